@@ -1,0 +1,29 @@
+//! Why a question cannot be answered at all. A fault that spoils only part of an answer is a `Diagnostic`.
+
+/// Each message gives the cause and the next step, and is shown to the user as it is.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// No app at or above the place given, or several below it.
+    #[error("{0}")]
+    AppNotFound(String),
+    /// Extraction output that is missing or cannot be read.
+    #[error("{0}")]
+    Extraction(String),
+    /// A fault in `.codebase_index_flow.yml`.
+    #[error("{0}")]
+    Config(String),
+    /// An entry point or a target that names nothing.
+    #[error("{0}")]
+    NotFound(String),
+    /// An entry point or a target that names several things.
+    #[error("{0}")]
+    Ambiguous(String),
+    /// Any other argument that cannot be used.
+    #[error("{0}")]
+    Invalid(String),
+    /// The caller asked the work to stop.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,14 @@
+//! Reads a Rails app without running it and tells what each request does.
+//!
+//! The modules are the stages of one pipeline, and each imports only from those above it in this list:
+//! `source`, `syntax`, `program`, `rails`, `infer`, `flow`, `query` and `trace`, `render`. `app` joins them.
+
+pub mod document;
+pub mod error;
+pub mod name;
+pub mod source;
+pub mod syntax;
+pub mod workers;
+
+pub use error::{Error, Result};
+pub use name::Name;

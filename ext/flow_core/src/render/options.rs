@@ -1,0 +1,104 @@
+//! What a caller can ask of a renderer.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use crate::{Error, Name, Result};
+
+/// The size of `Format::Context` when none is asked for, in tokens.
+pub const DEFAULT_BUDGET: usize = 4000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Tree,
+    Markdown,
+    Json,
+    Mermaid,
+    Html,
+    Context,
+}
+
+impl Format {
+    pub const NAMES: [(&str, Self); 6] = [
+        ("tree", Self::Tree),
+        ("markdown", Self::Markdown),
+        ("json", Self::Json),
+        ("mermaid", Self::Mermaid),
+        ("html", Self::Html),
+        ("context", Self::Context),
+    ];
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim() {
+            short if short.eq_ignore_ascii_case("md") => Ok(Self::Markdown),
+            name => choose("format", name, &Self::NAMES),
+        }
+    }
+}
+
+/// How much of a flow is shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    /// The paths that lead to an effect, folded to fit a screen.
+    #[default]
+    Summary,
+    /// Every path that leads to an effect, however long that is.
+    Effects,
+    /// Every operation.
+    All,
+}
+
+impl Detail {
+    pub const NAMES: [(&str, Self); 3] = [("summary", Self::Summary), ("effects", Self::Effects), ("all", Self::All)];
+}
+
+impl FromStr for Detail {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        choose("detail", text.trim(), &Self::NAMES)
+    }
+}
+
+fn choose<T: Copy>(what: &str, given: &str, choices: &[(&str, T)]) -> Result<T> {
+    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(given));
+    found.map(|&(_, choice)| choice).ok_or_else(|| {
+        let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
+        Error::Invalid(format!("Unknown {what} {given:?}. Use one of: {}.", names.join(", ")))
+    })
+}
+
+/// Each format reads the options that apply to it and ignores the others.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub detail: Detail,
+    /// Ids of steps to show in full, whatever `detail` is.
+    pub expand: Vec<Name>,
+    /// Colour the tree with terminal escapes.
+    pub color: bool,
+    /// The app's absolute root. With it, each place in the tree is a terminal hyperlink to its file.
+    pub link_root: Option<PathBuf>,
+    /// The most tokens that `Format::Context` may take.
+    pub budget: usize,
+    /// The text of the files that `source_paths` names, for `Format::Html` to show beside each step.
+    pub sources: BTreeMap<Name, String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            detail: Detail::default(),
+            expand: Vec::new(),
+            color: false,
+            link_root: None,
+            budget: DEFAULT_BUDGET,
+            sources: BTreeMap::new(),
+        }
+    }
+}

@@ -7,6 +7,7 @@ pub mod document;
 pub mod error;
 pub mod name;
 pub mod render;
+pub mod program;
 pub mod source;
 pub mod syntax;
 pub mod workers;

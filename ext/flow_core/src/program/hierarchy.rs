@@ -1,0 +1,108 @@
+//! Ancestors and method lookup, and the frozen index of both that later stages use.
+
+use rustc_hash::FxHashMap;
+
+use super::model::{Body, Entry, MethodId, NamespaceId, Program, Side};
+use crate::Name;
+
+impl Program {
+    /// The method tables that a call on `side` searches, in order.
+    pub fn linearize(&self, side: Side) -> Vec<Side> {
+        let mut classes: Vec<Side> =
+            self.superclasses(side.namespace).map(|namespace| Side { namespace, ..side }).collect();
+        if self[side.namespace].is_class || side.singleton {
+            classes.push(NamespaceId::OBJECT.instances());
+        }
+        // Built from the top, since Ruby passes over a module that a superclass already has.
+        let mut reversed = Vec::with_capacity(16);
+        for class in classes.into_iter().rev() {
+            self.push_reversed(class, &mut reversed, &mut vec![]);
+        }
+        reversed.reverse();
+        reversed
+    }
+
+    fn push_reversed(&self, side: Side, reversed: &mut Vec<Side>, open: &mut Vec<Side>) {
+        if reversed.contains(&side) || open.contains(&side) {
+            return;
+        }
+        open.push(side);
+        let table = self.table(side);
+        table.includes.iter().for_each(|module| self.push_reversed(module.instances(), reversed, open));
+        reversed.push(side);
+        table.prepends.iter().for_each(|module| self.push_reversed(module.instances(), reversed, open));
+        open.pop();
+    }
+
+    /// The first of `tables` to define the name.
+    pub fn find_in(&self, tables: &[Side], name: Name) -> Option<Entry> {
+        let entry = tables.iter().find_map(|&side| self.table(side).methods.get(&name))?;
+        (!matches!(self[entry.method].body, Body::Undefined)).then_some(*entry)
+    }
+
+    /// What `super` in `method` reaches.
+    pub fn find_super_in(&self, tables: &[Side], method: MethodId) -> Option<Entry> {
+        let position = tables.iter().position(|&side| side == self[method].owner)?;
+        self.find_in(&tables[position + 1..], self[method].name)
+    }
+
+    /// Does nothing, and says so, if the class would become its own ancestor.
+    pub fn set_superclass(&mut self, class: NamespaceId, superclass: NamespaceId) -> bool {
+        let acyclic = class != NamespaceId::OBJECT && !self.superclasses(superclass).any(|above| above == class);
+        if acyclic {
+            self[class].is_class = true;
+            self[class].superclass = Some(superclass);
+        }
+        acyclic
+    }
+}
+
+/// Lookups over a program that no longer changes.
+#[derive(Debug, Default)]
+pub struct Hierarchy {
+    ancestors: Vec<[Box<[Side]>; 2]>,
+    /// For each namespace, the app's classes that inherit from it, include it or prepend it.
+    descendants: Vec<Vec<NamespaceId>>,
+    /// The app's tables that define each name.
+    definers: FxHashMap<Name, Vec<Side>>,
+}
+
+impl Hierarchy {
+    pub fn of(program: &Program) -> Self {
+        let mut hierarchy = Self { descendants: vec![vec![]; program.namespaces.len()], ..Self::default() };
+        for id in program.namespace_ids() {
+            let sides = [id.instances(), id.singleton()];
+            let ancestors = sides.map(|side| program.linearize(side).into_boxed_slice());
+            if program[id].is_class && program[id].is_app() {
+                let above = ancestors[0].iter().filter(|side| side.namespace != id);
+                above.for_each(|side| hierarchy.descendants[side.namespace.index()].push(id));
+            }
+            hierarchy.ancestors.push(ancestors);
+            for side in sides {
+                program
+                    .table(side)
+                    .methods
+                    .keys()
+                    .for_each(|&name| hierarchy.definers.entry(name).or_default().push(side));
+            }
+        }
+        hierarchy
+    }
+
+    pub fn ancestors(&self, side: Side) -> &[Side] {
+        &self.ancestors[side.namespace.index()][usize::from(side.singleton)]
+    }
+
+    pub fn descendants(&self, namespace: NamespaceId) -> &[NamespaceId] {
+        &self.descendants[namespace.index()]
+    }
+
+    pub fn definers(&self, name: Name) -> &[Side] {
+        self.definers.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    /// As `instance.is_a?(ancestor)`.
+    pub fn is_a(&self, class: NamespaceId, ancestor: NamespaceId) -> bool {
+        self.ancestors(class.instances()).contains(&ancestor.instances())
+    }
+}

@@ -8,6 +8,7 @@ pub mod error;
 pub mod name;
 pub mod render;
 pub mod program;
+pub mod rails;
 pub mod source;
 pub mod syntax;
 pub mod workers;

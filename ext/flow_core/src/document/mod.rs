@@ -1,6 +1,8 @@
 //! The flow document: plain data that `flow` fills in, and the only thing that a renderer reads.
 
 mod operation;
+mod routes;
+pub mod status;
 
 use std::sync::Arc;
 
@@ -8,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use operation::{Branch, Effect, FilterKind, Handler, Operation, OperationType, Reason};
+pub use routes::RouteEntry;
 
 use crate::Name;
 

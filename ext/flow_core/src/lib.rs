@@ -6,9 +6,9 @@
 pub mod document;
 pub mod error;
 pub mod name;
-pub mod render;
 pub mod program;
 pub mod rails;
+pub mod render;
 pub mod source;
 pub mod syntax;
 pub mod workers;

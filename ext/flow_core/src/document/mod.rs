@@ -1,5 +1,8 @@
 //! The flow document: plain data that `flow` fills in, and the only thing that a renderer reads.
 
+pub mod effects;
+mod links;
+mod meaning;
 mod operation;
 mod routes;
 pub mod status;
@@ -9,6 +12,8 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use links::StepIndex;
+pub use meaning::{EffectKind, UNKNOWN_STATUS};
 pub use operation::{Branch, Effect, FilterKind, Handler, Operation, OperationType, Reason};
 pub use routes::RouteEntry;
 
@@ -37,6 +42,9 @@ pub struct Document {
     pub generated_at: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub summary: Option<Summary>,
+    /// Each distinct effect in `steps`, nearest first, with its timing and the shortest path to it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<effects::EffectRecord>,
     /// Filters of the controller that do not run for this action because they are skipped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped_filters: Vec<SkippedFilter>,

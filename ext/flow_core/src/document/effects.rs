@@ -1,0 +1,286 @@
+//! Lists what a flow does to the world: each effect with its place, its timing and a path that leads to it.
+//!
+//! A flow can have exponentially many paths, so none is enumerated. A breadth-first walk enters each step at most
+//! once for each `Context`, of which there are a fixed number, and so takes linear time.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Document, EffectKind, FilterKind, Operation, OperationType, Step, StepIndex, UNKNOWN_STATUS, is_false};
+use crate::Name;
+
+/// When something runs. The innermost of a transaction and a commit callback decides; `deferred` outranks both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Timing {
+    #[default]
+    Inline,
+    Transaction,
+    AfterCommit,
+    /// Past an enqueue.
+    Deferred,
+}
+
+/// The part of the entry step that leads to something.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    #[default]
+    Action,
+    /// A filter that the controller declares itself.
+    Filter,
+    InheritedFilter,
+    RescueFrom,
+}
+
+impl Origin {
+    /// For an operation that stands directly in the entry step.
+    pub fn of(operation: &Operation) -> Self {
+        match operation.filter {
+            Some(_) if operation.inherited => Self::InheritedFilter,
+            Some(_) => Self::Filter,
+            None if operation.is_rescue_from() => Self::RescueFrom,
+            None => Self::Action,
+        }
+    }
+}
+
+/// One entry of a document's `effects`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct EffectRecord {
+    pub kind: EffectKind,
+    /// Such as `insert orders`, a job's class, or `http Net::HTTP.post`.
+    pub name: Name,
+    #[serde(default)]
+    pub timing: Timing,
+    #[serde(default)]
+    pub origin: Origin,
+    /// The filter or the `rescue_from` handler that leads to it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub filter: Option<Name>,
+    /// Every path to it has a guess or a choice among candidates.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub uncertain: bool,
+    #[serde(default)]
+    pub file_path: Option<Name>,
+    #[serde(default)]
+    pub line: Option<u32>,
+    /// The ids of the steps on the shortest path to it, after the entry step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub path: Vec<Name>,
+}
+
+/// An operation, and how the flow gets to it.
+#[derive(Clone, Copy, Debug)]
+pub struct Site<'a> {
+    pub operation: &'a Operation,
+    /// The step that holds the operation.
+    pub step: &'a Step,
+    pub timing: Timing,
+    pub origin: Origin,
+    /// The filter or `rescue_from` handler that leads here. Of several with one origin, the nearest.
+    pub filter: Option<&'a Operation>,
+    /// No link on the path, nor the operation itself, is inferred or one of several candidates.
+    pub certain: bool,
+    visit: usize,
+}
+
+impl Site<'_> {
+    pub fn file_path(&self) -> Option<Name> {
+        self.operation.file_path.or(self.step.file_path)
+    }
+
+    fn prefer_certain(&mut self, farther: Self) {
+        if farther.certain && !self.certain {
+            *self = farther;
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Found<'a> {
+    pub kind: EffectKind,
+    /// For a response, its status or `UNKNOWN_STATUS`.
+    pub name: Name,
+    pub site: Site<'a>,
+}
+
+/// The effects of one document. Each operation is listed once for each timing and origin, nearest first, with its
+/// shortest certain path or, where it has none, its shortest path.
+pub struct Effects<'a> {
+    pub found: Vec<Found<'a>>,
+    /// The calls that were not followed and may hide app code.
+    pub gaps: Vec<Site<'a>>,
+    document: &'a Document,
+    visits: Vec<Visit<'a>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Context {
+    timing: Timing,
+    origin: Origin,
+    uncertain: bool,
+    /// A call above gave its own statuses, which are more exact than those of the helper that it shares.
+    answered: bool,
+}
+
+impl Context {
+    fn timed(self, timing: Timing) -> Self {
+        if self.timing == Timing::Deferred { self } else { Self { timing, ..self } }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Visit<'a> {
+    step: usize,
+    context: Context,
+    filter: Option<&'a Operation>,
+    parent: Option<usize>,
+}
+
+impl<'a> Effects<'a> {
+    pub fn of(document: &'a Document) -> Self {
+        let mut walk = Walk {
+            document,
+            index: StepIndex::new(document),
+            visits: Vec::new(),
+            entered: FxHashSet::default(),
+            sites: IndexMap::default(),
+        };
+        walk.run();
+        let (mut found, mut gaps) = (Vec::new(), Vec::new());
+        for ((.., as_response), site) in walk.sites {
+            let effects = if as_response { responses(site.operation) } else { site.operation.own_effects() };
+            found.extend(effects.into_iter().map(|(kind, name)| Found { kind, name, site }));
+            gaps.extend(site.operation.gap().filter(|_| !as_response).map(|_| site));
+        }
+        Self { found, gaps, document, visits: walk.visits }
+    }
+
+    /// The steps from the entry step to the one that holds `site`, both included.
+    pub fn path(&self, site: &Site<'a>) -> Vec<&'a Step> {
+        let visits = std::iter::successors(Some(site.visit), |&visit| self.visits[visit].parent);
+        let mut steps: Vec<&Step> = visits.map(|visit| &self.document.steps[self.visits[visit].step]).collect();
+        steps.reverse();
+        steps
+    }
+
+    /// One site for each kind, name, timing and origin: the nearest certain one, or else the nearest.
+    pub fn distinct(&self) -> Vec<Found<'a>> {
+        let mut best = IndexMap::<_, Found, FxBuildHasher>::default();
+        for &found in &self.found {
+            let key = (found.kind, found.name, found.site.timing, found.site.origin);
+            best.entry(key).or_insert(found).site.prefer_certain(found.site);
+        }
+        best.into_values().collect()
+    }
+}
+
+/// The value of a document's `effects`. Responses are left to `summary.answers`.
+pub fn records(document: &Document) -> Vec<EffectRecord> {
+    let effects = Effects::of(document);
+    let record = |Found { kind, name, site }| EffectRecord {
+        kind,
+        name,
+        timing: site.timing,
+        origin: site.origin,
+        filter: site.filter.map(|filter| filter.call_text().into()),
+        uncertain: !site.certain,
+        file_path: site.file_path(),
+        line: site.operation.line,
+        path: effects.path(&site).iter().skip(1).map(|step| step.id.unwrap_or(step.unit)).collect(),
+    };
+    effects.distinct().into_iter().filter(|found| found.kind != EffectKind::Response).map(record).collect()
+}
+
+fn responses(operation: &Operation) -> Vec<(EffectKind, Name)> {
+    let mut names: Vec<Name> = operation.statuses().iter().map(|status| status.to_string().into()).collect();
+    if names.is_empty() {
+        names.push(UNKNOWN_STATUS.into());
+    }
+    names.into_iter().map(|name| (EffectKind::Response, name)).collect()
+}
+
+/// An operation by its address, since steps can share one list of them, and whether it counts as a response.
+type SiteKey = (usize, *const Operation, Timing, Origin, bool);
+
+struct Walk<'a> {
+    document: &'a Document,
+    index: StepIndex,
+    visits: Vec<Visit<'a>>,
+    entered: FxHashSet<(usize, Context)>,
+    sites: IndexMap<SiteKey, Site<'a>, FxBuildHasher>,
+}
+
+impl<'a> Walk<'a> {
+    fn run(&mut self) {
+        let Some(entry) = self.document.steps.first() else { return };
+        self.visits.push(Visit::default());
+        let mut around = Context::default();
+        for operation in entry.operations.iter() {
+            let origin = Origin::of(operation);
+            // Whether an after filter runs inside an around filter depends on an order that the document lacks.
+            let outside = origin == Origin::RescueFrom || operation.filter == Some(FilterKind::After);
+            let context = Context { origin, ..if outside { Context::default() } else { around } };
+            let filter = (origin != Origin::Action).then_some(operation);
+            self.operation(operation, 0, Visit { context, filter, ..Visit::default() });
+            if operation.filter == Some(FilterKind::Around) && operation.yields_in_transaction {
+                around.timing = Timing::Transaction;
+            }
+        }
+        let mut next = 1;
+        while let Some(&visit) = self.visits.get(next) {
+            for operation in self.document.steps[visit.step].operations.iter() {
+                self.operation(operation, next, visit);
+            }
+            next += 1;
+        }
+    }
+
+    fn operation(&mut self, operation: &'a Operation, number: usize, mut visit: Visit<'a>) {
+        if operation.runs_after_commit() {
+            visit.context = visit.context.timed(Timing::AfterCommit);
+        }
+        let here = visit.context;
+        if operation.effect_kind().is_some() || operation.gap().is_some() {
+            self.note(operation, number, visit, false);
+        }
+        let responds = operation.responds();
+        if responds && !here.answered {
+            self.note(operation, number, visit, true);
+        }
+
+        let mut context = Context {
+            uncertain: here.uncertain || !operation.is_certain(),
+            answered: here.answered || responds,
+            ..here
+        };
+        if operation.op_type == OperationType::Async {
+            context.timing = Timing::Deferred;
+        }
+        for step in self.index.targets(operation) {
+            // The entry step holds the filters, which a call of the action does not run again.
+            if step != 0 && self.entered.insert((step, context)) {
+                self.visits.push(Visit { step, context, parent: Some(number), ..visit });
+            }
+        }
+
+        for body in operation.bodies() {
+            let wrapped = operation.wraps_in_transaction() && std::ptr::eq(body, &operation.nested);
+            let in_transaction = Context { uncertain: context.uncertain, ..here.timed(Timing::Transaction) };
+            let context = if wrapped { in_transaction } else { here };
+            body.iter().for_each(|inner| self.operation(inner, number, Visit { context, ..visit }));
+        }
+    }
+
+    fn note(&mut self, operation: &'a Operation, number: usize, visit: Visit<'a>, as_response: bool) {
+        let Context { timing, origin, uncertain, .. } = visit.context;
+        let certain = !uncertain && !operation.inferred;
+        let step = &self.document.steps[visit.step];
+        let site = Site { operation, step, timing, origin, filter: visit.filter, certain, visit: number };
+        let key = (visit.step, std::ptr::from_ref(operation), timing, origin, as_response);
+        self.sites.entry(key).or_insert(site).prefer_certain(site);
+    }
+}

@@ -1,5 +1,96 @@
 //! Finds the app and reads its files and its extraction output into plain records. Knows no Ruby syntax.
 
+mod config;
+mod disk;
+mod extraction;
 mod records;
+mod revision;
+mod root;
+mod selection;
+mod tree;
+
+use std::path::Path;
+use std::sync::Arc;
 
 pub use records::*;
+
+use crate::workers::Interrupt;
+use crate::{Error, Name, Result};
+use revision::Revision;
+use selection::Selection;
+use tree::Tree;
+
+/// Reads the app and the extraction that `location` leads to. Call it inside a pool of workers.
+pub fn load(location: &Location, interrupt: &Interrupt) -> Result<Sources> {
+    let root = root::find(location)?;
+    let (sources, output) = rayon::join(
+        || match &root {
+            Some(root) => Sources::read(Tree::Disk(disk::Disk::new(root)), Some(root), interrupt),
+            None => Ok(Sources::default()),
+        },
+        || extraction::read(location, root.as_deref(), interrupt),
+    );
+    let mut sources = sources?;
+    output?.merge_into(&mut sources, interrupt)?;
+    match root {
+        Some(root) if sources.files.is_empty() && sources.diagnostics.is_empty() => Err(root::no_code(&root)),
+        _ => Ok(sources.sorted()),
+    }
+}
+
+/// Reads the app as it is in a git revision. The work tree and the index are left alone, and no extraction is read.
+pub fn load_revision(location: &Location, revision: &str, interrupt: &Interrupt) -> Result<Sources> {
+    let root = root::find(location)?.ok_or_else(|| {
+        Error::AppNotFound("A revision is read from the app's git repository. Name the app with --root.".into())
+    })?;
+    let tree = Tree::Revision(Arc::new(Revision::open(&root, revision)?));
+    let sources = Sources::read(tree, Some(&root), interrupt)?;
+    if sources.files.is_empty() {
+        let root = root.display();
+        return Err(Error::Invalid(format!("{revision} has no Ruby files under {root}. Name a later revision.")));
+    }
+    Ok(sources.sorted())
+}
+
+/// Also reads the Ruby files under `folders`, such as the app's `config.autoload_paths`, and tells whether any were
+/// new. `files` stays in path order. Folders outside the root, tests and vendored code are passed over.
+pub fn add_folders(sources: &mut Sources, folders: &[String]) -> bool {
+    let inside = folders.iter().filter_map(|folder| selection::inside(folder, sources.root.as_deref()));
+    let selection = Selection::only(inside.filter(|folder| selection::is_unread_app_folder(folder)).collect());
+    let before = sources.files.len();
+    if !selection.is_empty() && sources.add_selected(&selection, &Interrupt::default()).is_ok() {
+        *sources = std::mem::take(sources).sorted();
+    }
+    sources.files.len() > before
+}
+
+impl Sources {
+    /// An app given as paths and their text, read by the same rules as one on disk.
+    ///
+    /// # Panics
+    /// If one of the files is a config file with a fault.
+    pub fn in_memory(files: &[(&str, &str)]) -> Self {
+        let files = files.iter().map(|&(path, text)| (Name::new(path), Arc::from(text.as_bytes()))).collect();
+        Self::read(Tree::Memory(Arc::new(files)), None, &Interrupt::default()).expect("a valid config file").sorted()
+    }
+
+    /// Whether a file has been edited, added or removed since it was loaded. Reads no file, only their times and sizes.
+    pub fn changed(&self) -> bool {
+        self.stamps.iter().any(disk::Stamp::is_outdated)
+    }
+
+    fn read(tree: Tree, root: Option<&Path>, interrupt: &Interrupt) -> Result<Self> {
+        let mut sources = Self { root: root.map(Path::to_owned), tree, ..Self::default() };
+        sources.config = config::read(&sources.tree, root, &mut sources.stamps)?;
+        sources.add_selected(&Selection::with(sources.config.paths.clone()), interrupt)?;
+        sources.diagnostics.extend(config::unused_paths(&sources.config, &sources.files));
+        Ok(sources)
+    }
+
+    fn sorted(mut self) -> Self {
+        self.files.sort_by_key(|file| file.path);
+        self.diagnostics.sort();
+        self.diagnostics.dedup();
+        self
+    }
+}

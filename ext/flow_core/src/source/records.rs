@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::disk::Stamp;
+use super::tree::Tree;
 use crate::Name;
 use crate::document::{Diagnostic, FilterKind};
 
@@ -29,6 +31,8 @@ pub struct Sources {
     pub config: Config,
     pub extraction: Option<Extraction>,
     pub diagnostics: Vec<Diagnostic>,
+    pub(super) tree: Tree,
+    pub(super) stamps: Vec<Stamp>,
 }
 
 #[derive(Clone, Debug)]
@@ -106,7 +110,7 @@ pub struct ExtractedRoute {
     /// One verb, or `ANY`.
     pub verb: Name,
     pub path: Name,
-    /// The class's name.
+    /// The class's name, or its route key (`admin/orders`) where the extraction gives no name.
     pub controller: Name,
     pub action: Name,
 }

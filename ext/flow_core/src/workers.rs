@@ -36,6 +36,11 @@ pub fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Resul
     })
 }
 
+/// Starts `work` on one thread with a large stack, and does not wait for it.
+pub fn detach(work: impl FnOnce() + Send + 'static) -> Result<()> {
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).map(drop).map_err(no_thread)
+}
+
 /// Runs `work` in a pool of threads with large stacks, where rayon's parallel iterators can be used.
 pub fn in_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     let builder = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);

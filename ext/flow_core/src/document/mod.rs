@@ -58,6 +58,33 @@ pub struct Document {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+impl Document {
+    /// Stands for the flow of a routed action that could not be traced.
+    pub fn not_traced(entry_point: String, max_depth: u32, cause: &crate::Error) -> Self {
+        Self {
+            format: FORMAT,
+            entry_point,
+            route: None,
+            routes: Vec::new(),
+            max_depth,
+            generated_at: timestamp(),
+            summary: None,
+            skipped_filters: Vec::new(),
+            permitted_params: Vec::new(),
+            effects: Vec::new(),
+            steps: Vec::new(),
+            diagnostics: vec![Diagnostic::new("not_traced", cause.to_string())],
+        }
+    }
+}
+
+/// The value of `generated_at`: now, or the time that `SOURCE_DATE_EPOCH` gives.
+pub fn timestamp() -> String {
+    let fixed = std::env::var("SOURCE_DATE_EPOCH").ok().and_then(|seconds| seconds.trim().parse().ok());
+    let time = fixed.and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());
+    format!("{:.0}", time.unwrap_or_else(jiff::Timestamp::now))
+}
+
 fn current_format() -> u32 {
     FORMAT
 }

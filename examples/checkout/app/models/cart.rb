@@ -1,0 +1,6 @@
+# frozen_string_literal: true
+
+class Cart < ApplicationRecord
+  belongs_to :customer
+  has_many :checkouts
+end

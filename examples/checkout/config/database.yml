@@ -1,0 +1,5 @@
+development: &in_memory
+  adapter: sqlite3
+  database: ":memory:"
+
+test: *in_memory

@@ -13,6 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use records::*;
+pub use selection::inside;
 
 use crate::workers::Interrupt;
 use crate::{Error, Name, Result};

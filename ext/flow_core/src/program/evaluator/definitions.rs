@@ -130,9 +130,10 @@ impl<M: Macros> Evaluator<M> {
     }
 
     pub(super) fn alias(&mut self, side: Side, new: Name, old: Name, place: Place) -> Value {
-        match self.find_method(side, old) {
-            Some(entry) => drop(self.program.table_mut(side).methods.insert(new, entry)),
-            None => drop(self.define(side, new, Body::Foreign(old), place, Visibility::Public)),
+        if let Some(entry) = self.find_method(side, old) {
+            self.program.table_mut(side).methods.insert(new, entry);
+        } else {
+            self.define(side, new, Body::Foreign(old), place, Visibility::Public);
         }
         Value::Nil
     }

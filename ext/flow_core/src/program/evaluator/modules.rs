@@ -99,7 +99,7 @@ impl<M: Macros> Evaluator<M> {
                 let side = if call.name == "define_method" { side } else { side.namespace.singleton() };
                 match (call.arg(0).name(), call.block.or(call.arg(1).closure())) {
                     (Some(name), Some(block)) => {
-                        drop(self.define(side, name, Body::Block(block), self.program[block].place(), call.visibility))
+                        self.define(side, name, Body::Block(block), self.program[block].place(), call.visibility);
                     }
                     _ => self.program[side.namespace].has_unknown_methods = true,
                 }

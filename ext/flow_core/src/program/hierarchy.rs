@@ -47,7 +47,7 @@ impl Program {
     }
 
     /// Does nothing, and says so, if the class would become its own ancestor.
-    pub fn set_superclass(&mut self, class: NamespaceId, superclass: NamespaceId) -> bool {
+    pub(super) fn set_superclass(&mut self, class: NamespaceId, superclass: NamespaceId) -> bool {
         let acyclic = class != NamespaceId::OBJECT && !self.superclasses(superclass).any(|above| above == class);
         if acyclic {
             self[class].is_class = true;

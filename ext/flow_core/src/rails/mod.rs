@@ -1,4 +1,188 @@
-//! What Rails adds to Ruby, one module for each idea.
+//! What Rails adds to Ruby. Each module turns the macros of one idea into methods and facts that point back
+//! to the macro's line. Knows nothing of flows.
 
+mod associations;
+mod attributes;
+mod boot;
+mod callbacks;
+mod concerns;
+mod core_extensions;
+mod exceptions;
+mod filters;
+mod framework;
+mod gems;
 pub mod inflection;
+mod model_callbacks;
+mod sequences;
+mod settings;
+mod state_machines;
 pub mod statuses;
+mod tables;
+mod validations;
+
+use rustc_hash::FxHashMap;
+
+pub use associations::{Accessor, Association, AssociationId, AssociationKind, class_near};
+pub use boot::boot;
+pub use callbacks::{Callback, Cascade, Condition, Hook, Test};
+pub use exceptions::{Rescuer, is_rescued_by};
+pub use filters::Filters;
+pub use framework::Role;
+pub use sequences::{Sequence, Stage};
+pub use state_machines::EventId;
+
+use crate::Name;
+use crate::program::{Body, Evaluator, Invocation, Macros, MethodId, NamespaceId, Place, Program, Value};
+use crate::source::ExtractedFilter;
+
+type Eval = Evaluator<Rails>;
+
+/// Everything that the app's macros and configuration declare.
+#[derive(Debug, Default)]
+pub struct Rails {
+    pub inflector: inflection::Inflector,
+    pub settings: settings::Settings,
+    classes: FxHashMap<NamespaceId, ClassFacts>,
+    roles: Vec<Role>,
+    generated: FxHashMap<MethodId, Generated>,
+    associations: Vec<Association>,
+    extensions: FxHashMap<NamespaceId, AssociationId>,
+    schema: tables::Schema,
+    machines: Vec<state_machines::Machine>,
+    subscribers: Vec<gems::Subscriber>,
+    attached_subscribers: Vec<(NamespaceId, Name, Place)>,
+    devise_scopes: Vec<(Name, NamespaceId)>,
+    /// By file, as the extraction gives them.
+    unit_types: FxHashMap<Name, Name>,
+    /// The receiver and the options of each `with_options`.
+    option_mergers: Vec<(Value, Value)>,
+    /// The concerns whose dependencies are being included.
+    applying: Vec<NamespaceId>,
+}
+
+/// What one class's own body declares.
+#[derive(Debug, Default)]
+struct ClassFacts {
+    declarations: Vec<callbacks::Declaration>,
+    /// From `define_model_callbacks`.
+    events: Vec<Name>,
+    rescuers: Vec<Rescuer>,
+    associations: Vec<AssociationId>,
+    concern: Option<concerns::Concern>,
+    table: Option<Name>,
+    is_abstract: bool,
+    is_devise_model: bool,
+    delegates_missing_to: Option<Name>,
+    extracted_filters: Vec<ExtractedFilter>,
+}
+
+/// What a method that a macro generated does.
+#[derive(Clone, Copy, Debug)]
+pub enum Generated {
+    Association(AssociationId, Accessor),
+    Scope,
+    /// Gives a plain value and does nothing else.
+    Attribute,
+    /// Gives an instance of this class.
+    Instance(NamespaceId),
+    /// `shipped!`
+    EnumSetter,
+    /// An attachment or a rich text, which lives in Rails' own tables.
+    Stored {
+        rich_text: bool,
+    },
+    StoredWriter(NamespaceId, Name),
+    Event {
+        id: EventId,
+        saves: bool,
+    },
+}
+
+fn generate(eval: &mut Eval, class: NamespaceId, name: &str, meaning: Generated, place: Place) {
+    let method = eval.generate(class, name.into(), Body::Macro, place);
+    eval.macros.generated.insert(method, meaning);
+}
+
+type ClassMacros = fn(&mut Eval, NamespaceId, &Invocation) -> Option<Value>;
+
+const CLASS_MACROS: &[ClassMacros] = &[
+    concerns::handle,
+    framework::handle,
+    |eval, _, call| filters::handle(eval, call),
+    exceptions::handle,
+    associations::handle,
+    validations::handle,
+    model_callbacks::handle,
+    attributes::handle,
+    tables::handle,
+    gems::handle,
+];
+
+impl Macros for Rails {
+    fn call(eval: &mut Eval, call: &Invocation) -> Option<Value> {
+        core_extensions::handle(eval, call)
+            .or_else(|| state_machines::handle(eval, call))
+            .or_else(|| settings::handle(eval, call))
+            .or_else(|| {
+                let class = call.receiver.namespace()?;
+                CLASS_MACROS.iter().find_map(|handle| handle(eval, class, call))
+            })
+    }
+}
+
+impl Rails {
+    fn class(&self, class: NamespaceId) -> Option<&ClassFacts> {
+        self.classes.get(&class)
+    }
+
+    fn class_mut(&mut self, class: NamespaceId) -> &mut ClassFacts {
+        self.classes.entry(class).or_default()
+    }
+
+    /// The facts of the class and of its superclasses, from the top down.
+    fn lineage(&self, program: &Program, class: NamespaceId) -> std::vec::IntoIter<&ClassFacts> {
+        let mut lineage: Vec<_> = program.superclasses(class).filter_map(|class| self.class(class)).collect();
+        lineage.reverse();
+        lineage.into_iter()
+    }
+
+    pub fn role(&self, class: NamespaceId) -> Role {
+        self.roles.get(class.index()).copied().unwrap_or_default()
+    }
+
+    /// A model that has rows, unlike `ApplicationRecord`.
+    pub fn is_concrete_model(&self, program: &Program, class: NamespaceId) -> bool {
+        self.role(class) == Role::Model
+            && program[class].is_app()
+            && !self.class(class).is_some_and(|it| it.is_abstract)
+    }
+
+    pub fn generated(&self, method: MethodId) -> Option<Generated> {
+        self.generated.get(&method).copied()
+    }
+
+    pub fn delegates_missing_to(&self, program: &Program, class: NamespaceId) -> Option<Name> {
+        program.superclasses(class).find_map(|class| self.class(class)?.delegates_missing_to)
+    }
+
+    /// `controller`, `service`, `model` and so on.
+    pub fn unit_type(&self, program: &Program, class: NamespaceId) -> Name {
+        let path = program[class].place.map(|place| program[place.file].path).unwrap_or_default();
+        let by_folder = || {
+            let folder = path.split('/').skip_while(|&part| part != "app").nth(1).filter(|it| !it.ends_with(".rb"));
+            match folder {
+                _ if path.contains("/concerns/") => "concern".into(),
+                Some("models" | "controllers") => "poro".into(),
+                Some(folder) => self.inflector.singularize(folder).into(),
+                None => "lib".into(),
+            }
+        };
+        match self.role(class) {
+            Role::Model => "model".into(),
+            Role::Controller => "controller".into(),
+            Role::Mailer => "mailer".into(),
+            Role::ActiveJob | Role::Worker => "job".into(),
+            _ => self.unit_types.get(&path).copied().unwrap_or_else(by_folder),
+        }
+    }
+}

@@ -32,22 +32,20 @@ impl<M: Macros> Evaluator<M> {
     }
 
     pub(super) fn inherit(&mut self, class: NamespaceId, superclass: NamespaceId, place: Place) {
-        if !self.program.set_superclass(class, superclass) {
+        if self.set_superclass(class, superclass) {
+            self.invoke(&Invocation::new(superclass.into(), "inherited", vec![class.into()], place));
+        } else {
             let message =
                 format!("{} would inherit from itself, so its superclass is left out", self.program[class].name);
-            return self.program.diagnose("cyclic_inheritance", message, place);
+            self.program.diagnose("cyclic_inheritance", message, place);
         }
+    }
+
+    /// Runs no hook. False if the class would become its own ancestor.
+    pub fn set_superclass(&mut self, class: NamespaceId, superclass: NamespaceId) -> bool {
         self.program[superclass].is_class = true;
         self.ancestors = Default::default();
-        let (receiver, args) = (superclass.into(), vec![class.into()]);
-        self.invoke(&Invocation {
-            receiver,
-            name: "inherited".into(),
-            args,
-            block: None,
-            place,
-            visibility: Visibility::Public,
-        });
+        self.program.set_superclass(class, superclass)
     }
 
     pub(super) fn eval_singleton(&mut self, [subject, body]: &[Node; 2], frame: &mut Frame) -> Outcome {

@@ -49,6 +49,10 @@ pub struct Invocation {
 }
 
 impl Invocation {
+    pub fn new(receiver: Value, name: &str, args: Vec<Value>, place: Place) -> Self {
+        Self { receiver, name: name.into(), args, block: None, place, visibility: Visibility::Public }
+    }
+
     pub fn arg(&self, index: usize) -> Value {
         self.args.get(index).cloned().unwrap_or(Value::Nil)
     }

@@ -1,0 +1,89 @@
+//! Model macros that only add methods: scopes, enums, attributes and attachments.
+
+use super::callbacks::{Callback, Change, Hook, declare};
+use super::validations::validation;
+use super::{Eval, Generated, generate};
+use crate::document::FilterKind;
+use crate::program::{Body, Invocation, NamespaceId, Storage, Value, Visibility};
+
+pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Value> {
+    match call.name.as_str() {
+        "scope" => {
+            scope(eval, class, call, &call.arg(0).name()?, call.arg(1).closure().map_or(Body::Macro, Body::Block))
+        }
+        "default_scope" => {
+            let body = call.block.or(call.arg(0).closure())?;
+            declare(
+                eval,
+                call,
+                "default_scope",
+                Change::Append,
+                Callback::new(FilterKind::Before, "default_scope", Hook::Block(body)),
+            );
+        }
+        "enum" => enums(eval, class, call),
+        "attribute" | "store_accessor" | "store" => {
+            let names = match call.name.as_str() {
+                "attribute" => call.arg(0).names(),
+                "store" => call.option("accessors")?.names(),
+                _ => call.names().get(1..).map(<[_]>::to_vec),
+            };
+            for name in names? {
+                let storage = Storage::Instance(format!("@{name}").into());
+                eval.generate(class, name, Body::Reader(storage), call.place);
+                eval.generate(class, format!("{name}=").into(), Body::Writer(storage), call.place);
+            }
+        }
+        "has_one_attached" | "has_many_attached" | "has_rich_text" => {
+            let (name, rich_text) = (call.arg(0).name()?, call.name == "has_rich_text");
+            generate(eval, class, &name, Generated::Stored { rich_text }, call.place);
+            generate(eval, class, &format!("{name}="), Generated::StoredWriter(class, name), call.place);
+            let plain = call.to(call.receiver.clone(), &call.name, vec![]);
+            let callback =
+                |kind, label, destroys| Callback::new(kind, label, Hook::Stored { name, rich_text, destroys });
+            declare(eval, &plain, "save", Change::Prepend, callback(FilterKind::After, "autosave", false));
+            declare(eval, &plain, "destroy", Change::Append, callback(FilterKind::Before, "dependent", true));
+        }
+        "has_secure_password" if call.option("validations").is_none_or(|it| it.is_true()) => {
+            let hook = Hook::Validator { attributes: vec!["password".into()], options: vec![] };
+            declare(eval, call, "validate", Change::Append, validation(hook));
+        }
+        _ => return None,
+    }
+    Some(Value::Nil)
+}
+
+fn scope(eval: &mut Eval, class: NamespaceId, call: &Invocation, name: &str, body: Body) {
+    let method = eval.define(class.singleton(), name.into(), body, call.place, Visibility::Public);
+    eval.macros.generated.insert(method, Generated::Scope);
+}
+
+/// `enum :status, values, prefix: true`, and the older `enum status: values, _prefix: true`.
+fn enums(eval: &mut Eval, class: NamespaceId, call: &Invocation) {
+    let definitions = match call.arg(0).name() {
+        Some(name) => vec![(Value::Sym(name), call.arg(1))],
+        None => call.options().pairs(),
+    };
+    let is_option = |key: &str| {
+        key.starts_with('_') || ["prefix", "suffix", "default", "scopes", "validate", "instance_methods"].contains(&key)
+    };
+    for (name, values) in definitions {
+        let Some(name) = name.name().filter(|name| !name.starts_with('_')) else { continue };
+        let affix = |key: &str| match call.option(key).or_else(|| call.option(&format!("_{key}"))) {
+            Some(Value::Bool(true)) => Some(name),
+            other => other?.name(),
+        };
+        let prefix = affix("prefix").map(|it| format!("{it}_")).unwrap_or_default();
+        let suffix = affix("suffix").map(|it| format!("_{it}")).unwrap_or_default();
+        let labels =
+            if values.is_hash() { values.pairs().into_iter().map(|pair| pair.0).collect() } else { values.items() };
+        eval.program[class].has_unknown_methods |= !values.is_known();
+        for label in labels.iter().filter_map(Value::name).filter(|label| call.args.len() != 2 || !is_option(label)) {
+            let method = format!("{prefix}{label}{suffix}");
+            generate(eval, class, &format!("{method}?"), Generated::Attribute, call.place);
+            generate(eval, class, &format!("{method}!"), Generated::EnumSetter, call.place);
+            scope(eval, class, call, &method, Body::Macro);
+            scope(eval, class, call, &format!("not_{method}"), Body::Macro);
+        }
+    }
+}

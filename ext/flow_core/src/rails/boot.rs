@@ -1,0 +1,129 @@
+//! Loads an app's files in about the order that Rails would, then adds what an extraction knows.
+
+use std::sync::Arc;
+
+use super::{Eval, Rails, Role, framework, tables};
+use crate::program::{Evaluator, Invocation, NamespaceId, Place, Program, Value};
+use crate::source::{Sources, Unit};
+use crate::syntax::File;
+use crate::workers::Interrupt;
+use crate::{Name, Result};
+
+/// When a file is loaded, unless a constant calls for it sooner.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    Application,
+    Environment,
+    Inflections,
+    Plugins,
+    Initializers,
+    Libraries,
+    App,
+    Routes,
+}
+
+fn phase_of(path: &str) -> Option<Phase> {
+    let within = |folder: &str| path.starts_with(&folder[1..]) || path.contains(folder);
+    Some(match path {
+        "config/application.rb" => Phase::Application,
+        _ if path == "config/routes.rb" || path.ends_with("/config/routes.rb") => Phase::Routes,
+        _ if within("/config/routes/") || path.starts_with("db/") => return None,
+        _ if within("/config/environments/") => Phase::Environment,
+        _ if path.ends_with("/inflections.rb") => Phase::Inflections,
+        _ if path.ends_with("/init.rb") || path.ends_with("/engine.rb") => Phase::Plugins,
+        _ if within("/config/initializers/") => Phase::Initializers,
+        _ if within("/app/") => Phase::App,
+        _ => Phase::Libraries,
+    })
+}
+
+/// `files` must be in path order.
+pub fn boot(files: Vec<Arc<File>>, sources: &Sources, interrupt: &Interrupt) -> Result<(Program, Rails)> {
+    let mut eval = Evaluator::new(files, Rails::default(), interrupt.clone());
+    framework::declare(&mut eval.program);
+    if let Some(application) = eval.program.file_at("config/application.rb") {
+        eval.macros.settings.read_defaults(&eval.program[application]);
+    }
+    let mut order: Vec<_> =
+        eval.program.file_ids().filter_map(|file| Some((phase_of(&eval.program[file].path)?, file))).collect();
+    order.sort();
+    for (_, file) in order {
+        interrupt.check()?;
+        eval.load(file);
+    }
+    eval.settle();
+    protect_from_forgery_by_default(&mut eval);
+
+    let roles = eval.program.namespace_ids().map(|class| framework::role_of(&eval.program, class));
+    eval.macros.roles = roles.collect();
+    tables::name_tables(&mut eval);
+    read_schemas(&mut eval, sources);
+    for unit in sources.extraction.iter().flat_map(|extraction| &extraction.units) {
+        add_unit(&mut eval, unit);
+    }
+    let Evaluator { program, macros: mut rails, .. } = eval;
+    rails.resolve_associations(&program);
+    rails.name_devise_scopes(&program);
+    interrupt.check()?;
+    Ok((program, rails))
+}
+
+fn protect_from_forgery_by_default(eval: &mut Eval) {
+    let Some(file) = eval.program.file_at("config/application.rb") else { return };
+    if !eval.macros.settings.flag("default_protect_from_forgery", (5, 2)) {
+        return;
+    }
+    let base = eval.constantize(NamespaceId::OBJECT, "ActionController::Base");
+    let Some(class) = base.namespace() else { return };
+    let later = std::mem::take(&mut eval.macros.class_mut(class).declarations);
+    eval.invoke(&Invocation::new(base, "protect_from_forgery", vec![], Place { file, line: 1 }));
+    let declarations = &mut eval.macros.class_mut(class).declarations;
+    declarations.iter_mut().for_each(|declaration| declaration.callback.place = None);
+    declarations.extend(later);
+}
+
+fn read_schemas(eval: &mut Eval, sources: &Sources) {
+    for file in eval.program.file_ids().map(|file| &eval.program[file]) {
+        if file.path.starts_with("db/") {
+            tables::read_schema_rb(file, &mut eval.macros.schema);
+        }
+    }
+    if let Some(sql) = &sources.structure_sql {
+        tables::read_structure_sql(sql, &mut eval.macros.schema);
+    }
+}
+
+fn add_unit(eval: &mut Eval, unit: &Unit) -> Option<()> {
+    eval.macros.unit_types.extend(unit.file_path.map(|path| (path, unit.unit_type)));
+    let class = eval.program.namespace_named(&unit.identifier).filter(|_| !unit.stale)?;
+    let place = eval.program[class].place?;
+    eval.macros.class_mut(class).extracted_filters = unit.filters.clone();
+    if let Some(table) = unit.table_name {
+        eval.macros.class_mut(class).table = Some(table);
+        eval.macros.roles[class.index()] = Role::Model;
+        eval.macros.schema.extend((!unit.columns.is_empty()).then(|| (table, unit.columns.clone())));
+    }
+    for association in &unit.associations {
+        if eval.find_method(class.instances(), association.name).is_none() {
+            let value = |text: &str| text.parse().map_or_else(|_| Value::Sym(text.into()), Value::Bool);
+            let class_name = association.target.map(|target| (Value::Sym("class_name".into()), Value::Str(target)));
+            let options = association.options.iter().map(|(key, text)| (Value::Sym(Name::new(key)), value(text)));
+            let args = vec![Value::Sym(association.name), Value::hash(class_name.into_iter().chain(options))];
+            eval.invoke(&Invocation::new(class.into(), &association.kind, args, place));
+        }
+    }
+    Some(())
+}
+
+impl Rails {
+    fn name_devise_scopes(&mut self, program: &Program) {
+        let models =
+            program.namespace_ids().filter(|&class| self.class(class).is_some_and(|facts| facts.is_devise_model));
+        let names = |class: NamespaceId| {
+            let full = self.inflector.underscore(&program[class].name);
+            [full.replace('/', "_"), full.rsplit('/').next().unwrap_or_default().into()]
+                .map(|name| (name.into(), class))
+        };
+        self.devise_scopes = models.flat_map(names).collect();
+    }
+}

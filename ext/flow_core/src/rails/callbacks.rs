@@ -1,0 +1,265 @@
+//! ActiveSupport::Callbacks: the chains behind filters, model callbacks, validations and job callbacks.
+
+use super::associations::AssociationId;
+use super::{Eval, Rails};
+use crate::Name;
+use crate::document::FilterKind;
+use crate::program::{ClosureId, Invocation, NamespaceId, Place, Program, Value};
+
+#[derive(Clone, Debug)]
+pub struct Callback {
+    pub kind: FilterKind,
+    /// Why it runs, such as `before_save`.
+    pub label: Name,
+    pub hook: Hook,
+    pub conditions: Vec<Condition>,
+    /// The events or validation contexts that it is limited to.
+    pub on: Option<Vec<Name>>,
+    pub place: Option<Place>,
+    pub declared_by: Option<NamespaceId>,
+}
+
+/// What a callback runs.
+#[derive(Clone, Debug)]
+pub enum Hook {
+    Method(Name),
+    Block(ClosureId),
+    /// This method of a class or an object, which is given the record or the controller.
+    Object(Value, Name),
+    /// Code of Rails or a gem, with the statuses it can halt a request with.
+    Foreign(Name, &'static [u16]),
+    /// One of Rails' own validators. It reads the attributes and calls the options that are code.
+    Validator {
+        attributes: Vec<Name>,
+        options: Vec<Hook>,
+    },
+    Cascade(AssociationId, Cascade),
+    /// Saves or destroys an attachment or a rich text, which lives in Rails' own tables.
+    Stored {
+        name: Name,
+        rich_text: bool,
+        destroys: bool,
+    },
+    /// The SQL statement itself, such as `insert orders`.
+    Write(Name),
+    /// CanCanCan's `load_resource` and `authorize_resource`.
+    Resource {
+        name: Name,
+        class: Option<Name>,
+        loads: bool,
+        authorizes: bool,
+    },
+    /// The `call!` of an interactor that an organizer lists.
+    Organized(NamespaceId),
+    /// The record is saved, as a state machine does.
+    Save,
+}
+
+/// What saving or destroying a record does to an association.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cascade {
+    Autosave,
+    Dependent,
+    Touch,
+    CounterCache,
+}
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    /// False for `unless:`.
+    pub wanted: bool,
+    pub test: Test,
+}
+
+#[derive(Clone, Debug)]
+pub enum Test {
+    Method(Name),
+    Block(ClosureId),
+    Action(Vec<Name>),
+    Constant(bool),
+    /// Cannot be decided here, and reads like this.
+    Text(Name),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Declaration {
+    pub chain: Name,
+    pub change: Change,
+    pub callback: Callback,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Change {
+    Append,
+    Prepend,
+    Skip,
+}
+
+impl Callback {
+    pub fn new(kind: FilterKind, label: &str, hook: Hook) -> Self {
+        Self { kind, label: label.into(), hook, conditions: vec![], on: None, place: None, declared_by: None }
+    }
+
+    pub fn method(&self) -> Option<Name> {
+        match self.hook {
+            Hook::Method(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        self.kind == other.kind
+            && match (&self.hook, &other.hook) {
+                (Hook::Method(a), Hook::Method(b)) => a == b,
+                (Hook::Object(a, _), Hook::Object(b, _)) => a.equals(b) == Some(true),
+                _ => false,
+            }
+    }
+
+    /// None if it does not run for the action. Otherwise itself, with the conditions that are still open.
+    pub fn for_action(&self, action: Name) -> Option<Self> {
+        let mut conditions = vec![];
+        for condition in &self.conditions {
+            match &condition.test {
+                Test::Action(actions) if actions.contains(&action) != condition.wanted => return None,
+                Test::Constant(holds) if *holds != condition.wanted => return None,
+                Test::Action(_) | Test::Constant(_) => {}
+                _ => conditions.push(condition.clone()),
+            }
+        }
+        Some(Self { conditions, ..self.clone() })
+    }
+
+    /// Such as `if vip? and unless draft?`. None when it always runs.
+    pub fn condition_text(&self, program: &Program) -> Option<Name> {
+        let describe = |condition: &Condition| {
+            let test = match &condition.test {
+                Test::Method(text) | Test::Text(text) => *text,
+                Test::Block(id) => program[program[*id].frame.file].excerpt(program[*id].block.body.span),
+                Test::Action(_) | Test::Constant(_) => return None,
+            };
+            Some(format!("{} {test}", if condition.wanted { "if" } else { "unless" }))
+        };
+        let texts: Vec<_> = self.conditions.iter().filter_map(describe).collect();
+        (!texts.is_empty()).then(|| texts.join(" and ").into())
+    }
+}
+
+impl Hook {
+    /// `method` is what Rails calls on an object that is given as the callback.
+    pub(super) fn of(value: &Value, method: &str) -> Self {
+        match value {
+            Value::Sym(name) | Value::Str(name) => Self::Method(*name),
+            Value::Closure(closure) => Self::Block(*closure),
+            Value::Foreign(path) => Self::Foreign(*path, &[]),
+            other => Self::Object(other.clone(), method.into()),
+        }
+    }
+}
+
+impl Condition {
+    /// From its text, such as `unless Rails.env.test?`.
+    pub(super) fn from_text(text: Name) -> Self {
+        let (keyword, test) = text.split_once(' ').unwrap_or(("if", &text));
+        Self { wanted: keyword != "unless", test: Test::Text(test.into()) }
+    }
+
+    pub(super) fn all_in(options: &Value) -> Vec<Self> {
+        let unreadable = |key: &str| Test::Text(format!("{key} (could not be read)").into());
+        let mut conditions = vec![];
+        for (key, wanted) in [("only", true), ("except", false)] {
+            let actions = options.get(key).filter(|value| value.truth() != Some(false));
+            let test =
+                actions.map(|actions| actions.names().map_or_else(|| unreadable(&format!("{key}:")), Test::Action));
+            conditions.extend(test.map(|test| Self { wanted, test }));
+        }
+        for (key, wanted) in [("if", true), ("unless", false)] {
+            conditions.extend(options.get(key).iter().flat_map(Value::flattened).map(|value| {
+                let test = match value {
+                    Value::Sym(name) => Test::Method(name),
+                    Value::Closure(closure) => Test::Block(closure),
+                    Value::Bool(holds) => Test::Constant(holds),
+                    _ => unreadable("a condition"),
+                };
+                Self { wanted, test }
+            }));
+        }
+        if options.has_unknown_keys() {
+            conditions.push(Self { wanted: true, test: unreadable("its options") });
+        }
+        conditions
+    }
+}
+
+/// The hooks that a macro is given: its arguments, then its block.
+pub(super) fn hooks_in(call: &Invocation, object_method: &str) -> Vec<Hook> {
+    let given = call.positional().into_iter().chain(call.block.map(Value::Closure));
+    given.map(|value| Hook::of(&value, object_method)).collect()
+}
+
+/// Records one change to a chain, with the conditions of the macro's options.
+pub(super) fn declare(eval: &mut Eval, call: &Invocation, chain: &str, change: Change, mut callback: Callback) {
+    let Some(class) = call.receiver.namespace() else { return };
+    callback.conditions.extend(Condition::all_in(&call.options()));
+    callback.conditions.extend(eval.doubts().iter().copied().map(Condition::from_text));
+    callback.on = callback.on.or_else(|| call.option("on")?.names());
+    callback.place = Some(if change == Change::Skip { eval.origin(call) } else { call.place });
+    callback.declared_by = Some(class);
+    let prepends = change == Change::Append && call.option("prepend").is_some_and(|it| it.is_true());
+    let change = if prepends { Change::Prepend } else { change };
+    eval.macros.class_mut(class).declarations.push(Declaration { chain: chain.into(), change, callback });
+}
+
+pub(super) fn kind_named(name: &str) -> Option<FilterKind> {
+    match name {
+        "before" => Some(FilterKind::Before),
+        "around" => Some(FilterKind::Around),
+        "after" => Some(FilterKind::After),
+        _ => None,
+    }
+}
+
+/// A chain in the order that Rails stores it.
+#[derive(Debug, Default)]
+pub struct Chain {
+    pub callbacks: Vec<Callback>,
+    /// Each skip, with the callback as it stood before.
+    pub skips: Vec<(Callback, Callback)>,
+}
+
+impl Chain {
+    /// What starts before the event, and what runs after it.
+    pub fn in_running_order(callbacks: Vec<Callback>) -> (Vec<Callback>, Vec<Callback>) {
+        let (mut after, before): (Vec<_>, Vec<_>) = callbacks.into_iter().partition(|it| it.kind == FilterKind::After);
+        after.reverse();
+        (before, after)
+    }
+
+    fn apply(&mut self, Declaration { change, callback, .. }: &Declaration) {
+        let same = self.callbacks.iter().position(|known| known.is_same(callback));
+        if *change != Change::Skip {
+            same.filter(|_| callback.method().is_some()).map(|position| self.callbacks.remove(position));
+            return self
+                .callbacks
+                .insert(if *change == Change::Prepend { 0 } else { self.callbacks.len() }, callback.clone());
+        }
+        let Some(position) = same else { return };
+        self.skips.push((callback.clone(), self.callbacks[position].clone()));
+        if callback.conditions.is_empty() {
+            self.callbacks.remove(position);
+        } else {
+            // Each of a skip's conditions is enough to skip: Rails adds them, reversed, to the callback's own.
+            let reversed = callback.conditions.iter().map(|it| Condition { wanted: !it.wanted, test: it.test.clone() });
+            self.callbacks[position].conditions.extend(reversed);
+        }
+    }
+}
+
+impl Rails {
+    pub fn chain(&self, program: &Program, class: NamespaceId, name: &str) -> Chain {
+        let mut chain = Chain::default();
+        let declarations = self.lineage(program, class).flat_map(|facts| &facts.declarations);
+        declarations.filter(|it| it.chain == name).for_each(|declaration| chain.apply(declaration));
+        chain
+    }
+}

@@ -1,0 +1,123 @@
+//! The classes of Rails and of well-known gems that an app builds on, and what kind of class each makes.
+
+use super::Eval;
+use crate::program::{Invocation, NamespaceId, Program, Value};
+
+/// Each superclass, and classes directly under it.
+const CLASSES: &[(&str, &str)] = &[
+    ("Object", "ActiveRecord::Base ActionController::Metal ActionMailer::Base ActiveJob::Base ActionView::Base"),
+    ("Object", "ActiveSupport::CurrentAttributes ActionCable::Channel::Base ActiveInteraction::Base"),
+    ("ActionController::Metal", "ActionController::Base ActionController::API"),
+    (
+        "StandardError",
+        "ActiveRecord::ActiveRecordError ActionController::ActionControllerError Pundit::Error CanCan::Error",
+    ),
+    ("StandardError", "ActiveModel::ValidationError ActiveInteraction::Error Interactor::Failure"),
+    (
+        "ActiveRecord::ActiveRecordError",
+        "ActiveRecord::RecordNotFound ActiveRecord::RecordInvalid ActiveRecord::Rollback",
+    ),
+    ("ActiveRecord::ActiveRecordError", "ActiveRecord::RecordNotSaved ActiveRecord::RecordNotDestroyed"),
+    ("ActiveRecord::ActiveRecordError", "ActiveRecord::StaleObjectError ActiveRecord::StatementInvalid"),
+    ("ActiveRecord::StatementInvalid", "ActiveRecord::WrappedDatabaseException"),
+    ("ActiveRecord::WrappedDatabaseException", "ActiveRecord::RecordNotUnique ActiveRecord::InvalidForeignKey"),
+    ("ActionController::ActionControllerError", "ActionController::BadRequest ActionController::RoutingError"),
+    (
+        "ActionController::ActionControllerError",
+        "ActionController::UnknownFormat ActionController::InvalidAuthenticityToken",
+    ),
+    ("KeyError", "ActionController::ParameterMissing"),
+    ("Pundit::Error", "Pundit::NotAuthorizedError"),
+    ("CanCan::Error", "CanCan::AccessDenied"),
+    ("ActiveInteraction::Error", "ActiveInteraction::InvalidInteractionError"),
+    ("RuntimeError", "AASM::InvalidTransition"),
+];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    Model,
+    Controller,
+    Mailer,
+    ActiveJob,
+    /// A Sidekiq job.
+    Worker,
+    /// `ActiveSupport::CurrentAttributes`.
+    Current,
+    Channel,
+    Interactor,
+    Interaction,
+    /// Includes ActiveModel's attribute assignment or validations.
+    ActiveModel,
+    #[default]
+    Plain,
+}
+
+/// The ancestors that give a class its role. The nearest one decides.
+const ROLES: &[(&str, Role)] = &[
+    ("ActiveRecord::Base", Role::Model),
+    ("ActionController::Metal", Role::Controller),
+    ("ActionMailer::Base", Role::Mailer),
+    ("ActiveJob::Base", Role::ActiveJob),
+    ("Sidekiq::Worker", Role::Worker),
+    ("Sidekiq::Job", Role::Worker),
+    ("ActiveSupport::CurrentAttributes", Role::Current),
+    ("ActionCable::Channel::Base", Role::Channel),
+    ("Interactor", Role::Interactor),
+    ("Interactor::Organizer", Role::Interactor),
+    ("ActiveInteraction::Base", Role::Interaction),
+];
+
+/// Where the class that Rails' generators write is not among the files.
+const APPLICATION_CLASSES: &[(&str, Role)] = &[
+    ("ApplicationRecord", Role::Model),
+    ("ApplicationMailer", Role::Mailer),
+    ("ApplicationJob", Role::ActiveJob),
+    ("Devise::Mailer", Role::Mailer),
+];
+
+pub(super) fn declare(program: &mut Program) {
+    for (superclass, classes) in CLASSES {
+        for class in classes.split(' ') {
+            program.foreign(class, Some(superclass));
+        }
+    }
+}
+
+pub(super) fn role_of(program: &Program, class: NamespaceId) -> Role {
+    let names: Vec<_> = program.linearize(class.instances()).iter().map(|side| program[side.namespace].name).collect();
+    let among = |roles: &[(&str, Role)]| names.iter().find_map(|name| Some(roles.iter().find(|it| name == &it.0)?.1));
+    let unknown_root =
+        program.superclasses(class).last().filter(|&root| !program[root].is_app() && program[root].is_class);
+    let by_name = || {
+        unknown_root
+            .filter(|&root| program[root].name.ends_with("Controller") || program[class].name.ends_with("Controller"))
+    };
+    let active_model = || {
+        names
+            .iter()
+            .any(|name| name.starts_with("ActiveModel::") && !name.contains("Serializ") && !name.ends_with("Validator"))
+    };
+    (among(ROLES).or_else(|| among(APPLICATION_CLASSES)))
+        .or_else(|| by_name().map(|_| Role::Controller))
+        .or_else(|| active_model().then_some(Role::ActiveModel))
+        .unwrap_or_default()
+}
+
+/// Devise's and Doorkeeper's controllers inherit from a class that the app names.
+pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Value> {
+    let name = eval.program[class].name;
+    if call.name != "inherited" || !name.ends_with("Controller") || eval.program[class].superclass.is_some() {
+        return None;
+    }
+    let settings = &eval.macros.settings;
+    let parent = if name.starts_with("Devise") {
+        settings.text("parent_controller").unwrap_or("ApplicationController".into())
+    } else if name.starts_with("Doorkeeper::") {
+        settings.text("base_controller")?
+    } else {
+        return None;
+    };
+    let parent = eval.constantize(NamespaceId::OBJECT, &parent).namespace()?;
+    eval.set_superclass(class, parent);
+    Some(Value::Nil)
+}

@@ -1,0 +1,121 @@
+//! The class-level macros of gems that decide control flow, and notification subscribers.
+
+use super::callbacks::{Callback, Change, Hook, declare, hooks_in, kind_named};
+use super::{Eval, Generated, Role, filters, framework, generate};
+use crate::Name;
+use crate::document::FilterKind;
+use crate::program::{Invocation, NamespaceId, Place, Value};
+
+/// Code that runs when an ActiveSupport::Notifications event is published.
+#[derive(Debug)]
+pub struct Subscriber {
+    /// A string, a regular expression, or nil for every event.
+    pub pattern: Value,
+    pub hook: Hook,
+    pub place: Place,
+}
+
+const INTERACTION_INPUTS: &[&str] = &[
+    "array",
+    "boolean",
+    "date",
+    "date_time",
+    "decimal",
+    "file",
+    "float",
+    "hash",
+    "integer",
+    "interface",
+    "object",
+    "record",
+    "string",
+    "symbol",
+    "time",
+];
+
+pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Value> {
+    let role = |eval: &Eval| framework::role_of(&eval.program, class);
+    match call.name.as_str() {
+        "devise" => eval.macros.class_mut(class).is_devise_model = true,
+        "load_resource" | "authorize_resource" | "load_and_authorize_resource" => resource_filter(eval, class, call),
+        "skip_load_resource" | "skip_authorize_resource" | "skip_load_and_authorize_resource" => {
+            let hook = Hook::Resource {
+                name: call.arg(0).name().unwrap_or_default(),
+                class: None,
+                loads: call.name.contains("load"),
+                authorizes: call.name.contains("authorize"),
+            };
+            declare(
+                eval,
+                call,
+                "skipped_resource",
+                Change::Append,
+                Callback::new(FilterKind::Before, &call.name, hook),
+            );
+        }
+        "before" | "around" | "after" if role(eval) == Role::Interactor => {
+            for hook in hooks_in(call, "call") {
+                declare(eval, call, "call", Change::Append, Callback::new(kind_named(&call.name)?, &call.name, hook));
+            }
+        }
+        "organize" => {
+            for organized in call.positional().iter().filter_map(Value::namespace) {
+                declare(
+                    eval,
+                    call,
+                    "organize",
+                    Change::Append,
+                    Callback::new(FilterKind::Before, "organize", Hook::Organized(organized)),
+                );
+            }
+        }
+        name if INTERACTION_INPUTS.contains(&name) && role(eval) == Role::Interaction => {
+            for input in call.names() {
+                let by_name = || Value::string(&eval.macros.inflector.camelize(&input));
+                let wanted = matches!(name, "object" | "record").then(|| call.option("class").unwrap_or_else(by_name));
+                let class_of = |it: Value| it.namespace().or_else(|| eval.program.namespace_named(&it.name()?));
+                let meaning = wanted.and_then(class_of).map_or(Generated::Attribute, Generated::Instance);
+                generate(eval, class, &input, meaning, call.place);
+            }
+        }
+        "subscribe" | "monotonic_subscribe" if eval.program[class].name == "ActiveSupport::Notifications" => {
+            let hook = Hook::of(&call.block.map_or(call.arg(1), Value::Closure), "call");
+            eval.macros.subscribers.push(Subscriber { pattern: call.arg(0), hook, place: call.place });
+        }
+        "attach_to" => eval.macros.attached_subscribers.push((class, call.arg(0).name()?, call.place)),
+        _ => return None,
+    }
+    Some(Value::Nil)
+}
+
+fn resource_filter(eval: &mut Eval, controller: NamespaceId, call: &Invocation) {
+    let class = call.option("class").and_then(|class| eval.text_of(&class));
+    let (loads, authorizes) = (call.name.starts_with("load"), call.name.contains("authorize"));
+    // Without a name, the resource is that of whichever controller inherits the filter.
+    let hook = Hook::Resource { name: call.arg(0).name().unwrap_or_default(), class, loads, authorizes };
+    filters::add(
+        eval,
+        &Invocation { receiver: controller.into(), ..call.clone() },
+        Callback::new(FilterKind::Before, &call.name, hook),
+    );
+}
+
+impl super::Rails {
+    pub fn subscribers_to(&self, event: Name) -> Vec<(Hook, Place)> {
+        let listens = |subscriber: &&Subscriber| match &subscriber.pattern {
+            Value::Regex(pattern) => regex::Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(&event)),
+            Value::Nil => true,
+            other => other.name() == Some(event),
+        };
+        let attached = self.attached_subscribers.iter().filter_map(|&(class, namespace, place)| {
+            let method = event.strip_suffix(namespace.as_str())?.strip_suffix('.')?;
+            Some((Hook::Object(Value::Object(class), method.into()), place))
+        });
+        self.subscribers.iter().filter(listens).map(|it| (it.hook.clone(), it.place)).chain(attached).collect()
+    }
+
+    /// The model behind Devise's `current_user` and `authenticate_user!`, given `user`.
+    pub fn devise_model(&self, scope: &str) -> Option<NamespaceId> {
+        self.devise_scopes.iter().find(|(name, _)| *name == scope).map(|(_, class)| *class)
+    }
+}

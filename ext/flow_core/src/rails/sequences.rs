@@ -1,0 +1,186 @@
+//! What Rails runs, and in which order, when a record is saved, a job performed or a mail built.
+
+use super::callbacks::{Callback, Chain, Hook};
+use super::state_machines::EventId;
+use super::{Rails, Role};
+use crate::Name;
+use crate::document::FilterKind;
+use crate::program::{MethodId, NamespaceId, Program};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Sequence {
+    Create {
+        validate: bool,
+    },
+    Update {
+        validate: bool,
+    },
+    Destroy,
+    Touch,
+    Validate,
+    /// A method inside the callbacks of this chain: a job's `perform`, an interactor's `call`, a mailer's action.
+    Wrapped {
+        chain: Name,
+        method: Name,
+    },
+    Event {
+        id: EventId,
+        saves: bool,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Stage {
+    Run(Callback),
+    Transaction(Vec<Stage>),
+}
+
+impl Stage {
+    pub fn callbacks(&self) -> Vec<&Callback> {
+        match self {
+            Self::Run(callback) => vec![callback],
+            Self::Transaction(stages) => stages.iter().flat_map(Self::callbacks).collect(),
+        }
+    }
+}
+
+impl Rails {
+    /// What a step of this sequence is called.
+    pub fn sequence_name(&self, sequence: Sequence) -> Name {
+        match sequence {
+            Sequence::Create { validate: true } => "create".into(),
+            Sequence::Create { validate: false } => "create without validation".into(),
+            Sequence::Update { validate: true } => "update".into(),
+            Sequence::Update { validate: false } => "update without validation".into(),
+            Sequence::Destroy => "destroy".into(),
+            Sequence::Touch => "touch".into(),
+            Sequence::Validate => "validate".into(),
+            Sequence::Wrapped { method, .. } => method,
+            Sequence::Event { id, saves } => format!("{}{}", self.event_name(id), if saves { "!" } else { "" }).into(),
+        }
+    }
+
+    pub fn stages(&self, program: &Program, class: NamespaceId, sequence: Sequence) -> Vec<Stage> {
+        let builder = Builder { rails: self, program, class };
+        match sequence {
+            Sequence::Create { validate } => builder.save("create", "insert", validate),
+            Sequence::Update { validate } => builder.save("update", "update", validate),
+            Sequence::Destroy => {
+                let delete = [builder.around("counter", &[], vec![]), builder.write("delete")].concat();
+                builder.committed("destroy", builder.around("destroy", &[], delete))
+            }
+            Sequence::Touch => builder.committed("update", builder.around("touch", &[], builder.write("update"))),
+            Sequence::Validate => builder.validation(&["create", "update"]),
+            Sequence::Wrapped { chain, method } => builder.wrapped(chain, method),
+            Sequence::Event { id, saves } => {
+                let [before, after] = self.event_callbacks(id);
+                let save = (saves && self.role(class) == Role::Model)
+                    .then(|| Callback::new(FilterKind::Before, "save", Hook::Save));
+                let in_transaction = save.is_some();
+                let all = before.into_iter().chain(save).chain(after);
+                let (late, early): (Vec<_>, Vec<_>) = all.partition(|it| {
+                    it.label.contains("commit") || it.label.starts_with("after") && it.label.contains("transaction")
+                });
+                if in_transaction { [vec![Stage::Transaction(run(early))], run(late)].concat() } else { run(early) }
+            }
+        }
+    }
+
+    /// Whether the class declares anything that makes its sequences differ from its superclass's.
+    pub fn has_own_callbacks(&self, class: NamespaceId) -> bool {
+        self.class(class).is_some_and(|facts| !facts.declarations.is_empty())
+    }
+}
+
+fn run(callbacks: Vec<Callback>) -> Vec<Stage> {
+    callbacks.into_iter().map(Stage::Run).collect()
+}
+
+struct Builder<'a> {
+    rails: &'a Rails,
+    program: &'a Program,
+    class: NamespaceId,
+}
+
+impl Builder<'_> {
+    /// The chain's callbacks around `inner`. One with `on:` stays only if it names one of `events`.
+    fn around(&self, chain: &str, events: &[&str], inner: Vec<Stage>) -> Vec<Stage> {
+        let mut callbacks = self.rails.chain(self.program, self.class, chain).callbacks;
+        callbacks.retain_mut(|callback| {
+            let Some(on) = &callback.on else { return true };
+            let named: Vec<_> = events.iter().copied().filter(|&event| on.contains(&event.into())).collect();
+            if named.len() < events.len() {
+                callback.conditions.push(super::Condition::from_text(format!("if on {}", named.join(" or ")).into()));
+            }
+            !named.is_empty()
+        });
+        let (before, after) = Chain::in_running_order(callbacks);
+        [run(before), inner, run(after)].concat()
+    }
+
+    fn write(&self, verb: &str) -> Vec<Stage> {
+        run(vec![Callback::new(
+            FilterKind::Before,
+            "write",
+            Hook::Write(self.rails.write(self.program, verb, self.class)),
+        )])
+    }
+
+    fn validation(&self, events: &[&str]) -> Vec<Stage> {
+        self.around("validation", events, self.around("validate", events, vec![]))
+    }
+
+    fn save(&self, event: &str, verb: &str, validate: bool) -> Vec<Stage> {
+        let counters = if event == "create" { self.around("counter", &[], vec![]) } else { vec![] };
+        let write = self.around(
+            event,
+            &[],
+            [self.overrides(&[&format!("_{event}_record")]), self.write(verb), counters].concat(),
+        );
+        let validation =
+            if validate { [self.overrides(&["valid?"]), self.validation(&[event])].concat() } else { vec![] };
+        self.committed(
+            event,
+            [validation, self.overrides(&["create_or_update"]), self.around("save", &[], write)].concat(),
+        )
+    }
+
+    /// Methods of Active Record that the app has wrapped in its own.
+    fn overrides(&self, names: &[&str]) -> Vec<Stage> {
+        let ancestors = self.program.linearize(self.class.instances());
+        let defined =
+            names.iter().filter_map(|&name| Some((name, self.program.find_in(&ancestors, name.into())?.method)));
+        let callback = |(name, method): (&str, MethodId)| Callback {
+            place: Some(self.program[method].place),
+            ..Callback::new(FilterKind::Around, "override", Hook::Method(name.into()))
+        };
+        run(defined.map(callback).collect())
+    }
+
+    fn committed(&self, event: &str, inner: Vec<Stage>) -> Vec<Stage> {
+        let inside = [inner, self.around("before_commit", &[event], vec![])].concat();
+        let mut rollback = self.around("rollback", &[event], vec![]);
+        for stage in &mut rollback {
+            if let Stage::Run(callback) = stage {
+                callback.conditions.insert(0, super::Condition::from_text("if rolled back".into()));
+            }
+        }
+        [vec![Stage::Transaction(inside)], self.around("commit", &[event], vec![]), rollback].concat()
+    }
+
+    fn wrapped(&self, chain: Name, method: Name) -> Vec<Stage> {
+        let main = run(vec![Callback::new(FilterKind::Before, "main", Hook::Method(method))]);
+        match self.rails.role(self.class) {
+            Role::Mailer => {
+                let filters = self.rails.filters(self.program, self.class, method);
+                [self.overrides(&["process"]), run(filters.before), main, run(filters.after)].concat()
+            }
+            Role::Interactor => {
+                let organized = self.around("organize", &[], vec![]);
+                self.around(&chain, &[], if organized.is_empty() { main } else { organized })
+            }
+            Role::Interaction => [self.validation(&[]), self.around(&chain, &[], main)].concat(),
+            _ => self.around(&chain, &[], main),
+        }
+    }
+}

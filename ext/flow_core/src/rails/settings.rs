@@ -1,0 +1,120 @@
+//! The app's configuration, its inflections, and the blocks that Rails runs while it boots.
+
+use rustc_hash::FxHashMap;
+
+use super::{Eval, statuses};
+use crate::Name;
+use crate::program::{Invocation, NamespaceId, Value};
+use crate::syntax::{File, Kind};
+
+#[derive(Debug, Default)]
+pub struct Settings {
+    /// The argument of `load_defaults`, such as `(7, 1)`.
+    defaults: Option<(u32, u32)>,
+    /// By the last word of the setting's path.
+    values: FxHashMap<Name, Value>,
+    pub(super) rescue_responses: FxHashMap<Name, u16>,
+}
+
+/// The classes for which each `ActiveSupport.on_load` hook runs.
+const LOAD_HOOKS: &[(&str, &str)] = &[
+    ("active_record", "ActiveRecord::Base"),
+    ("action_controller", "ActionController::Base"),
+    ("action_controller", "ActionController::API"),
+    ("action_controller_base", "ActionController::Base"),
+    ("action_controller_api", "ActionController::API"),
+    ("action_mailer", "ActionMailer::Base"),
+    ("active_job", "ActiveJob::Base"),
+];
+
+impl Settings {
+    /// The version is read from the source because it is a float, which the evaluator does not keep.
+    pub(super) fn read_defaults(&mut self, application: &File) {
+        application.root.walk(&mut |node| {
+            let Kind::Call(call) = &node.kind else { return };
+            if let (Some(version), "load_defaults") = (call.args.first(), call.name.as_str()) {
+                let text = application.text(version.span);
+                let numbers = text.trim_matches(['"', '\'']).split_once('.');
+                let parsed = numbers.and_then(|(major, minor)| Some((major.parse().ok()?, minor.parse().ok()?)));
+                self.defaults = parsed.or(Some((u32::MAX, 0)));
+            }
+        });
+    }
+
+    /// The app's own value, or else whether its `load_defaults` is at least `since`.
+    pub fn flag(&self, name: &str, since: (u32, u32)) -> bool {
+        let own = self.values.get(&name.into()).and_then(Value::truth);
+        own.unwrap_or(self.defaults.is_some_and(|defaults| defaults >= since))
+    }
+
+    pub fn value(&self, name: &str) -> Option<&Value> {
+        self.values.get(&name.into())
+    }
+
+    pub(super) fn text(&self, name: &str) -> Option<Name> {
+        self.value(name)?.name()
+    }
+
+    pub(super) fn commits_in_order(&self) -> bool {
+        self.flag("run_after_transaction_callbacks_in_order_defined", (7, 1))
+    }
+}
+
+pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
+    let path = match call.receiver {
+        Value::Foreign(path) => path,
+        Value::Module(side) => eval.program[side.namespace].name,
+        _ => return None,
+    };
+    let config = || Value::Foreign("config".into());
+    match (path.as_str(), call.name.as_str()) {
+        ("ActiveSupport", "on_load") => {
+            for (_, class) in LOAD_HOOKS.iter().filter(|(hook, _)| call.arg(0).name().is_some_and(|name| name == *hook))
+            {
+                let class = eval.constantize(NamespaceId::OBJECT, class);
+                eval.call_block(call.block?, Some(class.clone()), &[class]);
+            }
+        }
+        ("ActiveSupport::Inflector", "inflections") if call.arg(0).name().is_none_or(|locale| locale == "en") => {
+            let words = Value::Foreign("inflections".into());
+            return Some(call.block.map_or(words.clone(), |block| eval.call_block(block, None, &[words])));
+        }
+        ("inflections", _) => inflect(eval, call)?,
+        (_, "to_prepare" | "after_initialize" | "before_initialize" | "initializer" | "setup") => {
+            eval.call_block(call.block?, None, &[config()]);
+        }
+        (_, "configure") => {
+            eval.call_block(call.block?, Some(config()), &[config()]);
+        }
+        ("config", "base_controller") => set(eval, "base_controller", call.arg(0)),
+        (_, "[]=" | "merge!" | "update") if path.ends_with("rescue_responses") => {
+            let pairs = if call.name == "[]=" { vec![(call.arg(0), call.arg(1))] } else { call.arg(0).pairs() };
+            let known =
+                pairs.iter().filter_map(|(class, status)| Some((class.name()?, statuses::code_of(&status.name()?)?)));
+            eval.macros.settings.rescue_responses.extend(known);
+        }
+        (_, name) if name.ends_with('=') && (path.contains("config") || path.starts_with("ActiveRecord")) => {
+            set(eval, name.trim_end_matches('='), call.arg(0));
+        }
+        _ => return None,
+    }
+    Some(Value::Nil)
+}
+
+fn set(eval: &mut Eval, name: &str, value: Value) {
+    eval.macros.settings.values.insert(name.into(), value);
+}
+
+fn inflect(eval: &mut Eval, call: &Invocation) -> Option<()> {
+    let words: Vec<_> = call.positional().iter().filter_map(|word| eval.text_of(word)).collect();
+    let inflector = &mut eval.macros.inflector;
+    match (call.name.as_str(), &words[..]) {
+        ("acronym", [word]) => inflector.acronym(word),
+        ("irregular", [singular, plural]) => inflector.irregular(singular, plural),
+        ("uncountable", _) => words.iter().for_each(|word| inflector.uncountable(word)),
+        ("plural", [pattern, replacement]) => return inflector.plural(pattern, replacement).then_some(()),
+        ("singular", [pattern, replacement]) => return inflector.singular(pattern, replacement).then_some(()),
+        _ => return None,
+    }
+    Some(())
+}

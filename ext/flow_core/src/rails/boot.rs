@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Eval, Rails, Role, framework, tables};
+use super::{Eval, Rails, Role, framework, routes, tables};
 use crate::program::{Evaluator, Invocation, NamespaceId, Place, Program, Value};
 use crate::source::{Sources, Unit};
 use crate::syntax::File;
@@ -52,6 +52,8 @@ pub fn boot(files: Vec<Arc<File>>, sources: &Sources, interrupt: &Interrupt) -> 
         eval.load(file);
     }
     eval.settle();
+    let extracted_routes = sources.extraction.as_ref().map_or(&[][..], |extraction| &extraction.routes);
+    eval.macros.routes = routes::finish(&mut eval, extracted_routes);
     protect_from_forgery_by_default(&mut eval);
 
     let roles = eval.program.namespace_ids().map(|class| framework::role_of(&eval.program, class));

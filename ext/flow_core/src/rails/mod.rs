@@ -13,6 +13,7 @@ mod framework;
 mod gems;
 pub mod inflection;
 mod model_callbacks;
+pub mod routes;
 mod sequences;
 mod settings;
 mod state_machines;
@@ -32,6 +33,7 @@ pub use sequences::{Sequence, Stage};
 pub use state_machines::EventId;
 
 use crate::Name;
+use crate::document::RouteEntry;
 use crate::program::{Body, Evaluator, Invocation, Macros, MethodId, NamespaceId, Place, Program, Value};
 use crate::source::ExtractedFilter;
 
@@ -42,6 +44,9 @@ type Eval = Evaluator<Rails>;
 pub struct Rails {
     pub inflector: inflection::Inflector,
     pub settings: settings::Settings,
+    /// In the order that Rails tries them.
+    pub routes: Vec<RouteEntry>,
+    mapper: routes::Mapper,
     classes: FxHashMap<NamespaceId, ClassFacts>,
     roles: Vec<Role>,
     generated: FxHashMap<MethodId, Generated>,
@@ -120,7 +125,8 @@ const CLASS_MACROS: &[ClassMacros] = &[
 
 impl Macros for Rails {
     fn call(eval: &mut Eval, call: &Invocation) -> Option<Value> {
-        core_extensions::handle(eval, call)
+        routes::handle(eval, call)
+            .or_else(|| core_extensions::handle(eval, call))
             .or_else(|| state_machines::handle(eval, call))
             .or_else(|| settings::handle(eval, call))
             .or_else(|| {

@@ -151,7 +151,15 @@ impl Lowering<'_> {
             },
             StringNode as_string_node (it) => Kind::Str(Name::from_bytes(it.unescaped())),
             SymbolNode as_symbol_node (it) => Kind::Sym(Name::from_bytes(it.unescaped())),
-            RegularExpressionNode as_regular_expression_node (it) => Kind::Regex(Name::from_bytes(it.unescaped())),
+            RegularExpressionNode as_regular_expression_node (it) => {
+                let source = Name::from_bytes(it.unescaped());
+                Kind::Regex(match (it.is_ignore_case(), it.is_extended()) {
+                    (false, false) => source,
+                    (true, false) => format!("(?i:{source})").into(),
+                    // The line break ends a comment on the last line.
+                    (any_case, true) => format!("(?{}x:{source}\n)", if any_case { "i" } else { "" }).into(),
+                })
+            },
             XStringNode as_x_string_node (it) => {
                 Kind::Interpolated(Quote::Shell, [self.at(place, Kind::Str(Name::from_bytes(it.unescaped())))].into())
             },

@@ -3,5 +3,7 @@
 mod extraction;
 mod folder;
 mod inflection;
+mod route_matching;
+mod routes;
 mod source;
 mod statuses;

@@ -208,6 +208,8 @@ fn set_target(eval: &Eval, entry: &mut RouteEntry, scope: &Scope, own: &Options)
     match own.given("to") {
         None | Some(Value::Sym(_)) => {}
         Some(Value::Unknown) => return None,
+        // Unless it is mounted or newly made, what a call gives may as well be a string.
+        Some(Value::Foreign(call)) if !entry.prefix && !call.ends_with(".new") => return None,
         Some(Value::Str(to)) => match to.split_once('#') {
             Some((key, name)) => {
                 controller = Some(Value::string(key));

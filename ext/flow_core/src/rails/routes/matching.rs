@@ -121,7 +121,7 @@ fn uppercase_escapes(path: &str) -> String {
 
 /// A pattern without the names of its parameters, which may also be written `{id}`.
 fn shape(pattern: &str) -> String {
-    let pattern = pattern.replace('{', ":").replace('}', "");
+    let pattern = format!("/{}", pattern.trim_start_matches('/')).replace('{', ":").replace('}', "");
     let parts = path::parts(&pattern).map(|part| match part {
         Part::Text(text) => text,
         Part::Segment(_) => ":",

@@ -124,6 +124,9 @@ impl Sources {
                 self.diagnostics
                     .push(skipped(path, "it is binary or UTF-16, which Ruby cannot load; save it as UTF-8"));
             }
+            Ok(bytes) if !bytes.contains(&b'\n') && bytes.trim_ascii_end().contains(&b'\r') => {
+                self.diagnostics.push(skipped(path, "its lines end in CR alone, which Ruby does not take; use LF"));
+            }
             Ok(bytes) => self.files.push(SourceFile { path, bytes }),
             Err(cause) => self.diagnostics.push(skipped(path, cause)),
         }

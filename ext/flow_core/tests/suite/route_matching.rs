@@ -45,6 +45,7 @@ fn finds_what_rails_would_try() {
         ("GET /fr/café", "cafe"),
         ("GET /caf%c3%a9", "cafe"),
         ("GET /de/café", ""),
+        ("GET /FR/café", ""),
         ("GET /raw.json", ""),
         ("DELETE /files/a/b.tar.gz", "file"),
         ("DELETE /orders/7", ""),

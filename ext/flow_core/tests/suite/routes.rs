@@ -103,6 +103,27 @@ fn runs_the_apps_own_route_helpers() {
 }
 
 #[test]
+fn follows_an_apps_own_draw_and_reports_a_gems() {
+    let files = [
+        (
+            "config/initializers/draw.rb",
+            r#"class ActionDispatch::Routing::Mapper
+                 def draw(name)
+                   path = Rails.root.join("config/routes/#{name}_routes.rb")
+                   instance_eval(File.read(path)) if File.exist?(path)
+                 end
+               end"#,
+        ),
+        ("config/routes/a_routes.rb", "get 'a/b'"),
+        ("store/config/routes.rb", "Store::Engine.add_routes { get 'c/d' }"),
+    ];
+    check(
+        app("draw :a", &files),
+        "GET /a/b A#b\n1: the routes that `add_routes` draws here depend on code that cannot be replayed",
+    );
+}
+
+#[test]
 fn puts_an_engines_routes_under_its_mount() {
     let routes = r#"mount Blog::Engine => "/news", constraints: { subdomain: "www" }
         mount Sidekiq::Web, at: "jobs" if Rails.env.development?

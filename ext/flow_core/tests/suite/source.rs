@@ -107,6 +107,7 @@ fn a_file_that_cannot_be_ruby_costs_one_diagnostic() {
     let huge = "#".repeat((1 << 20) + 1);
     let folder =
         Folder::with(&[("lib/binary.rb", "\x7fELF\0"), ("lib/data.rb", "1\n__END__\n\0"), ("lib/huge.rb", &huge)]);
+    folder.write("lib/mac.rb", "class A\rend\r");
     assert!(Command::new("mkfifo").arg(folder.path("lib/pipe.rb")).status().unwrap().success());
     let sources = folder.app();
     assert_eq!(paths(&sources), ["lib/data.rb"]);
@@ -115,6 +116,7 @@ fn a_file_that_cannot_be_ruby_costs_one_diagnostic() {
         [
             "lib/binary.rb: Not read: it is binary or UTF-16, which Ruby cannot load; save it as UTF-8.",
             "lib/huge.rb: Not read: it is larger than 1 MiB.",
+            "lib/mac.rb: Not read: its lines end in CR alone, which Ruby does not take; use LF.",
             "lib/pipe.rb: Not read: it is not a regular file.",
         ]
     );

@@ -5,6 +5,8 @@ use regex::Regex;
 use super::scope::Scope;
 use super::{Eval, gap, within};
 use crate::program::{FileId, Invocation, Place, Value};
+use crate::source;
+use crate::syntax::Kind;
 
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
@@ -23,8 +25,11 @@ pub fn draw(eval: &mut Eval, scope: &Scope, call: &Invocation) {
 
 /// `instance_eval`, `eval` or `load` of a file, whose text [`path_call`] gives as its path.
 pub fn evaluate(eval: &mut Eval, scope: &Scope, call: &Invocation) {
-    let path = call.arg(0).name().and_then(|path| crate::source::inside(&path, None));
-    run(eval, scope, path.and_then(|path| eval.program.file_at(&path)), call.place);
+    run(eval, scope, file_named(eval, &call.arg(0)), call.place);
+}
+
+fn file_named(eval: &Eval, path: &Value) -> Option<FileId> {
+    eval.program.file_at(&source::inside(&path.name()?, None)?)
 }
 
 fn run(eval: &mut Eval, scope: &Scope, file: Option<FileId>, place: Place) {
@@ -52,7 +57,7 @@ pub fn draw_the_rest(eval: &mut Eval) {
         let root = &eval.program[file].root;
         if root.any(|node| node.as_call().is_some_and(|call| call.name == "routes")) {
             eval.load(file);
-        } else if !root.any(|node| matches!(node.kind, crate::syntax::Kind::Namespace(_))) {
+        } else if !root.any(|node| matches!(node.kind, Kind::Namespace(_))) {
             let message = "no `draw` that could be replayed names this file, so its routes are missing";
             gap(eval, &Scope::default(), message.into(), Place { file, line: 1 });
         }
@@ -74,12 +79,13 @@ pub fn path_call(eval: &mut Eval, call: &Invocation) -> Option<Value> {
         ("Rails.root" | "File", "join" | "/") => Value::string(&parts()?.join("/")),
         ("File", "expand_path") => Value::string(&parts()?.into_iter().rev().collect::<Vec<_>>().join("/")),
         ("File" | "IO", "read") => Value::Str(call.arg(0).name()?),
+        ("File", "exist?" | "file?") => Value::Bool(file_named(eval, &call.arg(0)).map(|_| true)?),
         ("File", "basename") => {
             let name = call.arg(0).name()?.as_str().rsplit('/').next()?;
             Value::string(if call.args.len() > 1 { name.trim_end_matches(".rb") } else { name })
         }
         ("Dir" | "Rails.root", "glob" | "[]") => {
-            let glob = regex::escape(&crate::source::inside(&call.arg(0).name()?.replace("**/", "\0"), None)?);
+            let glob = regex::escape(&source::inside(&call.arg(0).name()?.replace("**/", "\0"), None)?);
             let pattern = Regex::new(&format!("^{}$", glob.replace('\0', "(.*/)?").replace(r"\*", "[^/]*"))).ok()?;
             let paths = eval.program.file_ids().map(|file| eval.program[file].path);
             let files = Value::array(paths.filter(|path| pattern.is_match(path)).map(Value::Str));

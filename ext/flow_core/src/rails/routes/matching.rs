@@ -24,8 +24,8 @@ pub fn matching<'a>(routes: &'a [RouteEntry], text: &str) -> Option<Vec<&'a Rout
     let attempts: [&dyn Fn(&RouteEntry) -> Option<bool>; 4] = [
         &|route| as_pattern(route).filter(|_| is_pattern && route.path == request.path.as_str()),
         &|route| as_pattern(route).filter(|_| is_pattern),
-        &|route| takes_path(route, &request.path, ""),
-        &|route| takes_path(route, &request.path, "(?i)"),
+        &|route| takes_path(route, &request.path, false),
+        &|route| takes_path(route, &request.path, true),
     ];
     Some(
         attempts
@@ -133,10 +133,9 @@ fn shape(pattern: &str) -> String {
 }
 
 /// None when the route does not take the path; otherwise whether it surely does.
-fn takes_path(route: &RouteEntry, path: &str, flags: &str) -> Option<bool> {
+fn takes_path(route: &RouteEntry, path: &str, any_case: bool) -> Option<bool> {
     has_fixed_parts(&route.path, path).then_some(())?;
-    let is_match =
-        |requirements| Regex::new(&(flags.to_owned() + &pattern(route, requirements))).ok()?.is_match(path).ok();
+    let is_match = |requirements| Regex::new(&pattern(route, requirements, any_case)).ok()?.is_match(path).ok();
     match is_match(true) {
         Some(fits) => fits.then_some(!route.path.contains(path::UNKNOWN)),
         // A requirement in syntax that only Ruby knows.
@@ -153,7 +152,7 @@ fn has_fixed_parts(pattern: &str, path: &str) -> bool {
     })
 }
 
-fn pattern(route: &RouteEntry, with_requirements: bool) -> String {
+fn pattern(route: &RouteEntry, with_requirements: bool, any_case: bool) -> String {
     let format = if !route.no_format && path::takes_format(&route.path) { FORMAT } else { "" };
     let parameter = |name: &str, default| match route.requirements.iter().find(|(known, _)| *known == name) {
         Some((_, requirement)) if with_requirements => format!("(?:{requirement})"),
@@ -161,6 +160,7 @@ fn pattern(route: &RouteEntry, with_requirements: bool) -> String {
         None => String::from(default),
     };
     let parts = path::parts(&route.path).chain(path::parts(format)).map(|part| match part {
+        Part::Text(text) if any_case => format!("(?i:{})", regex::escape(text)),
         Part::Text(text) => regex::escape(text),
         Part::Segment("controller") => parameter("controller", ".+"),
         Part::Segment(name) => parameter(name, "[^./?]+"),

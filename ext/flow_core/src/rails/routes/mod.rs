@@ -72,7 +72,12 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
             return Some(within(eval, scope, |eval, receiver| eval.invoke(&Invocation { receiver, ..call.clone() })));
         }
         (Value::Object(NamespaceId::OBJECT), name) if draws(name) => return mapper_call(eval, &scope?.clone(), call),
-        _ => return other_call(eval, &scope?.clone(), call),
+        _ if scope.is_some() => return other_call(eval, &scope?.clone(), call),
+        // Such as a gem's own way to add routes, in place of `routes.draw`.
+        _ if call.block.is_some() && eval.program[call.place.file].path.ends_with("config/routes.rb") => {
+            return other_call(eval, &Scope::default(), call);
+        }
+        _ => return None,
     }
     Some(Value::Nil)
 }

@@ -116,8 +116,8 @@ fn a_file_that_cannot_be_ruby_costs_one_diagnostic() {
         [
             "lib/binary.rb: Not read: it is binary or UTF-16, which Ruby cannot load; save it as UTF-8.",
             "lib/huge.rb: Not read: it is larger than 1 MiB.",
-            "lib/mac.rb: Not read: its lines end in CR alone, which Ruby does not take; use LF.",
             "lib/pipe.rb: Not read: it is not a regular file.",
+            "lib/mac.rb: Not read: its lines end in CR alone, which Ruby does not take; use LF.",
         ]
     );
 }

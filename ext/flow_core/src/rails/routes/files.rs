@@ -4,6 +4,7 @@ use regex::Regex;
 
 use super::scope::Scope;
 use super::{Eval, gap, within};
+use crate::Name;
 use crate::program::{FileId, Invocation, Place, Value};
 use crate::source;
 use crate::syntax::Kind;
@@ -72,9 +73,7 @@ pub fn path_call(eval: &mut Eval, call: &Invocation) -> Option<Value> {
         Value::Str(path) if call.name == "read" => return Some(Value::Str(*path)),
         _ => return None,
     };
-    let parts = || {
-        Some(call.positional().iter().map(|part| part.name().map(|name| name.as_str())).collect::<Option<Vec<_>>>()?)
-    };
+    let parts = || call.positional().iter().map(|part| part.name().map(Name::as_str)).collect::<Option<Vec<_>>>();
     Some(match (receiver.as_str(), call.name.as_str()) {
         ("Rails.root" | "File", "join" | "/") => Value::string(&parts()?.join("/")),
         ("File", "expand_path") => Value::string(&parts()?.into_iter().rev().collect::<Vec<_>>().join("/")),

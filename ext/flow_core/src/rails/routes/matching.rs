@@ -8,6 +8,9 @@ use crate::document::RouteEntry;
 
 const VERBS: &str = "GET HEAD POST PUT PATCH DELETE OPTIONS TRACE CONNECT QUERY ANY";
 
+/// None when a route's path does not take the request's; otherwise whether it surely does.
+type Fits<'a> = &'a dyn Fn(&RouteEntry) -> Option<bool>;
+
 struct Request {
     verb: String,
     host: Option<String>,
@@ -21,7 +24,7 @@ pub fn matching<'a>(routes: &'a [RouteEntry], text: &str) -> Option<Vec<&'a Rout
     let shape = shape(&request.path);
     let is_pattern = shape != request.path;
     let as_pattern = |route: &RouteEntry| (self::shape(&route.path) == shape).then_some(route.requirements.is_empty());
-    let attempts: [&dyn Fn(&RouteEntry) -> Option<bool>; 4] = [
+    let attempts: [Fits; 4] = [
         &|route| as_pattern(route).filter(|_| is_pattern && route.path == request.path.as_str()),
         &|route| as_pattern(route).filter(|_| is_pattern),
         &|route| takes_path(route, &request.path, false),
@@ -73,12 +76,7 @@ impl Request {
         })
     }
 
-    /// `fits` tells whether a route's path takes the request's, and if so whether that is certain.
-    fn candidates<'a>(
-        &self,
-        routes: &'a [RouteEntry],
-        fits: &dyn Fn(&RouteEntry) -> Option<bool>,
-    ) -> Vec<&'a RouteEntry> {
+    fn candidates<'a>(&self, routes: &'a [RouteEntry], fits: Fits) -> Vec<&'a RouteEntry> {
         let mut found = Vec::new();
         for route in routes.iter().filter(|route| self.has_verb(&route.verb)) {
             let Some(surely) = fits(route) else { continue };
@@ -132,7 +130,6 @@ fn shape(pattern: &str) -> String {
     parts.collect()
 }
 
-/// None when the route does not take the path; otherwise whether it surely does.
 fn takes_path(route: &RouteEntry, path: &str, any_case: bool) -> Option<bool> {
     has_fixed_parts(&route.path, path).then_some(())?;
     let is_match = |requirements| Regex::new(&pattern(route, requirements, any_case)).ok()?.is_match(path).ok();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Document, Operation};
+use super::{Document, Operation, OperationType};
 use crate::Name;
 
 /// Positions in `Document::steps`.
@@ -28,6 +28,7 @@ impl StepIndex {
     pub fn targets(&self, operation: &Operation) -> impl Iterator<Item = usize> {
         let unlinked = operation.links().next().is_none() && operation.resolved != Some(false);
         let named = operation.target.filter(|_| unlinked).and_then(|unit| self.by_unit.get(&unit));
-        operation.links().filter_map(|id| self.by_id.get(&id)).chain(named).copied()
+        let again = operation.target.filter(|_| unlinked && operation.op_type == OperationType::Cycle);
+        operation.links().chain(again).filter_map(|id| self.by_id.get(&id)).chain(named).copied()
     }
 }

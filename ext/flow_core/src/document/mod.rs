@@ -85,6 +85,11 @@ pub fn timestamp() -> String {
     format!("{:.0}", time.unwrap_or_else(jiff::Timestamp::now))
 }
 
+/// The JSON Schema of a document.
+pub fn schema() -> serde_json::Value {
+    schemars::schema_for!(Document).to_value()
+}
+
 fn current_format() -> u32 {
     FORMAT
 }

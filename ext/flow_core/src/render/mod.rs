@@ -1,6 +1,15 @@
 //! A document as text. A renderer reads only the document and resolves nothing.
 
+mod context;
+mod graph;
+mod html;
+mod lines;
+mod markdown;
+mod mermaid;
 mod options;
+mod outline;
+mod text;
+mod tree;
 
 use std::collections::BTreeSet;
 
@@ -9,13 +18,24 @@ pub use options::{DEFAULT_BUDGET, Detail, Format, Options};
 use crate::Name;
 use crate::document::{Document, Operation};
 
-pub fn render(document: &Document, _format: Format, _options: &Options) -> String {
-    serde_json::to_string_pretty(document).expect("a document has only string keys") + "\n"
+pub fn render(document: &Document, format: Format, options: &Options) -> String {
+    match format {
+        Format::Tree => tree::render(document, options),
+        Format::Markdown => markdown::render(document, options),
+        Format::Json => json(document),
+        Format::Mermaid => mermaid::render(document, options),
+        Format::Html => html::render(document, options),
+        Format::Context => context::render(document, options),
+    }
+}
+
+fn json(document: &Document) -> String {
+    text::safe_json(serde_json::to_string_pretty(document).expect("a document has only string keys")) + "\n"
 }
 
 /// The files whose text `Options::sources` can hold, relative to the app's root.
 pub fn source_paths(document: &Document) -> BTreeSet<Name> {
-    let mut paths = BTreeSet::new();
+    let mut paths: BTreeSet<Name> = document.skipped_filters.iter().map(|skipped| skipped.file_path).collect();
     for step in &document.steps {
         paths.extend(step.file_path);
         Operation::walk(&step.operations, &mut |operation| paths.extend(operation.file_path));

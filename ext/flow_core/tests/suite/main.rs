@@ -1,9 +1,15 @@
 //! The integration tests, in one binary because linking is slow.
 
+mod documents;
+mod effects;
 mod extraction;
 mod folder;
 mod inflection;
+mod render_formats;
+mod render_markdown;
+mod render_tree;
 mod route_matching;
 mod routes;
+mod schema;
 mod source;
 mod statuses;

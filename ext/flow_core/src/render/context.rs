@@ -1,0 +1,110 @@
+//! A flow for a language model: the tree's content with whole paths and no padding, within a budget of tokens.
+
+use super::graph::Graph;
+use super::lines::lay_out;
+use super::outline::{Outline, Place};
+use super::text::{GUESS_NOTE, clip, count, one_line, title, width};
+use super::{Detail, Options};
+use crate::document::Document;
+
+const TEXT_WIDTH: usize = 140;
+
+/// The sections whose lines are dropped, last line first, when even the wholly folded flow is over the budget.
+const LEAST_NEEDED_FIRST: [&str; 11] =
+    ["Step", "Rescues", "After", "Warnings", "Flow", "Not followed", "Expand", "Gates", "Sends", "Writes", "Answers"];
+
+/// A token is taken to be 3.5 characters.
+fn characters(tokens: usize) -> usize {
+    tokens.saturating_mul(7) / 2
+}
+
+pub fn render(document: &Document, options: &Options) -> String {
+    let graph = Graph::new(document);
+    let limit = characters(options.budget);
+    let fits = |outline: &Outline| width(&Page::new(document, outline).text()) <= limit;
+    let asked = Outline::new(&graph, options, fits);
+    let folded = || Outline::new(&graph, &Options { detail: Detail::Summary, ..options.clone() }, fits);
+    let mut page =
+        Page::new(document, &if options.detail == Detail::Summary || fits(&asked) { asked } else { folded() });
+
+    let mut excess = width(&page.text()).saturating_sub(limit);
+    for label in LEAST_NEEDED_FIRST {
+        while excess > 0 && page.drop_lines(label, excess) {
+            excess = width(&page.text()).saturating_sub(limit);
+        }
+    }
+    if excess > 0 {
+        return clip(&format!("{}\nThe rest is dropped: raise the budget.\n", page.heading), limit);
+    }
+    page.text()
+}
+
+struct Page {
+    heading: String,
+    /// Each section's label, its lines, and how many more were dropped.
+    sections: Vec<(&'static str, Vec<String>, usize)>,
+    hidden_steps: usize,
+}
+
+impl Page {
+    fn new(document: &Document, outline: &Outline) -> Self {
+        let entry = document.steps.first().and_then(|entry| Place::new(entry.file_path, entry.line));
+        let mut sections = Vec::new();
+        for section in &outline.sections {
+            let mut last_file = None;
+            let lines = lay_out(&section.nodes, TEXT_WIDTH).into_iter().map(|line| {
+                format!(
+                    "{} {}{}",
+                    " ".repeat(width(&line.indent) / 2),
+                    line.text(),
+                    place_text(line.place, &mut last_file)
+                )
+            });
+            sections.push((section.label, lines.collect(), 0));
+        }
+        let heading = one_line(&title(document)) + &place_text(entry, &mut None);
+        Self { heading, sections, hidden_steps: outline.hidden_steps }
+    }
+
+    /// Drops lines of about `excess` characters from the end of a section. False when it has none left.
+    fn drop_lines(&mut self, label: &str, excess: usize) -> bool {
+        let Some((_, lines, dropped)) = self.sections.iter_mut().find(|section| section.0 == label) else {
+            return false;
+        };
+        let mut freed = 0;
+        while freed < excess
+            && let Some(line) = lines.pop()
+        {
+            freed += width(&line) + 1;
+            *dropped += 1;
+        }
+        freed > 0
+    }
+
+    fn text(&self) -> String {
+        let mut lines = vec![self.heading.clone()];
+        let mut dropped = Vec::new();
+        for (label, kept, lost) in &self.sections {
+            lines.extend((!kept.is_empty()).then(|| format!("{label}:")));
+            lines.extend_from_slice(kept);
+            dropped.extend((*lost > 0).then(|| format!("{} of {label}", count(*lost, "line"))));
+        }
+        if lines.iter().any(|line| line.contains(" ~")) {
+            lines.push(GUESS_NOTE.to_owned());
+        }
+        if !dropped.is_empty() {
+            lines.push(format!("Dropped: {}. Raise the budget to see them.", dropped.join(", ")));
+        } else if self.hidden_steps > 0 {
+            let steps = count(self.hidden_steps, "step");
+            lines.push(format!(
+                "Dropped: {steps}, folded [+n] or without effect. Raise the budget, or expand a step by its id."
+            ));
+        }
+        lines.join("\n") + "\n"
+    }
+}
+
+/// ` @app/models/order.rb:12`, or ` @:12` in the file last named.
+fn place_text(place: Option<Place>, last_file: &mut Option<crate::Name>) -> String {
+    place.map(|place| format!(" @{}", place.text(place.file.as_str(), last_file))).unwrap_or_default()
+}

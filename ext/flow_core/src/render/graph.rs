@@ -1,0 +1,138 @@
+//! Which steps lead to an effect, and to which ones: what pruning and folding need to know.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::text::{effect_text, marked};
+use crate::Name;
+use crate::document::{Document, EffectKind, Operation, OperationType, StepIndex};
+
+/// What is behind a folded call. Work past an enqueue is left out.
+#[derive(Debug, Default)]
+pub struct Digest {
+    /// Such as `insert orders` or `~enqueue ShipJob`: the certain ones first, then the nearest.
+    pub effects: Vec<String>,
+    /// How many steps lead to them.
+    pub steps: usize,
+}
+
+/// What one step does itself, and where it goes on. Each `bool` says that it is a guess.
+#[derive(Default)]
+struct Local {
+    effects: Vec<((EffectKind, Name), bool)>,
+    links: Vec<(usize, bool)>,
+}
+
+pub struct Graph<'a> {
+    pub document: &'a Document,
+    index: StepIndex,
+    locals: Vec<Local>,
+    acts: Vec<bool>,
+    responds: Vec<bool>,
+    digests: RefCell<FxHashMap<Vec<usize>, Rc<Digest>>>,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(document: &'a Document) -> Self {
+        let (index, digests) = (StepIndex::new(document), RefCell::default());
+        let mut graph = Self { document, index, locals: Vec::new(), acts: Vec::new(), responds: Vec::new(), digests };
+        let mut callers = vec![Vec::new(); document.steps.len()];
+        for (position, step) in document.steps.iter().enumerate() {
+            let (mut local, mut responds) = (Local::default(), false);
+            Operation::walk(&step.operations, &mut |operation| {
+                responds |= operation.responds();
+                local.effects.extend(operation.own_effects().into_iter().map(|effect| (effect, operation.inferred)));
+                if operation.op_type != OperationType::Async {
+                    local.links.extend(graph.targets(operation).map(|target| (target, !operation.is_certain())));
+                }
+            });
+            local.links.iter().for_each(|&(target, _)| callers[target].push(position));
+            graph.acts.push(!local.effects.is_empty());
+            graph.responds.push(responds);
+            graph.locals.push(local);
+        }
+        spread(&mut graph.acts, &callers);
+        spread(&mut graph.responds, &callers);
+        graph
+    }
+
+    /// The steps that `operation` can run. The entry step is never one, since it holds the filters too.
+    pub fn targets(&self, operation: &Operation) -> impl Iterator<Item = usize> {
+        self.index.targets(operation).filter(|&step| step != 0)
+    }
+
+    /// The step leads to an effect other than a response.
+    pub fn acts(&self, step: usize) -> bool {
+        self.acts[step]
+    }
+
+    pub fn step_matters(&self, step: usize) -> bool {
+        self.acts[step] || self.responds[step]
+    }
+
+    /// The operation, or one under it, is an effect or leads to one.
+    pub fn matters(&self, operation: &Operation) -> bool {
+        !operation.own_effects().is_empty()
+            || operation.responds()
+            || self.targets(operation).any(|step| self.step_matters(step))
+            || operation.bodies().flatten().any(|inner| self.matters(inner))
+    }
+
+    /// The name by which a step is shown and asked for.
+    pub fn id(&self, step: usize) -> Name {
+        let step = &self.document.steps[step];
+        step.id.unwrap_or(step.unit)
+    }
+
+    /// The steps that a user means by `name`: the one with that id, or else each with that method.
+    pub fn named(&self, name: &str) -> Vec<usize> {
+        let name = name.trim();
+        let steps = 0..self.document.steps.len();
+        let by_method = |&step: &usize| self.document.steps[step].method.is_some_and(|method| method == name);
+        let exact = steps.clone().find(|&step| self.id(step) == name);
+        exact.map_or_else(|| steps.filter(by_method).collect(), |step| vec![step])
+    }
+
+    pub fn digest(&self, steps: &[usize]) -> Rc<Digest> {
+        Rc::clone(self.digests.borrow_mut().entry(steps.to_vec()).or_insert_with(|| Rc::new(self.gather(steps))))
+    }
+
+    /// Follows every certain link before the first uncertain one, so that an effect is a guess only if it has to be.
+    fn gather(&self, starts: &[usize]) -> Digest {
+        let mut effects = IndexMap::new();
+        let mut seen = FxHashSet::default();
+        let mut queues = [starts.iter().copied().collect(), VecDeque::new()];
+        for guessed in [false, true] {
+            while let Some(step) = queues[usize::from(guessed)].pop_front() {
+                if !seen.insert(step) {
+                    continue;
+                }
+                for &(effect, guess) in &self.locals[step].effects {
+                    *effects.entry(effect).or_insert(true) &= guessed || guess;
+                }
+                for &(target, guess) in self.locals[step].links.iter().filter(|&&(target, _)| self.acts[target]) {
+                    queues[usize::from(guessed || guess)].push_back(target);
+                }
+            }
+        }
+        effects.sort_by(|_, left, _, right| left.cmp(right));
+        let effects = effects.iter().map(|((kind, name), &guess)| marked(&effect_text(*kind, name), guess)).collect();
+        Digest { effects, steps: seen.len() }
+    }
+}
+
+/// Sets the flag of every step from which a flagged step can be reached.
+fn spread(flags: &mut [bool], callers: &[Vec<usize>]) {
+    let mut pending: Vec<usize> = (0..flags.len()).filter(|&step| flags[step]).collect();
+    while let Some(step) = pending.pop() {
+        for &caller in &callers[step] {
+            if !std::mem::replace(&mut flags[caller], true) {
+                pending.push(caller);
+            }
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! Turns a call into a node, and either opens the step that it runs or folds it. A step is opened once, where it
+//! is first seen, so an outline is never larger than its document.
+
+use rustc_hash::FxHashSet;
+
+use super::node::{Fold, Folded, Key, Kind, Node, Place};
+use crate::Name;
+use crate::document::{EffectKind, Operation, OperationType, Reason, Step, UNKNOWN_STATUS};
+use crate::render::Detail;
+use crate::render::graph::Graph;
+use crate::render::text::{effect_text, join};
+
+/// A step that would be indented further than this continues in a section of its own.
+const MAX_DEPTH: usize = 40;
+
+/// A fold behind a guess is opened as late as one that is this many calls further away.
+const GUESS_RANK: usize = 2;
+
+/// Which steps are open.
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    pub detail: Detail,
+    /// Open no step, for a format that lets the reader open them.
+    pub shallow: bool,
+    /// Opened because there is room.
+    pub open: FxHashSet<Key>,
+    /// Asked for by name: open, with every operation.
+    pub expanded: Vec<usize>,
+}
+
+/// Where in the flow a list of operations stands.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub step: &'a Step,
+    /// The number of nodes above.
+    pub depth: usize,
+    /// The number of calls above.
+    pub calls: usize,
+    /// The rank of a fold here.
+    pub rank: usize,
+    /// Show the operations that lead to no effect, too.
+    pub everything: bool,
+    pub effect_follows: bool,
+    /// The statuses that the call above can give, or none when it does not say.
+    pub statuses: &'a [u16],
+}
+
+impl Scope<'_> {
+    pub fn place(&self, line: Option<u32>) -> Option<Place> {
+        line.and_then(|_| Place::new(self.step.file_path, line))
+    }
+}
+
+pub struct Builder<'a> {
+    pub graph: &'a Graph<'a>,
+    view: &'a View,
+    /// The steps that are open so far.
+    pub shown: FxHashSet<usize>,
+    /// The steps that were to be open, and stood too deep.
+    pub postponed: Vec<usize>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(graph: &'a Graph<'a>, view: &'a View) -> Self {
+        Self { graph, view, shown: FxHashSet::default(), postponed: Vec::new() }
+    }
+
+    /// The scope of a step that stands at the left margin.
+    pub fn top(&self, step: usize) -> Scope<'a> {
+        Scope {
+            step: &self.graph.document.steps[step],
+            depth: 0,
+            calls: usize::from(step != 0),
+            rank: usize::from(self.view.expanded.iter().all(|&asked| asked != step)),
+            everything: self.view.detail == Detail::All || self.view.expanded.contains(&step),
+            effect_follows: false,
+            statuses: &[],
+        }
+    }
+
+    /// The node of a call, an enqueue or a response, unless it is pruned.
+    pub fn call(&mut self, operation: &Operation, scope: Scope) -> Option<Node> {
+        let targets = self.shown_targets(operation, scope);
+        let mut statuses = operation.statuses();
+        let status_known = !statuses.is_empty();
+        statuses.retain(|status| scope.statuses.is_empty() || scope.statuses.contains(status));
+        let effects = operation.own_effects();
+
+        let mut node = if let Some(&(kind, _)) = effects.first() {
+            effect_node(operation, kind, &effects)
+        } else if !targets.is_empty() && operation.op_type != OperationType::Response {
+            self.call_node(operation, &targets)
+        } else if operation.responds() && (!statuses.is_empty() || !status_known) {
+            let statuses = if status_known { join(&statuses, " or ") } else { format!("with {UNKNOWN_STATUS} status") };
+            let text = effect_text(EffectKind::Response, &statuses);
+            Node { aside: operation.call_text(), ..Node::new(Kind::Effect(EffectKind::Response), text) }
+        } else if scope.everything {
+            gap_node(operation).unwrap_or_else(|| Node::new(Kind::Call, operation.call_text()))
+        } else {
+            return None;
+        };
+        node.guess = operation.inferred || node.kind == Kind::Call && targets.len() == 1 && !operation.is_certain();
+        node.hook = operation.callback.filter(|hook| !matches!(hook.as_str(), "assign" | "implicit"));
+        // A model's own write has no line of code: the call that saves it is the place.
+        node.place = scope
+            .place(operation.line)
+            .filter(|_| !(scope.step.generated && operation.label.is_some() && !effects.is_empty()));
+        self.attach(&mut node, operation, &targets, Scope { statuses: &statuses, ..scope });
+        if node.kind == Kind::Call && node.children.is_empty() && !statuses.is_empty() {
+            node.text += &format!(" (responds {})", join(&statuses, " or "));
+        }
+        Some(node)
+    }
+
+    /// A helper that only responds is not opened when the call gives its statuses.
+    pub fn shown_targets(&self, operation: &Operation, scope: Scope) -> Key {
+        let shown = |&step: &usize| {
+            let matters = if operation.responds() { self.graph.acts(step) } else { self.graph.step_matters(step) };
+            matters || scope.everything || self.view.expanded.contains(&step)
+        };
+        self.graph.targets(operation).filter(shown).collect()
+    }
+
+    fn call_node(&self, operation: &Operation, targets: &[usize]) -> Node {
+        let ids = || join(targets.iter().map(|&step| self.graph.id(step)), " or ");
+        let by_own_name =
+            operation.target.is_none() && operation.method == self.graph.document.steps[targets[0]].method;
+        let (text, aside) = match targets {
+            _ if operation.op_type == OperationType::Cycle => (ids(), "again".to_owned()),
+            [_] if by_own_name && operation.method.is_some() => (operation.call_text(), String::new()),
+            [_] if operation.effect.is_none() => (ids(), String::new()),
+            _ => (operation.call_text(), ids()),
+        };
+        Node { aside, ..Node::new(Kind::Call, text) }
+    }
+
+    /// Puts under `node` the steps that `operation` runs, open or folded.
+    pub fn attach(&mut self, node: &mut Node, operation: &Operation, targets: &[usize], scope: Scope) {
+        let rank = scope.rank + if operation.is_certain() { 0 } else { GUESS_RANK };
+        let aside = operation.op_type == OperationType::Async || operation.inherited;
+        let why = if aside { Folded::Aside } else { Folded::ForRoom { rank } };
+        let scope = Scope { rank, ..scope };
+        match *targets {
+            [] => {}
+            [step] => self.attach_step(node, step, why, scope),
+            _ if self.view.shallow || self.is_open(targets) => {
+                for (position, &step) in targets.iter().enumerate() {
+                    let (kind, word) = if position == 0 { (Kind::Branch, "either") } else { (Kind::OtherBranch, "or") };
+                    let mut call = Node::new(Kind::Call, &*self.graph.id(step));
+                    self.attach_step(&mut call, step, why, Scope { depth: scope.depth + 2, ..scope });
+                    call.quiet = !self.graph.step_matters(step);
+                    node.children.push(Node { quiet: call.quiet, children: vec![call], ..Node::new(kind, word) });
+                }
+                if node.kind == Kind::Call {
+                    node.aside.clear();
+                }
+            }
+            _ => node.fold = Some(self.fold(targets, why)),
+        }
+    }
+
+    fn attach_step(&mut self, node: &mut Node, step: usize, why: Folded, scope: Scope) {
+        node.step = Some(step);
+        if self.shown.contains(&step) {
+            node.fold = Some(self.fold(&[step], Folded::Repeat));
+        } else if !self.is_open(&[step]) {
+            node.fold = Some(self.fold(&[step], why));
+        } else if scope.depth > MAX_DEPTH {
+            self.postponed.push(step);
+            node.fold = Some(Fold { steps: vec![step], digest: Default::default(), why: Folded::Aside });
+        } else {
+            let top = self.top(step);
+            let rank = if top.rank == 0 { 0 } else { scope.rank + 1 };
+            let scope = Scope { depth: scope.depth + 1, calls: scope.calls + 1, rank, statuses: scope.statuses, ..top };
+            node.children = self.step(step, scope);
+            if node.kind == Kind::Effect(EffectKind::Enqueue) && !node.children.is_empty() {
+                node.children =
+                    vec![Node { children: std::mem::take(&mut node.children), ..Node::new(Kind::Block, "later") }];
+            } else if node.kind == Kind::Call && !scope.everything {
+                node.aside.clear();
+                skip_pass_through(node);
+            }
+        }
+    }
+
+    pub fn step(&mut self, step: usize, scope: Scope) -> Vec<Node> {
+        self.shown.insert(step);
+        self.operations(self.graph.document.steps[step].operations.iter(), scope)
+    }
+
+    fn is_open(&self, steps: &[usize]) -> bool {
+        let asked = || steps.iter().any(|step| self.view.expanded.contains(step));
+        !self.view.shallow && (self.view.detail != Detail::Summary || self.view.open.contains(steps) || asked())
+    }
+
+    fn fold(&self, steps: &[usize], why: Folded) -> Fold {
+        // With every step open, a digest for each repeat would take quadratic time and say nothing new.
+        let all_open = self.view.detail != Detail::Summary && !self.view.shallow;
+        Fold {
+            steps: steps.to_vec(),
+            digest: if all_open { Default::default() } else { self.graph.digest(steps) },
+            why,
+        }
+    }
+}
+
+/// `a › b › c` becomes `a › c` where `b` only passes the call on.
+fn skip_pass_through(node: &mut Node) {
+    if let [middle] = node.children.as_mut_slice()
+        && middle.kind == Kind::Call
+        && middle.hook.is_none()
+        && let [last] = middle.children.as_mut_slice()
+        && last.kind == Kind::Call
+    {
+        last.guess |= middle.guess;
+        node.children = std::mem::take(&mut middle.children);
+    }
+}
+
+fn effect_node(operation: &Operation, kind: EffectKind, effects: &[(EffectKind, Name)]) -> Node {
+    let mut text = join(
+        effects.iter().map(|(kind, name)| effect_text(*kind, name)),
+        if kind == EffectKind::Write { ", " } else { " or " },
+    );
+    if kind == EffectKind::Enqueue {
+        text.extend(operation.detail.map(|action| format!(" {action}")));
+        text.extend((!operation.args_hint.is_empty()).then(|| format!("({})", join(&operation.args_hint, ", "))));
+    }
+    let names_call = kind == EffectKind::Write && !operation.writes.is_empty() && operation.label.is_none();
+    Node {
+        aside: if names_call { operation.call_text() } else { String::new() },
+        ..Node::new(Kind::Effect(kind), text)
+    }
+}
+
+/// The node of a call that was not followed and may hide app code.
+pub fn gap_node(operation: &Operation) -> Option<Node> {
+    let aside = format!("({})", reason_text(operation.gap()?));
+    Some(Node { aside, ..Node::new(Kind::Gap, operation.call_text()) })
+}
+
+pub fn reason_text(reason: Reason) -> &'static str {
+    match reason {
+        Reason::External => "external",
+        Reason::UnknownReceiver => "unknown receiver",
+        Reason::Dynamic => "dynamic",
+        Reason::MaxDepth => "past max depth",
+        Reason::Private => "private",
+        Reason::Limit => "past the step limit",
+    }
+}

@@ -1,0 +1,108 @@
+//! Splits the entry step into the sections that tell a request's course: gates, the action, and what comes after.
+
+use indexmap::IndexSet;
+
+use super::builder::{Builder, Scope};
+use super::node::{Kind, Node, Place, Section};
+use crate::document::effects::Origin;
+use crate::document::{FilterKind, Operation, OperationType};
+use crate::render::text::join;
+
+/// How many of the action's calls that lead to no effect are named.
+const QUIET_CALLS: usize = 6;
+
+/// A filter is opened as late as a call that is this far below the action.
+const FILTER_RANK: usize = 1;
+
+impl Builder<'_> {
+    pub fn entry(&mut self) -> Vec<Section> {
+        let document = self.graph.document;
+        let Some(entry) = document.steps.first() else { return Vec::new() };
+        self.shown.insert(0);
+        let scope = self.top(0);
+        let of = |wanted: fn(&Operation) -> bool| entry.operations.iter().filter(move |operation| wanted(operation));
+
+        let mut gates =
+            self.filters(of(|operation| operation.filter.is_some_and(|kind| kind != FilterKind::After)), scope);
+        gates.extend(document.skipped_filters.iter().map(|skipped| Node {
+            place: Place::new(Some(skipped.file_path), Some(skipped.line)),
+            ..Node::new(Kind::Note, format!("skipped: {}", skipped.method))
+        }));
+        let action = of(|operation| Origin::of(operation) == Origin::Action);
+        let mut flow = self.operations(action.clone(), scope);
+        flow.extend(self.quiet_calls(action).filter(|_| !scope.everything));
+        let after = self.filters(of(|operation| operation.filter == Some(FilterKind::After)), scope);
+        let rescues = self.filters(of(|operation| Origin::of(operation) == Origin::RescueFrom), scope);
+
+        [("Gates", gates), ("Flow", flow), ("After", after), ("Rescues", rescues)]
+            .into_iter()
+            .map(|(label, nodes)| Section { label, nodes })
+            .collect()
+    }
+
+    /// A line for each filter that can halt or has an effect, and one line for all the others.
+    fn filters<'o>(&mut self, filters: impl Iterator<Item = &'o Operation>, scope: Scope) -> Vec<Node> {
+        let (mut nodes, mut quiet, mut unread) = (Vec::new(), Vec::new(), Vec::new());
+        for filter in filters {
+            let targets = self.shown_targets(filter, scope);
+            let statuses = filter.statuses();
+            let matters = self.graph.matters(filter) || filter.yields_in_transaction;
+            if !matters && targets.is_empty() && !scope.everything {
+                let list = if self.graph.targets(filter).next().is_some() { &mut quiet } else { &mut unread };
+                list.push(filter.call_text());
+                continue;
+            }
+            let mut node =
+                Node { guess: filter.inferred, quiet: !matters, ..Node::new(Kind::Call, filter_text(filter)) };
+            let definition = self.graph.targets(filter).next().map(|step| &self.graph.document.steps[step]);
+            node.place = definition
+                .and_then(|step| Place::new(step.file_path, Some(step.line?)))
+                .or_else(|| Place::new(filter.file_path.or(scope.step.file_path), Some(filter.line?)));
+            self.attach(
+                &mut node,
+                filter,
+                &targets,
+                Scope { rank: scope.rank + FILTER_RANK, statuses: &statuses, ..scope },
+            );
+            nodes.push(node);
+        }
+        nodes.extend(Node::list(Kind::Note, "no halt or effect found:", quiet));
+        nodes.extend(Node::list(Kind::Note, "outside the app:", unread));
+        nodes
+    }
+
+    /// Names the app's methods that the action calls only to read or compute, which is all that many actions do.
+    fn quiet_calls<'o>(&self, action: impl Iterator<Item = &'o Operation>) -> Option<Node> {
+        let mut names = IndexSet::new();
+        for operation in action {
+            Operation::walk(std::slice::from_ref(operation), &mut |call| {
+                let mut targets = self.graph.targets(call).peekable();
+                let linked = targets.peek().is_some() && call.op_type == OperationType::Call && call.callback.is_none();
+                if linked && call.effect.is_none() && !targets.any(|step| self.graph.step_matters(step)) {
+                    names.insert(crate::render::text::clip(&call.call_text(), 40));
+                }
+            });
+        }
+        let more = (names.len() > QUIET_CALLS).then(|| format!("{} more", names.len() - QUIET_CALLS));
+        Node::list(Kind::Note, "no effect found:", names.into_iter().take(QUIET_CALLS).chain(more))
+    }
+}
+
+/// `authorize halts 401 or 403 if private?`, `RecordNotFound answers 404 by not_found`.
+fn filter_text(filter: &Operation) -> String {
+    let statuses = join(filter.statuses(), " or ");
+    let mut words = vec![filter.call_text()];
+    if filter.is_rescue_from() {
+        words.extend(filter.exception.map(|exception| format!("for {exception}")));
+    }
+    words.extend(filter.condition.map(|condition| format!("({condition})")));
+    if filter.filter == Some(FilterKind::Around) {
+        words.push(
+            if filter.yields_in_transaction { "wraps the rest in a transaction" } else { "wraps the rest" }.into(),
+        );
+    }
+    if !statuses.is_empty() {
+        words.push(format!("{} {statuses}", if filter.is_rescue_from() { "answers" } else { "halts" }));
+    }
+    words.join(" ")
+}

@@ -1,0 +1,86 @@
+//! Makes source text safe to print on one line, and measures it.
+
+use std::collections::BTreeSet;
+
+use crate::document::{Document, EffectKind, status};
+
+/// One line with nothing that a terminal would obey: white space is squeezed and control characters are spelled out.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        for character in word.chars() {
+            if is_command(character) {
+                line.extend(character.escape_unicode());
+            } else {
+                line.push(character);
+            }
+        }
+    }
+    line
+}
+
+/// A control character, or one that reorders the text around it.
+fn is_command(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The same JSON with the commands outside ASCII escaped, which JSON allows to stand as they are.
+pub fn safe_json(json: String) -> String {
+    if json.is_ascii() {
+        return json;
+    }
+    let found: BTreeSet<char> =
+        json.chars().filter(|&character| !character.is_ascii() && is_command(character)).collect();
+    found.into_iter().fold(json, |json, command| json.replace(command, &format!("\\u{:04x}", u32::from(command))))
+}
+
+pub fn width(text: &str) -> usize {
+    text.chars().count()
+}
+
+/// At most `limit` characters, the last being `…` when some were cut.
+pub fn clip(text: &str, limit: usize) -> String {
+    if width(text) <= limit {
+        return text.to_owned();
+    }
+    text.chars().take(limit.saturating_sub(1)).chain((limit > 0).then_some('…')).collect()
+}
+
+/// `1 step`, `2 steps`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn join<T: ToString>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// `201 Created`.
+pub fn status_text(code: u16) -> String {
+    status::reason_phrase(code).map_or_else(|| code.to_string(), |phrase| format!("{code} {phrase}"))
+}
+
+/// `insert orders`, `enqueue ShipJob`, `http Net::HTTP.post`.
+pub fn effect_text(kind: EffectKind, name: &str) -> String {
+    let has_verb = matches!(kind, EffectKind::Write | EffectKind::Io)
+        && name.split_once(' ').is_some_and(|(verb, _)| verb.chars().all(|letter| letter.is_ascii_lowercase()));
+    if has_verb { name.to_owned() } else { format!("{} {name}", kind.word()) }
+}
+
+pub const GUESS_NOTE: &str = "~ marks a guess.";
+
+/// Puts the sign of something that is not certain before `text`.
+pub fn marked(text: &str, guess: bool) -> String {
+    if guess { format!("~{text}") } else { text.to_owned() }
+}
+
+/// `POST /orders → OrdersController#create`.
+pub fn title(document: &Document) -> String {
+    let Some(route) = &document.route else { return document.entry_point.clone() };
+    // An entry point that was given as a URL would only repeat the route.
+    let id = document.steps.first().and_then(|entry| entry.id);
+    format!("{} {} → {}", route.verb, route.path, id.map_or(document.entry_point.as_str(), |id| id.as_str()))
+}

@@ -1,0 +1,140 @@
+//! A flow on one screen: labelled sections, a tree of what runs, and a column of places.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::graph::Graph;
+use super::lines::{Line, Style, lay_out};
+use super::outline::{Outline, Place};
+use super::text::{GUESS_NOTE, count, one_line, title, width};
+use super::{Detail, Options, source_paths};
+use crate::Name;
+use crate::document::Document;
+
+/// The most lines of a tree that is folded to fit, the title and the last note included.
+const SCREEN: usize = 60;
+
+const LABEL_WIDTH: usize = 9;
+const TEXT_WIDTH: usize = 88;
+
+pub fn render(document: &Document, options: &Options) -> String {
+    let graph = Graph::new(document);
+    // Each step that is asked for gets a screen of its own.
+    let screens = 1 + options.expand.len();
+    let outline = Outline::new(&graph, options, |outline| rows(outline).len() + 2 <= SCREEN * screens);
+    let rows = rows(&outline);
+
+    let heading = one_line(&title(document));
+    let placed = rows.iter().filter(|(_, line)| line.place.is_some()).map(|(label, line)| margin(label) + line.width());
+    let column = placed.chain([width(&heading)]).max().unwrap_or(0).min(LABEL_WIDTH + TEXT_WIDTH) + 2;
+    let mut page = Page { out: String::new(), options, short_names: short_names(document), last_file: None };
+
+    page.paint("1", &heading);
+    let entry = document.steps.first().and_then(|entry| Place::new(entry.file_path, entry.line));
+    page.end_line(entry, column.saturating_sub(width(&heading)));
+    let mut last_label = "";
+    for &(label, ref line) in &rows {
+        let shown = if std::mem::replace(&mut last_label, label) == label { "" } else { label };
+        page.paint("1", shown);
+        page.out.push_str(&" ".repeat(margin(label) - shown.len()));
+        page.paint(code(Style::Faint), &line.indent);
+        line.spans.iter().for_each(|(style, text)| page.paint(code(*style), text));
+        page.end_line(line.place, column.saturating_sub(margin(label) + line.width()));
+    }
+    let guesses = rows.iter().any(|(_, line)| line.has_guess());
+    if let Some(note) = last_note(&outline, options.detail, guesses) {
+        page.paint(code(Style::Faint), &note);
+        page.out.push('\n');
+    }
+    page.out
+}
+
+/// Each line, with its section's label.
+fn rows(outline: &Outline) -> Vec<(&'static str, Line)> {
+    let mut rows = Vec::new();
+    for section in &outline.sections {
+        let labels = std::iter::repeat(section.label);
+        rows.extend(
+            labels.zip(lay_out(&section.nodes, TEXT_WIDTH.saturating_sub(margin(section.label) - LABEL_WIDTH))),
+        );
+    }
+    rows
+}
+
+fn margin(label: &str) -> usize {
+    LABEL_WIDTH.max(label.len() + 2)
+}
+
+/// Says what the signs mean, how much is not shown, and how to see it.
+fn last_note(outline: &Outline, detail: Detail, guesses: bool) -> Option<String> {
+    let mut notes = Vec::from_iter(guesses.then(|| GUESS_NOTE.to_owned()));
+    if outline.hidden_steps > 0 && detail != Detail::All {
+        let steps = count(outline.hidden_steps, "step");
+        notes.push(match detail {
+            Detail::Summary => {
+                format!("{steps} folded [+n] or without effect: use --expand ID, --detail effects or --detail all.")
+            }
+            _ => format!("{steps} without effect: use --expand ID or --detail all."),
+        });
+    }
+    (!notes.is_empty()).then(|| notes.join(" "))
+}
+
+fn code(style: Style) -> &'static str {
+    match style {
+        Style::Plain => "",
+        Style::Faint => "2",
+        Style::Guard => "34",
+        Style::Guess => "3;33",
+        Style::Write => "31",
+        Style::Send => "35",
+        Style::Answer => "32",
+    }
+}
+
+/// A file's own name where no other file of the flow has it, and else its whole path.
+fn short_names(document: &Document) -> FxHashMap<Name, &'static str> {
+    let base = |path: Name| path.as_str().rsplit('/').next().unwrap_or_default();
+    let mut paths = FxHashMap::<&str, Vec<Name>>::default();
+    source_paths(document).into_iter().for_each(|path| paths.entry(base(path)).or_default().push(path));
+    paths.into_iter().filter(|(_, paths)| paths.len() == 1).map(|(base, paths)| (paths[0], base)).collect()
+}
+
+struct Page<'a> {
+    out: String,
+    options: &'a Options,
+    short_names: FxHashMap<Name, &'static str>,
+    last_file: Option<Name>,
+}
+
+impl Page<'_> {
+    fn paint(&mut self, code: &str, text: &str) {
+        if self.options.color && !code.is_empty() && !text.is_empty() {
+            let _ = write!(self.out, "\x1b[{code}m{text}\x1b[0m");
+        } else {
+            self.out.push_str(text);
+        }
+    }
+
+    /// A file is named only where it differs from the one above.
+    fn end_line(&mut self, place: Option<Place>, padding: usize) {
+        if let Some(place @ Place { file, .. }) = place {
+            let text = place.text(self.short_names.get(&file).copied().unwrap_or(file.as_str()), &mut self.last_file);
+            self.out.push_str(&" ".repeat(padding.max(2)));
+            let text = match &self.options.link_root {
+                Some(root) => format!("\x1b]8;;{}\x1b\\{text}\x1b]8;;\x1b\\", file_url(&root.join(file.as_str()))),
+                None => text,
+            };
+            self.paint(code(Style::Faint), &text);
+        }
+        self.out.push('\n');
+    }
+}
+
+fn file_url(path: &Path) -> String {
+    const KEPT: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
+    format!("file://{}", percent_encoding::percent_encode(path.as_os_str().as_encoded_bytes(), KEPT))
+}

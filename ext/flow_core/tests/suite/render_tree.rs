@@ -1,0 +1,116 @@
+//! A flow as a tree: what is kept, what is folded, and how it is opened.
+
+use flow_core::document::Document;
+use flow_core::render::{Detail, Format, Options, render};
+use serde_json::{Value, json};
+
+use crate::documents::{booking, call, doubling, holding, of_steps, write};
+
+fn tree(document: &Document) -> String {
+    render(document, Format::Tree, &Options::default())
+}
+
+fn expanded(document: &Document, id: &str) -> String {
+    render(document, Format::Tree, &Options { expand: vec![id.into()], ..Options::default() })
+}
+
+/// The lines of the Flow section, without their places.
+fn flow(steps: impl IntoIterator<Item = Value>) -> Vec<String> {
+    let text = tree(&of_steps(steps));
+    let lines = text.lines().skip(1).enumerate().take_while(|(number, line)| *number == 0 || line.starts_with(' '));
+    let place = regex::Regex::new(r" +(s\.rb)?:\d+$").unwrap();
+    lines.map(|(_, line)| place.replace(&line[9..], "").into_owned()).collect()
+}
+
+#[test]
+fn a_request_reads_as_gates_flow_and_summary() {
+    assert_eq!(tree(&booking()), include_str!("documents/booking.txt"));
+}
+
+#[test]
+fn a_branch_keeps_its_polarity_when_the_other_is_pruned() {
+    let branch = |kind: &str, then: &Value, otherwise: &Value| json!({ "type": "conditional", "kind": kind, "condition": "x", "line": 1, "then_ops": then, "else_ops": otherwise });
+    let (quiet, writes) = (json!([call(1)]), json!([write("insert a")]));
+    let chain = branch("if", &writes, &json!([branch("unless", &writes, &writes)]));
+    let entry =
+        json!([branch("if", &quiet, &writes), branch("unless", &quiet, &writes), chain, branch("if", &quiet, &quiet)]);
+    assert_eq!(
+        flow([entry, json!([])]),
+        [
+            "unless x: insert a  save",
+            "if x: insert a  save",
+            "if x: insert a  save",
+            "else unless x: insert a  save",
+            "else: insert a  save",
+            "no effect found: s.run"
+        ]
+    );
+}
+
+#[test]
+fn an_early_return_is_kept_only_before_an_effect() {
+    let guard = |condition| json!({ "type": "conditional", "kind": "if", "condition": condition, "then_ops": [{ "type": "return" }] });
+    assert_eq!(
+        flow([json!([guard("done?"), write("insert a"), guard("late?")])]),
+        ["if done?: return", "insert a  save"]
+    );
+}
+
+#[test]
+fn calls_that_only_pass_on_collapse_and_repeats_fold() {
+    let steps = [json!([call(1), call(1)]), json!([call(2)]), json!([call(3)]), json!([write("insert a")])];
+    assert_eq!(flow(steps), ["S#1 › S#3 › insert a  save", "S#1 ⇒ insert a [as above]"]);
+}
+
+#[test]
+fn a_guess_on_a_collapsed_call_is_not_lost() {
+    let guess = json!([{ "type": "call", "target": "s", "step": "S#2", "inferred": true }]);
+    let steps = [json!([call(1)]), guess, json!([call(3)]), json!([write("insert a")])];
+    assert_eq!(flow(steps), ["S#1 › ~S#3 › insert a  save"]);
+}
+
+#[test]
+fn a_shared_helper_shows_only_its_callers_status() {
+    let respond = |status: u16| json!({ "type": "response", "status_code": status, "render_method": "head" });
+    let entry = json!([{ "type": "call", "target": "s", "step": "S#1", "status_codes": [403] }]);
+    let lines = flow([entry, json!([write("insert logs"), respond(403), respond(404)])]);
+    assert_eq!(lines, ["S#1", "├ insert logs  save", "└ respond 403  head"]);
+}
+
+#[test]
+fn a_large_flow_fits_a_screen_and_still_names_every_write() {
+    let text = tree(&doubling(3000));
+    assert!((50..=60).contains(&text.lines().count()), "{text}");
+    assert!(text.contains("Writes   update t0 · t1 · t2 · t3 · t4 · t5 · t6\n"));
+    assert!(text.contains("steps folded"));
+}
+
+#[test]
+fn expand_opens_a_step_wherever_it_is() {
+    assert!(!tree(&booking()).contains("sync_worker.rb"));
+    assert!(expanded(&booking(), "SyncWorker#perform").contains("sync_worker.rb:6"));
+    assert_eq!(expanded(&booking(), "perform"), expanded(&booking(), "SyncWorker#perform"));
+    assert!(expanded(&doubling(300), "S#290").contains("\nStep     S#290"));
+    assert!(
+        expanded(&booking(), "Nope#x").contains("no such step in this flow (`--detail all` shows them all): Nope#x")
+    );
+}
+
+#[test]
+fn detail_all_shows_every_step_however_deep() {
+    let text = render(&doubling(3000), Format::Tree, &Options { detail: Detail::All, ..Options::default() });
+    assert_eq!(text.matches("  save").count(), 3000);
+    assert!(!text.contains("folded"));
+}
+
+#[test]
+fn escapes_appear_only_when_asked_for() {
+    assert!(!tree(&booking()).contains('\x1b'));
+    let colored = render(&booking(), Format::Tree, &Options { color: true, ..Options::default() });
+    assert!(colored.contains('\x1b'));
+    assert_eq!(regex::Regex::new("\x1b\\[[0-9;]*m").unwrap().replace_all(&colored, ""), tree(&booking()));
+
+    let options = Options { link_root: Some("/my app".into()), ..Options::default() };
+    let linked = render(&holding("é\x1b.rb"), Format::Tree, &options);
+    assert!(linked.contains("\x1b]8;;file:///my%20app/%C3%A9%1B.rb\x1b\\é\\u{1b}.rb:1\x1b]8;;\x1b\\"), "{linked:?}");
+}

@@ -206,7 +206,7 @@ fn letters(position: usize) -> String {
 }
 
 /// One line in which nothing is markup. Only what could be is escaped, since many read Markdown as plain text.
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     let characters: Vec<char> = one_line(text).chars().collect();
     let mut escaped = String::with_capacity(text.len());
     for (position, &character) in characters.iter().enumerate() {

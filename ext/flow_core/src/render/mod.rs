@@ -8,12 +8,14 @@ mod markdown;
 mod mermaid;
 mod options;
 mod outline;
+mod routes;
 mod text;
 mod tree;
 
 use std::collections::BTreeSet;
 
 pub use options::{DEFAULT_BUDGET, Detail, Format, Options};
+pub use routes::routes;
 
 use crate::Name;
 use crate::document::{Document, Operation};

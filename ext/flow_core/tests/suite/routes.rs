@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use flow_core::document::{Diagnostic, RouteEntry};
 use flow_core::rails;
+use flow_core::render::{self, Format};
 use flow_core::source::{ExtractedRoute, Extraction, Sources};
 use flow_core::syntax::File;
 use flow_core::workers::{Interrupt, on_large_stack};
@@ -227,4 +228,16 @@ fn a_concern_that_never_ends_is_cut_off() {
         draw(&app("get 'a/b'\nconcern(:loop) { 2.times { scope('x') { concerns :loop } } }\nconcerns :loop", &[]));
     assert_eq!(routes.len(), 1);
     assert!(diagnostics.iter().any(|diagnostic| diagnostic.kind == "limit"));
+}
+
+#[test]
+fn renders_the_table_with_its_text_kept_as_text() {
+    let (routes, _) = draw(&app("get ':id', to: 'a#b', id: /x|y/\ndelete 'old', to: redirect(\"/\\e[2J\")", &[]));
+    assert_eq!(
+        render::routes(&routes, Format::Tree),
+        "GET     /:id  AController#b        id: /x|y/\nDELETE  /old  redirect /\\u{1b}[2J\n"
+    );
+    assert!(render::routes(&routes, Format::Markdown).contains("\n| GET | /:id | AController#b | id: /x\\|y/ |\n"));
+    assert_eq!(serde_json::from_str::<Vec<RouteEntry>>(&render::routes(&routes, Format::Json)).unwrap(), routes);
+    assert_eq!([Format::Tree, Format::Json].map(|format| render::routes(&[], format)), ["No routes.\n", "[]\n"]);
 }

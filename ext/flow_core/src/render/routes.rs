@@ -1,0 +1,40 @@
+//! The route table, as aligned text, Markdown or JSON.
+
+use super::Format;
+use super::markdown::escape;
+use super::text::{join, one_line, width};
+use crate::document::RouteEntry;
+
+const HEADINGS: [&str; 4] = ["Verb", "Path", "Leads to", "Only when"];
+
+/// One very long path must not push every other row's target off the screen.
+const WIDEST_COLUMN: usize = 60;
+
+/// A format that has no form of its own for a table gives aligned text.
+pub fn routes(entries: &[RouteEntry], format: Format) -> String {
+    match format {
+        Format::Json => serde_json::to_string_pretty(entries).expect("a route has only string keys") + "\n",
+        _ if entries.is_empty() => "No routes.\n".into(),
+        Format::Markdown => {
+            let rows =
+                entries.iter().map(|entry| format!("| {} |\n", join(cells(entry).map(|cell| escape(&cell)), " | ")));
+            format!("| {} |\n|---|---|---|---|\n{}", HEADINGS.join(" | "), rows.collect::<String>())
+        }
+        _ => aligned(&entries.iter().map(cells).collect::<Vec<_>>()),
+    }
+}
+
+fn cells(entry: &RouteEntry) -> [String; 4] {
+    let requirements = entry.requirements.iter().map(|(name, pattern)| format!("{name}: /{pattern}/"));
+    let conditions = join(requirements.chain(entry.constraints.iter().map(ToString::to_string)), ", ");
+    [&*entry.verb, &entry.path, &entry.target(), &conditions].map(one_line)
+}
+
+fn aligned(rows: &[[String; 4]]) -> String {
+    let widest = |column: usize| rows.iter().map(|row| width(&row[column])).max().unwrap_or(0).min(WIDEST_COLUMN);
+    let [verbs, paths, targets] = [0, 1, 2].map(widest);
+    let line = |[verb, path, target, conditions]: &[String; 4]| {
+        format!("{verb:verbs$}  {path:paths$}  {target:targets$}  {conditions}").trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}

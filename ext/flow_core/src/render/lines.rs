@@ -16,6 +16,7 @@ pub enum Style {
     Faint,
     Guard,
     Guess,
+    Gap,
     Write,
     Send,
     Answer,
@@ -30,7 +31,7 @@ impl Style {
             Kind::Effect(EffectKind::Response) | Kind::Exit => Self::Answer,
             Kind::Effect(_) => Self::Send,
             Kind::Branch | Kind::OtherBranch | Kind::Loop | Kind::Block => Self::Guard,
-            Kind::Gap => Self::Guess,
+            Kind::Gap => Self::Gap,
             Kind::Note => Self::Faint,
         }
     }
@@ -54,7 +55,7 @@ impl Line {
     }
 
     pub fn has_guess(&self) -> bool {
-        self.spans.iter().any(|(style, text)| *style == Style::Guess && text.contains('~'))
+        self.spans.iter().any(|(style, _)| *style == Style::Guess)
     }
 
     fn push(&mut self, style: Style, text: impl Into<String>) {

@@ -58,8 +58,10 @@ fn add_summary(graph: &Graph, out: &mut String) {
                 line.place.map(|place| format!(" ({})", place.text(&place.file, &mut None))).unwrap_or_default();
             let text = escape(&(line.text() + &place));
             guesses |= line.has_guess();
-            let starts_block = text.starts_with(['#', '-', '+', '>', '=', '[']);
-            let _ = writeln!(out, "  - {}{text}", if starts_block { "\\" } else { "" });
+            // A list item's first sign, even after digits, could start a heading, a quote or another list.
+            let (digits, rest) = text.split_at(text.find(|sign: char| !sign.is_ascii_digit()).unwrap_or(0));
+            let starts_block = rest.starts_with(['#', '-', '+', '>', '=', '[', '.', ')']);
+            let _ = writeln!(out, "  - {digits}{}{rest}", if starts_block { "\\" } else { "" });
         }
     }
     out.extend(guesses.then(|| format!("\n{}\n", escape(GUESS_NOTE))));

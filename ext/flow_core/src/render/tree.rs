@@ -88,6 +88,7 @@ fn code(style: Style) -> &'static str {
         Style::Faint => "2",
         Style::Guard => "34",
         Style::Guess => "3;33",
+        Style::Gap => "33",
         Style::Write => "31",
         Style::Send => "35",
         Style::Answer => "32",

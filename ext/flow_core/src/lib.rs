@@ -5,6 +5,7 @@
 
 pub mod document;
 pub mod error;
+pub mod infer;
 pub mod name;
 pub mod program;
 pub mod rails;

@@ -63,6 +63,8 @@ pub struct Hierarchy {
     ancestors: Vec<[Box<[Side]>; 2]>,
     /// For each namespace, the app's classes that inherit from it, include it or prepend it.
     descendants: Vec<Vec<NamespaceId>>,
+    /// For each module, the app's tables that have it among their ancestors.
+    users: FxHashMap<NamespaceId, Vec<Side>>,
     /// The app's tables that define each name.
     definers: FxHashMap<Name, Vec<Side>>,
 }
@@ -76,6 +78,10 @@ impl Hierarchy {
             if program[id].is_class && program[id].is_app() {
                 let above = ancestors[0].iter().filter(|side| side.namespace != id);
                 above.for_each(|side| hierarchy.descendants[side.namespace.index()].push(id));
+            }
+            for (side, above) in sides.iter().zip(&ancestors).filter(|(side, _)| program[id].is_app() && (side.singleton || program[id].is_class)) {
+                let modules = above.iter().filter(|it| !it.singleton && !program[it.namespace].is_class);
+                modules.for_each(|module| hierarchy.users.entry(module.namespace).or_default().push(*side));
             }
             hierarchy.ancestors.push(ancestors);
             for side in sides {
@@ -95,6 +101,10 @@ impl Hierarchy {
 
     pub fn descendants(&self, namespace: NamespaceId) -> &[NamespaceId] {
         &self.descendants[namespace.index()]
+    }
+
+    pub fn users(&self, module: NamespaceId) -> &[Side] {
+        self.users.get(&module).map_or(&[], Vec::as_slice)
     }
 
     pub fn definers(&self, name: Name) -> &[Side] {

@@ -93,7 +93,7 @@ impl Rails {
                 );
             }
         }
-        let (before, after) = Chain::in_running_order(running);
+        let (before, after) = Chain { callbacks: running, ..chain }.in_order();
         Filters { before, after, skipped }
     }
 }

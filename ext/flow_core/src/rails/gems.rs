@@ -114,6 +114,15 @@ impl super::Rails {
         self.subscribers.iter().filter(listens).map(|it| (it.hook.clone(), it.place)).chain(attached).collect()
     }
 
+    /// Whether CanCanCan skips loading, and whether it skips authorizing, the named resource for this action.
+    pub fn skipped_resource(&self, program: &crate::program::Program, controller: NamespaceId, resource: Name, action: Name) -> [bool; 2] {
+        let skips = self.chain(program, controller, "skipped_resource").callbacks;
+        skips.iter().filter_map(|skip| skip.for_action(action)).fold([false; 2], |[load, check], skip| match skip.hook {
+            Hook::Resource { name, loads, authorizes, .. } if name == resource => [load || loads, check || authorizes],
+            _ => [load, check],
+        })
+    }
+
     /// The model behind Devise's `current_user` and `authenticate_user!`, given `user`.
     pub fn devise_model(&self, scope: &str) -> Option<NamespaceId> {
         self.devise_scopes.iter().find(|(name, _)| *name == scope).map(|(_, class)| *class)

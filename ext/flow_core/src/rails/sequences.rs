@@ -1,6 +1,6 @@
 //! What Rails runs, and in which order, when a record is saved, a job performed or a mail built.
 
-use super::callbacks::{Callback, Chain, Hook};
+use super::callbacks::{Callback, Hook};
 use super::state_machines::EventId;
 use super::{Rails, Role};
 use crate::Name;
@@ -105,8 +105,8 @@ struct Builder<'a> {
 impl Builder<'_> {
     /// The chain's callbacks around `inner`. One with `on:` stays only if it names one of `events`.
     fn around(&self, chain: &str, events: &[&str], inner: Vec<Stage>) -> Vec<Stage> {
-        let mut callbacks = self.rails.chain(self.program, self.class, chain).callbacks;
-        callbacks.retain_mut(|callback| {
+        let mut chain = self.rails.chain(self.program, self.class, chain);
+        chain.callbacks.retain_mut(|callback| {
             let Some(on) = &callback.on else { return true };
             let named: Vec<_> = events.iter().copied().filter(|&event| on.contains(&event.into())).collect();
             if named.len() < events.len() {
@@ -114,7 +114,7 @@ impl Builder<'_> {
             }
             !named.is_empty()
         });
-        let (before, after) = Chain::in_running_order(callbacks);
+        let (before, after) = chain.in_order();
         [run(before), inner, run(after)].concat()
     }
 

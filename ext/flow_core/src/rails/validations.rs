@@ -81,3 +81,10 @@ fn built_in(attributes: Vec<Name>, options: &Value) -> Hook {
         .filter(|it| matches!(it, Value::Sym(_) | Value::Closure(_)));
     Hook::Validator { attributes, options: code.map(|value| Hook::of(&value, "call")).collect() }
 }
+
+impl super::Rails {
+    /// Whether the model declares a validation of its own, which `save!` can fail.
+    pub fn has_validations(&self, program: &crate::program::Program, class: NamespaceId) -> bool {
+        self.lineage(program, class).any(|facts| facts.declarations.iter().any(|it| it.chain == "validate"))
+    }
+}

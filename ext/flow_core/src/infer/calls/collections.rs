@@ -1,0 +1,159 @@
+//! Arrays, sets and everything else that is `Enumerable`.
+
+use super::vocabulary::Table;
+use super::{Outcome, Site};
+use crate::infer::facts::Arguments;
+use crate::infer::shape::Shape;
+use crate::infer::types::{Atom, Type};
+use crate::infer::walker::Walker;
+
+/// What a method gives. Each hands its block one element unless the rule says otherwise.
+#[derive(Clone, Copy)]
+enum Gives {
+    Same,
+    /// The same elements, put in order by `<=>` if there is no block.
+    Sorted,
+    Element,
+    /// One element, or several if it is given a count or a range.
+    Some,
+    Extreme,
+    Mapped,
+    FlatMapped,
+    Flattened,
+    WithOthers,
+    /// As `<<`.
+    Appended,
+    /// As `concat`.
+    Extended,
+    Groups,
+    Partitioned,
+    Zipped,
+    Grouped,
+    IndexedBy,
+    IndexedWith,
+    Pairs,
+    Memo,
+    Folded,
+    Grepped,
+    Joined,
+    Plain,
+}
+
+static METHODS: Table<Gives> = Table::new(&[
+    (
+        "each each_entry each_with_index with_index reverse_each select filter find_all reject select! reject! keep_if delete_if \
+         uniq uniq! compact compact! compact_blank reverse reverse! shuffle rotate sort_by sort_by! drop drop_while take_while \
+         to_a to_ary to_set entries lazy force - & difference intersection excluding without from to clear flatten! cycle \
+         values_at in_order_of find_each",
+        Gives::Same,
+    ),
+    ("sort sort!", Gives::Sorted),
+    ("find detect min_by max_by sole second third fetch at dig delete delete_at next", Gives::Element),
+    ("first last take sample shift pop [] slice slice!", Gives::Some),
+    ("min max", Gives::Extreme),
+    ("map collect filter_map map! collect!", Gives::Mapped),
+    ("flat_map collect_concat", Gives::FlatMapped),
+    ("flatten", Gives::Flattened),
+    ("+ | union including", Gives::WithOthers),
+    ("<< push append unshift prepend add add? insert []=", Gives::Appended),
+    ("concat merge replace", Gives::Extended),
+    ("each_slice each_cons in_groups_of in_groups slice_when chunk_while combination", Gives::Groups),
+    ("partition", Gives::Partitioned),
+    ("zip product", Gives::Zipped),
+    ("group_by", Gives::Grouped),
+    ("index_by", Gives::IndexedBy),
+    ("index_with", Gives::IndexedWith),
+    ("to_h", Gives::Pairs),
+    ("each_with_object", Gives::Memo),
+    ("inject reduce", Gives::Folded),
+    ("grep", Gives::Grepped),
+    ("join to_sentence", Gives::Joined),
+    ("any? all? none? one? many? count size length empty? include? exclude? index find_index sum pluck tally intersect?", Gives::Plain),
+]);
+
+impl Walker<'_, '_, '_> {
+    pub(super) fn list_call(&mut self, list: &Atom, site: &Site) -> Option<Outcome> {
+        let (element, args) = (list.elements(), site.args);
+        if let Some(outcome) = by_position(list, site) {
+            return Some(outcome);
+        }
+        let same = || Type::list(element.clone());
+        let with = |more: Type| Type::list(element.clone().or(&more));
+        let result = || Type::from(Atom::BlockResult);
+        let rule = METHODS.get(site.name)?;
+        let mut outcome = Outcome::quiet(match rule {
+            Gives::Same | Gives::Sorted => same(),
+            Gives::Mapped | Gives::FlatMapped if !site.has_block => same(),
+            Gives::Some | Gives::Extreme if !args.is_empty() && !matches!(site.name.as_str(), "[]" | "slice") => same(),
+            Gives::Some if args.given.len() > 1 => same(),
+            Gives::Some if args.at(0).atoms().contains(&Atom::Foreign("Range".into())) => same(),
+            Gives::Element | Gives::Some | Gives::Extreme => element.clone().or(&Atom::Nil.into()),
+            Gives::Mapped => Type::list(result()),
+            Gives::FlatMapped => Type::list(Atom::BlockElements.into()),
+            Gives::Flattened => Type::list(element.flattened()),
+            Gives::WithOthers | Gives::Extended => with(args.all().flattened()),
+            Gives::Appended if matches!(site.name.as_str(), "insert" | "[]=") => with(args.after(1).all()),
+            Gives::Appended => with(args.all()),
+            Gives::Groups => Type::list(same()),
+            Gives::Partitioned => Type::array(vec![same(), same()]),
+            Gives::Zipped => Type::list(Type::array(vec![element.clone(), args.at(0).elements()])),
+            Gives::Grouped => Type::hash(Shape::of(result(), same())),
+            Gives::IndexedBy => Type::hash(Shape::of(result(), element.clone())),
+            Gives::IndexedWith => Type::hash(Shape::of(element.clone(), result().or(&args.at(0)))),
+            Gives::Pairs if site.has_block => Type::hash(Shape::of(Type::unknown(), Type::unknown())),
+            Gives::Pairs => Type::hash(Shape::of(element.part(0), element.part(1))),
+            Gives::Memo => opened(&args.at(0)),
+            Gives::Folded => opened(&args.at(0)).or(&result()),
+            Gives::Grepped if args.at(0).classes().next().is_some() => Type::list(self.narrowed(&element, &args.at(0), true)),
+            Gives::Grepped => same(),
+            Gives::Joined | Gives::Plain => Type::plain(),
+        });
+        outcome = outcome.yielding(match rule {
+            Gives::Sorted | Gives::Extreme => vec![element.clone(), element.clone()],
+            Gives::Memo => vec![element.clone(), args.at(0)],
+            Gives::Folded => vec![if args.is_empty() { element.clone() } else { opened(&args.at(0)) }, element.clone()],
+            Gives::Groups => vec![same()],
+            _ if site.name.ends_with("with_index") => vec![element.clone(), Type::plain()],
+            _ => vec![element.clone()],
+        });
+        if matches!(rule, Gives::Appended | Gives::Extended) || matches!(site.name.as_str(), "map!" | "collect!") {
+            outcome.changed_receiver = Some(outcome.returns.clone());
+        }
+        let implicit = match rule {
+            Gives::Sorted | Gives::Extreme if !site.has_block => self.implicit(&element, "<=>", "implicit", &Arguments::of([element.clone()])),
+            Gives::Joined => self.implicit(&element, "to_s", "implicit", &Arguments::default()),
+            _ => None,
+        };
+        outcome.facts.before.extend(implicit);
+        Some(outcome)
+    }
+}
+
+/// A collection that a block fills in, whose elements are no longer all known.
+fn opened(memo: &Type) -> Type {
+    memo.map(|atom| match atom {
+        Atom::List(_) | Atom::Tuple(_) => Type::list(atom.elements().or(&Type::unknown())),
+        Atom::Hash(shape) => Type::hash(Shape::of(shape.keys().or(&Type::unknown()), shape.values().or(&Type::unknown()))),
+        other => other.clone().into(),
+    })
+}
+
+/// Methods that tell the parts of a tuple apart, as helpers do with their `*args`.
+fn by_position(list: &Atom, site: &Site) -> Option<Outcome> {
+    if site.name == "extract_options!" {
+        let hashes = list.elements().without(|atom| !matches!(atom, Atom::Hash(_)));
+        let is_sure = matches!(list, Atom::Tuple(items) if items.last().is_some_and(|last| *last == hashes));
+        return Some(Outcome::quiet(if is_sure { hashes } else { hashes.or(&Type::hash(Shape::default())) }));
+    }
+    let Atom::Tuple(items) = list else { return None };
+    let index = match (site.name.as_str(), &site.args.given[..]) {
+        ("first", []) => 0,
+        ("[]", [index]) => match index.atoms() {
+            [Atom::Int(index)] => usize::try_from(*index).ok()?,
+            _ => return None,
+        },
+        ("last", []) if !items.last()?.may_be_missing() => items.len() - 1,
+        _ => return None,
+    };
+    Some(Outcome::quiet(items.get(index)?.clone().or_nil()))
+}

@@ -1,0 +1,142 @@
+//! What a controller inherits: the ways to respond, with their statuses, and the request's objects.
+
+use super::vocabulary::Table;
+use super::{Outcome, Site};
+use crate::infer::facts::{Arguments, CallKind, Statuses};
+use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::walker::Walker;
+use crate::rails::statuses::code_of;
+
+#[derive(Clone, Copy)]
+enum Does {
+    /// Responds, with this status unless it is given another.
+    Respond(u16),
+    Head,
+    /// The `responders` gem chooses the status from the format and the record.
+    RespondWith,
+    /// May or may not respond, with these statuses.
+    MayRespond(&'static [u16]),
+    Formats,
+    Params,
+    ActionName,
+    ControllerName,
+    /// Gives an object of Rails, known by the method's name.
+    Read,
+    /// Rails' own method may call this one, which apps override.
+    Calls(&'static str),
+}
+
+static METHODS: Table<Does> = Table::new(&[
+    ("render send_data send_file send_stream", Does::Respond(200)),
+    ("redirect_to redirect_back redirect_back_or_to sign_in_and_redirect sign_out_and_redirect", Does::Respond(302)),
+    ("request_http_basic_authentication request_http_token_authentication", Does::Respond(401)),
+    ("head", Does::Head),
+    ("respond_with", Does::RespondWith),
+    ("fresh_when stale? http_cache_forever", Does::MayRespond(&[304])),
+    ("authenticate_or_request_with_http_basic authenticate_or_request_with_http_token http_basic_authenticate_or_request_with", Does::MayRespond(&[401])),
+    ("doorkeeper_authorize!", Does::MayRespond(&[401, 403])),
+    ("respond_to", Does::Formats),
+    ("params", Does::Params),
+    ("action_name", Does::ActionName),
+    ("controller_name controller_path", Does::ControllerName),
+    ("request response session cookies flash headers performed? view_context helpers", Does::Read),
+    ("verify_authenticity_token", Does::Calls("handle_unverified_request")),
+]);
+
+/// The local under which the walker keeps what `response.status =` has set.
+pub(super) const STATUS_SET: &str = "response status";
+
+/// `default` is for an argument that is nil or left out.
+fn statuses_in(status: &Type, default: &Type) -> Statuses {
+    let mut statuses = Statuses { unknown: status.unknown || status.is_empty(), ..Statuses::default() };
+    for atom in status.atoms() {
+        let code = match atom {
+            Atom::Nil | Atom::Missing | Atom::Bool(false) => {
+                statuses.add(&statuses_in(default, &Type::unknown()));
+                continue;
+            }
+            Atom::Int(code) => u16::try_from(*code).ok(),
+            Atom::Sym(name) | Atom::Str(name) => code_of(name).or_else(|| name.split(' ').next()?.parse().ok()),
+            _ => None,
+        };
+        let symbol = if let Atom::Sym(name) = atom { Some(*name) } else { None };
+        statuses.add(&Statuses { codes: code.into_iter().collect(), unknown: code.is_none(), symbol });
+    }
+    statuses
+}
+
+fn responding(kind: CallKind, statuses: Statuses) -> Outcome {
+    let mut outcome = Outcome::of(kind, Type::plain());
+    outcome.facts.statuses = statuses;
+    outcome
+}
+
+/// A helper with no definition, whose name is all there is to go by.
+pub(super) fn respond_by_name(site: &Site) -> Option<Outcome> {
+    let code = site.name.strip_prefix("render_").and_then(|status| code_of(status).or_else(|| status.parse().ok()));
+    let code = code.or(site.name.starts_with("redirect_").then_some(302))?;
+    let symbol = site.name.strip_prefix("render_").filter(|status| code_of(status).is_some()).map(Into::into);
+    let mut outcome = responding(CallKind::Respond, Statuses { symbol, ..Statuses::of(&[code]) });
+    outcome.facts.inferred = true;
+    Some(outcome)
+}
+
+impl Walker<'_, '_, '_> {
+    pub(super) fn controller_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
+        if site.name == "status=" {
+            self.env.set(STATUS_SET.into(), site.args.at(0));
+            return Some(responding(CallKind::Plain, statuses_in(&site.args.at(0), &Type::unknown())));
+        }
+        let Some(does) = METHODS.get(site.name) else { return respond_by_name(site) };
+        let (args, inflector) = (site.args, &self.world.rails.inflector);
+        Some(match does {
+            Does::Respond(default) => {
+                let set = self.env.get(STATUS_SET.into()).filter(|_| default == 200).cloned();
+                let default = set.unwrap_or(Atom::Nil.into()).map(|atom| if *atom == Atom::Nil { Atom::Int(default.into()) } else { atom.clone() }.into());
+                let may_hold_status = site.name == "render" && args.given.len() <= 1 && (args.splat.is_some() || args.at(0).unknown && args.at(0).shape().is_none());
+                let status = args.option("status").filter(|_| site.name == "render" || args.given.len() > 1 || site.name != "redirect_to");
+                let mut statuses = statuses_in(&status.unwrap_or(Atom::Missing.into()), &default);
+                statuses.unknown |= may_hold_status;
+                let mut outcome = responding(CallKind::Respond, statuses);
+                let body = args.option("json").unwrap_or_default();
+                let serializer = ["to_json", "as_json"].iter().find_map(|name| self.implicit(&body.flattened(), name, "implicit", &Arguments::default()));
+                outcome.facts.before.extend(serializer);
+                outcome
+            }
+            Does::Head => responding(CallKind::Respond, statuses_in(&args.at(0), &Atom::Int(200).into())),
+            Does::RespondWith => {
+                let status = args.option("status").unwrap_or_else(Type::unknown);
+                responding(CallKind::Respond, statuses_in(&status, &Type::unknown())).yielding([Type::foreign("format")])
+            }
+            Does::MayRespond(codes) => responding(CallKind::Plain, Statuses::of(codes)).yielding([Type::plain(), Type::plain()]),
+            Does::Formats => Outcome::of(CallKind::Formats, Type::plain()).yielding([Type::foreign("format")]),
+            Does::Params => Outcome::quiet(Atom::Params("".into())),
+            Does::ActionName => Outcome::quiet(self.store.action.map_or(Atom::Plain, Atom::Str)),
+            Does::ControllerName => {
+                let path = inflector.underscore(self.world.name(receiver.class()).trim_end_matches("Controller"));
+                let name = if site.name == "controller_name" { path.rsplit('/').next().unwrap_or_default() } else { &path };
+                Outcome::quiet(Atom::Str(name.into()))
+            }
+            Does::Read => Outcome::quiet(Atom::Foreign(site.name)),
+            Does::Calls(name) => {
+                let mut outcome = Outcome::plain(Type::plain());
+                let called = self.implicit(&Atom::Object(receiver, Row::Either).into(), name, &site.name, &Arguments::default());
+                outcome.facts.after.extend(called.map(|call| crate::infer::Implicit { condition: Some("if the check fails".into()), ..call }));
+                outcome
+            }
+        })
+    }
+
+    /// Devise's `authenticate_user!` redirects a browser and gives any other client a 401.
+    pub(super) fn devise_call(&mut self, site: &Site) -> Option<Outcome> {
+        let (rails, name) = (&self.world.rails, site.name.as_str());
+        if let Some(class) = name.strip_prefix("current_").and_then(|scope| rails.devise_model(scope)) {
+            return Some(Outcome::quiet(self.world.instance(class, true, Row::Stored)));
+        }
+        if name.strip_suffix("_signed_in?").and_then(|scope| rails.devise_model(scope)).is_some() {
+            return Some(Outcome::quiet(Type::plain()));
+        }
+        rails.devise_model(name.strip_prefix("authenticate_")?.strip_suffix('!')?)?;
+        Some(responding(CallKind::Plain, Statuses::of(&[302, 401])))
+    }
+}

@@ -1,0 +1,101 @@
+//! Hashes, and the request's parameters.
+
+use super::{Outcome, Site};
+use crate::Name;
+use crate::infer::facts::CallKind;
+use crate::infer::shape::Shape;
+use crate::infer::types::{Atom, Type};
+use crate::infer::walker::Walker;
+
+impl Walker<'_, '_, '_> {
+    pub(super) fn hash_call(&mut self, shape: &Shape, site: &Site) -> Option<Outcome> {
+        let (args, name) = (site.args, site.name.as_str());
+        let same = || Type::hash(shape.clone());
+        let changed = |change: &dyn Fn(&mut Shape)| {
+            let mut changed = shape.clone();
+            change(&mut changed);
+            Type::hash(changed)
+        };
+        let listed = |key: Name| args.all().flattened().names().any(|it| it == key);
+        let mut outcome = Outcome::quiet(match name {
+            "[]" | "delete" => shape.at(&args.at(0)).or_nil(),
+            "dig" => args.given.iter().fold(same(), |inner, key| inner.shape().map_or_else(Type::unknown, |it| it.at(key).or_nil())),
+            "fetch" => {
+                let found = shape.at(&args.at(0));
+                let default = if site.has_block { Atom::BlockResult.into() } else { args.at(1) };
+                if found.may_be_missing() { found.without(|atom| *atom == Atom::Missing).or(&default) } else { found }
+            }
+            "key?" | "has_key?" | "include?" => match shape.at(&args.at(0)) {
+                found if found.atoms() == [Atom::Missing] && !shape.is_open() => Atom::Bool(false).into(),
+                found if !found.may_be_missing() => Atom::Bool(true).into(),
+                _ => Type::plain(),
+            },
+            "[]=" | "store" => changed(&|shape| shape.store(&args.at(0), args.at(1))),
+            "merge" | "merge!" | "update" | "deep_merge" | "deep_merge!" => changed(&|shape| args.given.iter().for_each(|more| shape.merge(more))),
+            "reverse_merge" | "reverse_merge!" | "with_defaults" => changed(&|shape| {
+                let own = Type::hash(std::mem::take(shape));
+                shape.merge(&args.at(0));
+                shape.merge(&own);
+            }),
+            "except" | "without" if args.all().flattened().only_names().is_some() => Type::hash(shape.retain(|key| !listed(key))),
+            "slice" if args.all().flattened().only_names().is_some() => Type::hash(shape.retain(listed)),
+            "keys" => Type::list(shape.keys()),
+            "values" | "values_at" | "fetch_values" => Type::list(shape.values()),
+            "transform_values" => Type::hash(Shape::of(shape.keys(), Atom::BlockResult.into())),
+            "to_h" if site.has_block => Type::hash(Shape::of(Type::unknown(), Type::unknown())),
+            "each" | "each_pair" | "each_key" | "each_value" | "select" | "filter" | "reject" | "delete_if" | "keep_if" | "compact"
+            | "compact_blank" | "except" | "without" | "slice" | "to_h" | "to_hash" | "to_unsafe_h" | "to_unsafe_hash" | "permit!"
+            | "symbolize_keys" | "stringify_keys" | "deep_symbolize_keys" | "deep_stringify_keys" | "with_indifferent_access" => same(),
+            _ => return self.list_call(&Atom::List(Atom::Hash(shape.clone().into()).elements().into()), site),
+        });
+        outcome = outcome.yielding([match name {
+            "each_key" | "fetch" => shape.keys(),
+            "each_value" | "transform_values" => shape.values(),
+            _ => Type::array(vec![shape.keys(), shape.values()]),
+        }]);
+        if matches!(name, "[]=" | "store" | "merge!" | "update" | "deep_merge!" | "reverse_merge!") {
+            outcome.changed_receiver = Some(outcome.returns.clone());
+        }
+        if name == "delete" {
+            let without_key = changed(&|shape| args.at(0).only_names().into_iter().flatten().for_each(|key| *shape = shape.retain(|it| it != key)));
+            outcome.changed_receiver = Some(without_key);
+        }
+        Some(outcome)
+    }
+
+    /// `path` is the key that leads here from `params`, as `order`.
+    pub(super) fn params_call(&mut self, path: Name, site: &Site) -> Option<Outcome> {
+        let key = site.args.at(0).only_names().and_then(|names| names.first().copied());
+        let inner = || key.filter(|_| path.is_empty()).map_or(Atom::Params(path), Atom::Params);
+        let missing = |outcome: Outcome| outcome.raising("ActionController::ParameterMissing");
+        Some(match site.name.as_str() {
+            "[]" if key.is_some_and(|key| key == "action") && let Some(action) = self.store.action => Outcome::quiet(Atom::Str(action)),
+            "[]" | "dig" | "delete" => Outcome::quiet(inner()),
+            "fetch" if site.has_block || site.args.given.len() > 1 => Outcome::quiet(inner()),
+            "require" | "required" | "fetch" => missing(Outcome::plain(inner())),
+            "permit" => permit(path, &site.args.all()),
+            "expect" | "expect!" => missing(match site.args.at(0).shape().map(Shape::entries) {
+                Some([(key, keys)]) => permit(*key, keys),
+                _ => permit(path, &site.args.all()).giving(Type::plain()),
+            }),
+            "permit!" => permit(path, &Type::unknown()),
+            "slice" | "except" | "merge" | "reverse_merge" | "to_h" | "to_hash" | "to_unsafe_h" | "to_unsafe_hash" | "compact_blank" => {
+                Outcome::quiet(Atom::Params(path))
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn permit(path: Name, filters: &Type) -> Outcome {
+    let filters = filters.flattened();
+    let nested = filters.shape().into_iter().flat_map(|shape| shape.entries().iter().map(|(key, _)| *key));
+    let keys: Vec<Name> = filters.names().chain(nested).collect();
+    let is_open = filters.unknown || keys.is_empty() || filters.atoms().contains(&Atom::Plain);
+    let mut shape = if is_open { Shape::of(Type::plain(), Type::plain()) } else { Shape::default() };
+    keys.iter().for_each(|&key| shape.set(key, Type::plain().or(&Atom::Missing.into())));
+    let mut outcome = Outcome::of(CallKind::Plain, Type::hash(shape));
+    let full = |key: &str| Name::from(if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") });
+    outcome.facts.permits = keys.iter().map(|key| full(key)).chain(is_open.then(|| full("*"))).collect();
+    outcome
+}

@@ -1,0 +1,116 @@
+//! Callbacks and filters: the routines whose body is a list of them, and the calls that each makes.
+
+use super::{Outcome, Site, foreign};
+use crate::Name;
+use crate::infer::RequestPlan;
+use crate::infer::facts::{Arguments, CallKind, Code, HookFacts, Implicit, Statuses};
+use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::walker::Walker;
+use crate::rails::{Callback, Hook, Sequence, Stage, Test};
+
+impl Walker<'_, '_, '_> {
+    pub(in crate::infer) fn run_hooks(&mut self) {
+        let (world, class) = (self.world, self.routine.receiver.class());
+        let (callbacks, rescuers): (Vec<Callback>, _) = match self.routine.code {
+            Code::Sequence(sequence) => {
+                let row = match sequence {
+                    Sequence::Create { .. } => Row::New,
+                    Sequence::Update { .. } | Sequence::Event { .. } => Row::Stored,
+                    _ => Row::Either,
+                };
+                self.self_type = Atom::Object(self.routine.receiver, row).into();
+                (world.rails.stages(&world.program, class, sequence).iter().flat_map(Stage::callbacks).cloned().collect(), vec![])
+            }
+            Code::Request(action) => {
+                let plan = RequestPlan::new(world, class, action);
+                (plan.callbacks().cloned().collect(), plan.rescuers)
+            }
+            Code::Method(_) | Code::Closure(_) => return,
+        };
+        let own = self.self_type.clone();
+        for callback in &callbacks {
+            let facts = self.callback(callback, &own);
+            self.record(|all| all.hooks.push(facts));
+        }
+        for rescuer in rescuers {
+            let class = world.program.namespace_named(&rescuer.exception).filter(|&class| world.program[class].is_app());
+            let error = class.map_or_else(|| Type::foreign("exception"), |class| world.instance(class, true, Row::Either));
+            let handled = rescuer.handler.as_ref().map(|hook| self.run_hook(hook, Some(&own), &Arguments::of([error]))).unwrap_or_default();
+            self.record(|all| all.hooks.push(HookFacts { conditions: vec![], call: handled.facts }));
+        }
+    }
+
+    fn callback(&mut self, callback: &Callback, subject: &Type) -> HookFacts {
+        // The callback sees a record that may have been saved since.
+        let args = Arguments::of([subject.map(|atom| if let Atom::Object(own, _) = atom { Atom::Object(*own, Row::Either) } else { atom.clone() }.into()), Type::foreign("block")]);
+        let hook_args = if callback.method().is_some() { &Arguments::default() } else { &args };
+        let mut conditions = vec![];
+        for condition in &callback.conditions {
+            let (hook, name, args) = match condition.test {
+                Test::Method(name) => (Hook::Method(name), name, &Arguments::default()),
+                Test::Block(closure) => (Hook::Block(closure), Name::new("call"), &args),
+                _ => continue,
+            };
+            conditions.extend(self.run_hook(&hook, Some(subject), args).facts.into_implicit("condition", name));
+        }
+        HookFacts { conditions, call: self.run_hook(&callback.hook, Some(subject), hook_args).facts }
+    }
+
+    /// `subject` is the record, the job or the controller that the hook runs on.
+    pub(super) fn run_hook(&mut self, hook: &Hook, subject: Option<&Type>, args: &Arguments) -> Outcome {
+        let own = subject.cloned().unwrap_or_default();
+        match hook {
+            Hook::Method(name) => self.send(&own, &Site { on_self: true, ..Site::new(*name, args) }),
+            Hook::Block(closure) => self.call_procs(&Atom::Proc(*closure).into(), subject, args),
+            Hook::Object(object, method) => self.send_named(&self.world.type_of(object), *method, &Arguments::of([args.at(0), Type::plain(), Type::unknown()])),
+            Hook::Foreign(_, halts) => {
+                let mut outcome = Outcome::plain(Type::plain());
+                outcome.facts.statuses = Statuses::of(halts);
+                outcome
+            }
+            Hook::Validator { attributes, options } => {
+                let mut outcome = Outcome::default();
+                outcome.facts.before = attributes.iter().filter_map(|name| self.implicit(&own, name, "validate", &Arguments::default())).collect();
+                for option in options {
+                    let (name, args) = if let Hook::Method(name) = option { (*name, &Arguments::default()) } else { ("call".into(), args) };
+                    outcome.facts.before.extend(self.run_hook(option, subject, args).facts.into_implicit("validate", name));
+                }
+                outcome
+            }
+            Hook::Cascade(id, cascade) => self.cascade(*id, *cascade),
+            Hook::Stored { owner, name, rich_text, destroys } => {
+                let updates = !matches!(self.routine.code, Code::Sequence(Sequence::Create { .. }));
+                let mut outcome = foreign::stored(*rich_text, *destroys, updates);
+                outcome.facts.needs = (!destroys).then_some((*owner, *name));
+                outcome
+            }
+            Hook::Write(write) => Outcome::of(CallKind::Plain, Type::plain()).writing([*write]),
+            Hook::Resource { name, class, loads, authorizes } => self.resource_filter(*name, *class, *loads, *authorizes),
+            Hook::Organized(class) => self.send_named(&self.world.class_object(*class), "call", &Arguments::default()),
+            Hook::Save => self.save(self.routine.receiver, Row::Stored, false),
+        }
+    }
+
+    /// The callbacks of chains that no generated step holds, such as `after_initialize`, as calls beside the one that fires them.
+    pub(super) fn load_callbacks(&mut self, receiver: Receiver, chains: &[&str]) -> Vec<Implicit> {
+        let (world, subject) = (self.world, Type::from(Atom::Object(receiver, Row::Either)));
+        let mut calls = vec![];
+        for chain in chains {
+            let (before, after) = world.rails.chain(&world.program, receiver.class(), chain).in_order();
+            for callback in before.iter().chain(&after) {
+                let facts = self.callback(callback, &subject);
+                let call = facts.call.into_implicit(&callback.label, callback.method().unwrap_or("call".into()));
+                calls.extend(facts.conditions.into_iter().chain(call.map(|call| Implicit { condition: callback.condition_text(&world.program), ..call })));
+            }
+        }
+        calls
+    }
+
+    /// `run_callbacks(:ship) { ... }`
+    pub(super) fn custom_callbacks(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
+        let mut outcome = Outcome::plain(Atom::BlockResult);
+        let calls = self.load_callbacks(receiver, &[&site.args.at(0).names().next()?]);
+        (outcome.facts.after, outcome.facts.before) = calls.into_iter().partition(|call| call.cause.starts_with("after"));
+        Some(outcome)
+    }
+}

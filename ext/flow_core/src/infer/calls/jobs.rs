@@ -1,0 +1,168 @@
+//! Jobs, mail and service objects: what is enqueued, and what runs inline inside its callbacks.
+
+use super::{Outcome, Site};
+use crate::Name;
+use crate::document::{Effect, Reason};
+use crate::infer::facts::{Arguments, CallFacts, CallKind};
+use crate::infer::store::Slot;
+use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::walker::Walker;
+use crate::program::NamespaceId;
+use crate::rails::{Role, Sequence};
+
+/// Where interactors keep what they put on their context, and mailers what `with` gave them.
+pub(super) const CONTEXT: &str = "context";
+
+/// The arguments of the job among those of an enqueuing method. None if the name is not one.
+pub(super) fn job_arguments(site: &Site) -> Option<Arguments> {
+    match site.name.as_str() {
+        "perform_later" | "perform_async" => Some(site.args.clone()),
+        "perform_in" | "perform_at" => Some(site.args.after(1)),
+        "perform_bulk" => Some(Arguments { given: vec![], splat: Some(site.args.at(0).elements().elements()) }),
+        _ => None,
+    }
+}
+
+impl Walker<'_, '_, '_> {
+    /// Links to the method itself where no callback stands around it.
+    pub(super) fn run_wrapped(&mut self, receiver: Receiver, chain: &str, method: Name, args: &Arguments) -> Outcome {
+        let (world, sequence) = (self.world, Sequence::Wrapped { chain: chain.into(), method });
+        let direct = self.send_named(&Atom::Object(receiver, Row::Either).into(), method, args);
+        let stages = world.rails.stages(&world.program, receiver.class(), sequence);
+        if stages.len() == 1 && !direct.facts.targets.is_empty() { direct } else { self.run_sequence(receiver, sequence).giving(direct.returns) }
+    }
+
+    fn enqueued(&self, class: NamespaceId, work: Outcome) -> Outcome {
+        let facts = CallFacts { kind: CallKind::Enqueue, targets: work.facts.targets, enqueues: vec![self.world.name(class)], ..CallFacts::default() };
+        Outcome { facts, ..Outcome::quiet(Type::plain()) }
+    }
+
+    pub(super) fn enqueue(&mut self, job: Receiver, args: &Arguments) -> Outcome {
+        let world = self.world;
+        let performs = |side: &crate::program::Side| world.find(side.namespace.instances(), "perform".into()).is_some();
+        let mut classes: Vec<_> = world.sides(job).filter(performs).map(|side| side.namespace).collect();
+        classes.extend(classes.is_empty().then_some(job.class()));
+        let enqueue = |class: NamespaceId| {
+            let instance = Receiver::exactly(class.instances());
+            let work = self.run_wrapped(instance, "perform", "perform".into(), args);
+            let mut outcome = self.enqueued(class, work);
+            outcome.facts.before = self.load_callbacks(instance, &["enqueue"]);
+            outcome
+        };
+        classes.into_iter().map(enqueue).collect()
+    }
+
+    pub(super) fn job_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
+        let instance = Receiver { side: receiver.class().instances(), ..receiver };
+        if let Some(args) = job_arguments(site).filter(|_| receiver.side.singleton) {
+            return Some(self.enqueue(receiver, &args));
+        }
+        let is_job = matches!(self.world.role(receiver), Role::ActiveJob | Role::Worker);
+        match site.name.as_str() {
+            "set" if is_job => Some(Outcome::quiet(Atom::Object(receiver, Row::Either))),
+            "enqueue" | "retry_job" if is_job && !receiver.side.singleton => Some(self.enqueue(receiver, &Arguments::default())),
+            "perform_now" | "perform_inline" | "perform_sync" if is_job => Some(self.run_wrapped(instance, "perform", "perform".into(), site.args)),
+            "run_callbacks" => self.custom_callbacks(receiver, site),
+            "broadcast_to" if self.world.role(receiver) == Role::Channel => Some(Outcome::plain(Type::plain()).with_effect(Effect::Broadcast, None)),
+            "params" if self.world.role(receiver) == Role::Mailer => Some(Outcome::quiet(self.store.read(Slot::Keyed("mailer".into(), self.world.name(receiver.class()))))),
+            _ => None,
+        }
+    }
+
+    /// Queues that take the job's class, or the job itself, as an argument.
+    pub(super) fn queue_call(&mut self, path: &str, site: &Site) -> Option<Outcome> {
+        let (args, name) = (site.args, site.name.as_str());
+        let (jobs, rest) = match (path, name) {
+            ("Resque", "enqueue") => (args.at(0), args.after(1)),
+            ("Resque", "enqueue_to" | "enqueue_in" | "enqueue_at") => (args.at(1), args.after(2)),
+            ("Delayed::Job", "enqueue") | ("ActiveJob", "perform_all_later") => (args.all().flattened(), Arguments::default()),
+            ("Sidekiq::Client", "push" | "push_bulk") => (args.option("class").unwrap_or_default(), Arguments::default()),
+            ("Sidekiq::Client", "enqueue") => (args.at(0), args.after(1)),
+            _ => return None,
+        };
+        let jobs = jobs.map(|atom| if let Atom::Str(_) = atom { self.constantize(None, &atom.clone().into()) } else { atom.clone().into() });
+        let one = |job: Receiver| match path {
+            "Resque" => {
+                let work = self.send_named(&Atom::Object(job, Row::Either).into(), "perform", &rest);
+                self.enqueued(job.class(), work)
+            }
+            _ => self.enqueue(job, &rest),
+        };
+        let mut outcome: Outcome = jobs.receivers().map(one).collect();
+        outcome.facts.kind = CallKind::Enqueue;
+        outcome.facts.unfollowed = outcome.facts.enqueues.is_empty().then_some(Reason::UnknownReceiver);
+        Some(outcome)
+    }
+
+    /// A method that the configuration lists under `enqueue`. The job is its first class argument, or its receiver.
+    pub(super) fn custom_enqueue(&mut self, receiver: &Type, site: &Site, own: CallFacts) -> CallFacts {
+        let given = site.args.at(0).receivers().find(|it| it.side.singleton).map(|job| (job, site.args.after(1)));
+        match given.or_else(|| Some((receiver.receivers().next()?, site.args.clone()))) {
+            Some((job, args)) if self.world.find(job.class().instances(), "perform".into()).is_some() => self.enqueue(job, &args).facts,
+            job => CallFacts { kind: CallKind::Enqueue, enqueues: job.map(|(job, _)| self.world.name(job.class())).into_iter().collect(), ..own },
+        }
+    }
+
+    pub(super) fn delayed_call(&mut self, receiver: Receiver, site: &Site) -> Outcome {
+        let mut work = self.send(&Atom::Object(receiver, Row::Either).into(), site);
+        if let [Atom::Mail(mailer, action)] = *work.returns.atoms() {
+            work = self.deliver(mailer, action);
+        }
+        self.enqueued(receiver.class(), work)
+    }
+
+    /// An action called on the class does not run until the mail is delivered.
+    pub(super) fn mailer_call(&mut self, mailer: NamespaceId, site: &Site) -> Option<Outcome> {
+        if site.name == "with" {
+            self.store.write(Slot::Keyed("mailer".into(), self.world.name(mailer)), &site.args.at(0));
+            return Some(Outcome::quiet(self.world.class_object(mailer)));
+        }
+        self.world.find(mailer.instances(), site.name)?;
+        self.send(&self.world.instance(mailer, false, Row::Either), &Site { has_block: false, ..*site });
+        Some(Outcome::quiet(Atom::Mail(mailer, site.name)))
+    }
+
+    fn deliver(&mut self, mailer: NamespaceId, action: Name) -> Outcome {
+        self.run_wrapped(Receiver::exactly(mailer.instances()), "process_action", action, &Arguments::default())
+    }
+
+    pub(super) fn mail_call(&mut self, mailer: NamespaceId, action: Name, site: &Site) -> Option<Outcome> {
+        let detail = format!("{}#{action}", self.world.name(mailer));
+        let built = matches!(site.name.trim_end_matches('!'), "deliver_later" | "deliver_now" | "deliver" | "message").then(|| self.deliver(mailer, action))?;
+        Some(match site.name.trim_end_matches('!') {
+            "deliver_later" => {
+                let mut outcome = self.enqueued(mailer, built);
+                outcome.facts.detail = Some(detail.into());
+                outcome
+            }
+            "message" => built.giving(Type::foreign("Mail")),
+            _ => built.giving(Type::foreign("Mail")).with_effect(Effect::Mail, Some(&detail)),
+        })
+    }
+
+    /// Interactor and ActiveInteraction.
+    pub(super) fn service_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
+        let instance = Receiver { side: receiver.class().instances(), ..receiver };
+        let none = Arguments::default();
+        Some(match (self.world.role(receiver), receiver.side.singleton, site.name.as_str()) {
+            (Role::Interactor, true, "call" | "call!") => {
+                for (key, value) in site.args.at(0).shape().into_iter().flat_map(|shape| shape.entries()) {
+                    self.store.write(Slot::Keyed(CONTEXT.into(), *key), value);
+                }
+                let outcome = self.run_wrapped(instance, "call", "call".into(), &none).giving(Type::foreign(CONTEXT));
+                if site.is_bang() { outcome.raising("Interactor::Failure") } else { outcome }
+            }
+            (Role::Interactor, false, "context") => Outcome::quiet(Type::foreign(CONTEXT)),
+            (Role::Interaction, true, "run!") => self.run_wrapped(instance, "execute", "execute".into(), &none).raising("ActiveInteraction::InvalidInteractionError"),
+            (Role::Interaction, true, "run") => self.run_wrapped(instance, "execute", "execute".into(), &none).giving(Atom::Object(instance, Row::Either)),
+            (Role::Interaction, false, "result") => Outcome::quiet(self.send_named(&Atom::Object(instance, Row::Either).into(), "execute", &none).returns),
+            (Role::Interaction, false, "compose") => {
+                let mut composed = self.send_named(&site.args.at(0), "run!", &site.args.after(1));
+                composed.facts.raises.clear();
+                composed
+            }
+            (Role::Interaction, false, "valid?" | "invalid?" | "errors" | "inputs") => Outcome::quiet(Type::foreign("errors")),
+            _ => return None,
+        })
+    }
+}

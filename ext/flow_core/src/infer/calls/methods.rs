@@ -1,0 +1,162 @@
+//! Calls that reach a method which the app defines, by `def` or by a macro.
+
+use super::{Outcome, Site, vocabulary};
+use crate::Name;
+use crate::document::Reason;
+use crate::infer::facts::{Arguments, CallKind, Code, Routine};
+use crate::infer::store::Slot;
+use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::walker::Walker;
+use crate::program::{Body, MethodId, Storage};
+use crate::rails::{Generated, Role, Sequence};
+
+const MOST_DELEGATIONS: u8 = 6;
+
+impl Walker<'_, '_, '_> {
+    pub(super) fn call_method(&mut self, receiver: Receiver, row: Row, method: MethodId, site: &Site) -> Outcome {
+        let world = self.world;
+        let is_scope = matches!(world.rails.generated(method), Some(Generated::Scope));
+        match world.program[method].body {
+            Body::Macro if is_scope => Outcome::quiet(Atom::Relation(receiver.class(), None)),
+            Body::Block(_) if is_scope => self.call_scope(Routine { code: Code::Method(method), receiver }, site),
+            Body::Def(..) | Body::Block(_) => self.run(Routine { code: Code::Method(method), receiver }, site.args),
+            Body::Reader(Storage::Instance(name)) => Outcome::quiet(self.read_instance(receiver, name)),
+            Body::Reader(Storage::Shared(holder, name)) => Outcome::quiet(self.read_shared(receiver, holder, name)),
+            Body::Writer(storage) => {
+                match storage {
+                    Storage::Instance(name) => self.write_instance(receiver, name, &site.args.at(0)),
+                    Storage::Shared(holder, name) => self.store.write(Slot::Shared(holder, name), &site.args.at(0)),
+                }
+                Outcome::quiet(site.args.at(0))
+            }
+            Body::Delegate { to, method } => self.delegate(receiver, row, to, &site.named(method)),
+            Body::Foreign(name) => self.beyond_app(receiver, row, &site.named(name)).unwrap_or_else(|| Outcome::plain(Type::unknown())),
+            Body::Macro => world.rails.generated(method).map(|meaning| self.call_generated(receiver, row, meaning, site)).unwrap_or_default(),
+            Body::Undefined => Outcome::default(),
+        }
+    }
+
+    /// Links the call to a routine and passes it the arguments.
+    pub(super) fn run(&mut self, routine: Routine, args: &Arguments) -> Outcome {
+        let mut outcome = Outcome::plain(self.enter(routine, args));
+        outcome.yields = self.store.read(Slot::Yield(routine));
+        outcome.facts.targets.push(routine);
+        if self.facts.is_some() && routine.receiver == self.routine.receiver && self.world.role(routine.receiver) == Role::Controller {
+            outcome.facts.arguments = Some(args.clone());
+        }
+        outcome
+    }
+
+    pub(super) fn run_sequence(&mut self, receiver: Receiver, sequence: Sequence) -> Outcome {
+        let receiver = self.world.receiver(receiver.side, receiver.open);
+        self.run(Routine { code: Code::Sequence(sequence), receiver }, &Arguments::default()).giving(Type::plain())
+    }
+
+    /// A scope that gives nil gives `all`.
+    fn call_scope(&mut self, scope: Routine, site: &Site) -> Outcome {
+        let outcome = self.run(scope, site.args);
+        let loaded = outcome.returns.without(|atom| !matches!(atom, Atom::List(_)));
+        let relation = Type::from(Atom::Relation(scope.receiver.class(), None));
+        outcome.giving(if loaded.is_blank() { relation } else { loaded })
+    }
+
+    fn call_generated(&mut self, receiver: Receiver, row: Row, meaning: Generated, site: &Site) -> Outcome {
+        match meaning {
+            Generated::Association(id, accessor) => self.association_call(id, accessor, row, site),
+            Generated::Attribute | Generated::Scope => Outcome::quiet(Type::plain()),
+            Generated::Instance(class) => Outcome::quiet(self.world.instance(class, true, Row::Either)),
+            Generated::EnumSetter => self.save(receiver, if row == Row::New { row } else { Row::Stored }, true),
+            Generated::Stored { rich_text: true } => Outcome::quiet(Type::foreign("ActionText")),
+            Generated::Stored { rich_text: false } => Outcome::quiet(Type::foreign("ActiveStorage")),
+            Generated::StoredWriter(class, name) => {
+                let mut outcome = Outcome::quiet(Type::plain());
+                outcome.facts.stages.push((class, name));
+                outcome
+            }
+            Generated::Event { id, saves } => self.run_sequence(receiver, Sequence::Event { id, saves }),
+        }
+    }
+
+    /// The flow shows a delegated call as a call of the method at its far end.
+    fn delegate(&mut self, receiver: Receiver, row: Row, to: Name, site: &Site) -> Outcome {
+        if self.delegations >= MOST_DELEGATIONS {
+            return Outcome::quiet(Type::unknown());
+        }
+        self.delegations += 1;
+        let (own, mut way) = (Type::from(Atom::Object(receiver, row)), vec![]);
+        let target = if to == "self" {
+            own
+        } else if to.starts_with('@') {
+            self.read_instance(receiver, to)
+        } else if to.starts_with(char::is_uppercase) {
+            let class = crate::rails::class_near(&self.world.program, receiver.class(), &to).or_else(|| self.world.program.namespace_named(&to));
+            class.map_or_else(|| Type::foreign(&to), |class| self.world.type_of(&class.into()))
+        } else {
+            to.split('.').fold(own, |object, reader| {
+                let read = self.send_named(&object, reader, &Arguments::default());
+                way.extend(read.facts.into_implicit("delegate", reader));
+                read.returns
+            })
+        };
+        let mut outcome = self.send(&target, &Site { on_self: to == "self", receiver_name: Some(to.trim_start_matches('@').into()), ..*site });
+        outcome.facts.before.splice(..0, way);
+        self.delegations -= 1;
+        outcome
+    }
+
+    pub(super) fn method_missing(&mut self, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
+        let (world, class) = (self.world, receiver.class());
+        if let Some(to) = world.rails.delegates_missing_to(&world.program, class).filter(|_| !receiver.side.singleton) {
+            return Some(self.delegate(receiver, row, to, site));
+        }
+        if !receiver.side.singleton && world.program.inherits(class, "SimpleDelegator") {
+            return Some(self.delegate(receiver, row, "@__wrapped".into(), site));
+        }
+        let is_record = !receiver.side.singleton && world.role(receiver) == Role::Model;
+        if vocabulary::is_core(site.name) && site.on_self {
+            return None;
+        }
+        if let Some(entry) = world.find(receiver.side, "method_missing".into()).filter(|_| !is_record || world.rails.columns(class).is_some()) {
+            let mut args = site.args.clone();
+            args.given.insert(0, Atom::Sym(site.name).into());
+            let mut outcome = self.call_method(world.receiver(receiver.side, receiver.open), row, entry.method, &Site { args: &args, ..*site });
+            let is_whole = world.hierarchy.ancestors(receiver.side).iter().all(|side| world.program[side.namespace].is_app() || world.name(side.namespace) == "Object");
+            (outcome.facts.kind, outcome.facts.inferred) = (CallKind::Dispatch, !is_whole);
+            return Some(outcome);
+        }
+        // With no schema, a model's bare names that nothing defines are taken for its columns.
+        if is_record && world.rails.columns(class).is_none() && site.args.given.len() == usize::from(site.name.ends_with('=')) && !site.is_bang() && !site.has_block {
+            return Some(Outcome::quiet(Type::unknown()));
+        }
+        let may_define_it = world.hierarchy.ancestors(receiver.side).iter().any(|side| world.program[side.namespace].has_unknown_methods);
+        (may_define_it && !vocabulary::is_core(site.name)).then(|| Outcome::unfollowed(Reason::Dynamic))
+    }
+
+    /// Lambdas from class bodies. With a `self_type` they run as `instance_exec` would.
+    pub(in crate::infer) fn call_procs(&mut self, procs: &Type, self_type: Option<&Type>, args: &Arguments) -> Outcome {
+        let mut outcome = Outcome::default();
+        for atom in procs.atoms() {
+            let Atom::Proc(closure) = *atom else { continue };
+            let own = self.world.type_of(&self.world.program[closure].frame.self_value);
+            let receivers: Vec<_> = self_type.unwrap_or(&own).receivers().collect();
+            let top_level = Receiver::exactly(crate::program::NamespaceId::OBJECT.instances());
+            for receiver in if receivers.is_empty() { vec![top_level] } else { receivers } {
+                let receiver = self.world.receiver(receiver.side, receiver.open);
+                outcome = outcome.or(self.run(Routine { code: Code::Closure(closure), receiver }, args));
+            }
+        }
+        outcome
+    }
+
+    /// A method that the app adds to one of Ruby's own classes.
+    pub(super) fn core_extension(&mut self, site: &Site) -> Option<Outcome> {
+        let world = self.world;
+        let is_core_class = |side: &&crate::program::Side| {
+            matches!(world.name(side.namespace).as_str(), "String" | "Symbol" | "Array" | "Hash" | "Integer" | "Numeric" | "Date" | "Time" | "Object")
+        };
+        let side = *world.hierarchy.definers(site.name).iter().filter(|side| !side.singleton).find(is_core_class).filter(|_| !vocabulary::is_core(site.name))?;
+        let mut outcome = self.call_method(Receiver::exactly(side), Row::Either, world.find(side, site.name)?.method, site);
+        outcome.facts.inferred = true;
+        Some(outcome)
+    }
+}

@@ -1,0 +1,231 @@
+//! The methods that every object and every class has.
+
+use super::{Outcome, Site, vocabulary};
+use crate::Name;
+use crate::document::{Effect, Reason};
+use crate::infer::facts::{Arguments, CallKind};
+use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::walker::Walker;
+use crate::program::Side;
+use crate::rails::Role;
+
+/// A name built at run time may stand for this many methods before the call counts as not followed.
+const MOST_DISPATCHED: usize = 24;
+
+impl Walker<'_, '_, '_> {
+    pub(super) fn object_call(&mut self, atom: &Atom, site: &Site) -> Option<Outcome> {
+        let itself = || Type::from(atom.clone());
+        Some(match site.name.as_str() {
+            "dup" | "clone" | "deep_dup" => match atom {
+                Atom::Object(receiver, _) if self.world.role(*receiver) == Role::Model => Outcome::quiet(Atom::Object(*receiver, Row::New)),
+                _ => Outcome::quiet(itself()),
+            },
+            "freeze" | "itself" | "presence" | "extend" | "presence_in" => Outcome::quiet(itself()),
+            "tap" => Outcome::quiet(itself()).yielding([itself()]),
+            "then" | "yield_self" => Outcome::quiet(Atom::BlockResult).yielding([itself()]),
+            "instance_eval" | "instance_exec" => Outcome { block_self: Some(itself()), ..Outcome::quiet(Atom::BlockResult).yielding(site.args.given.clone()) },
+            "class" => match atom {
+                Atom::Object(own, _) if !own.side.singleton => Outcome::quiet(Atom::Object(self.world.receiver(own.class().singleton(), own.open), Row::Either)),
+                _ => Outcome::quiet(Type::foreign("Class")),
+            },
+            "is_a?" | "kind_of?" => {
+                let known = site.args.at(0).atoms().first().and_then(|class| self.is_instance(atom, class));
+                Outcome::quiet(known.map_or(Atom::Plain, Atom::Bool))
+            }
+            "nil?" => Outcome::quiet(if itself().truth().is_some() { Atom::Bool(false) } else { Atom::Plain }),
+            "!" => Outcome::quiet(itself().truth().map_or(Atom::Plain, |truth| Atom::Bool(!truth))),
+            "try" | "try!" if site.args.is_empty() => Outcome::quiet(Atom::BlockResult).yielding([itself()]),
+            "try" | "try!" | "send" | "__send__" | "public_send" => self.dispatch(atom, site),
+            "method" if let Some(name) = site.args.at(0).names().next() => {
+                let mut outcome = Outcome::quiet(Type::foreign("Method"));
+                outcome.facts.after.extend(self.implicit(&itself(), &name, "method", &Arguments::default()));
+                outcome
+            }
+            "instance_variable_get" | "instance_variable_set" => self.reflect_on_variable(atom, site),
+            "delay" => Outcome::quiet(Atom::Delayed(itself().receivers().next()?)),
+            "blank?" | "present?" | "to_json" if matches!(atom, Atom::Object(..)) => {
+                let mut outcome = Outcome::quiet(Type::plain());
+                let asked: &[&str] = match site.name.as_str() {
+                    "to_json" => &["as_json"],
+                    "present?" => &["blank?", "empty?"],
+                    _ => &["empty?"],
+                };
+                outcome.facts.before.extend(asked.iter().find_map(|name| self.implicit(&itself(), name, "implicit", &Arguments::default())));
+                outcome
+            }
+            _ if site.on_self => return self.kernel_call(site),
+            _ => return None,
+        })
+    }
+
+    /// What `nil` and the booleans give, which decides branches when a helper is read for one call.
+    pub(super) fn answer_for_nil(&self, receiver: &Type, site: &Site, outcome: &mut Outcome) {
+        for atom in receiver.atoms() {
+            let truthy = match atom {
+                Atom::Nil | Atom::Missing | Atom::Bool(false) => false,
+                Atom::Bool(true) => true,
+                _ => continue,
+            };
+            let answer = match site.name.as_str() {
+                "nil?" => Atom::Bool(!matches!(atom, Atom::Bool(_))),
+                "!" | "blank?" => Atom::Bool(!truthy),
+                "present?" => Atom::Bool(truthy),
+                "is_a?" | "kind_of?" => Atom::Bool(false),
+                "==" | "!=" | "to_s" | "to_i" => Atom::Plain,
+                _ => Atom::Nil,
+            };
+            outcome.returns.add(&answer.into());
+        }
+    }
+
+    /// The private methods of `Kernel`.
+    pub(super) fn kernel_call(&mut self, site: &Site) -> Option<Outcome> {
+        Some(match site.name.as_str() {
+            "raise" | "fail" => self.raise(site),
+            "throw" => Outcome::plain(Type::default()),
+            "loop" => Outcome::quiet(Type::default()),
+            "catch" => Outcome::quiet(Type::from(Atom::BlockResult).or(&Type::unknown())),
+            "lambda" | "proc" => Outcome::quiet(Type::foreign("lambda")),
+            "Array" => Outcome::quiet(Type::list(site.args.at(0).flattened())),
+            "system" | "spawn" | "exec" => Outcome::plain(Type::plain()).with_effect(Effect::Io, Some("shell")),
+            "define_method" | "define_singleton_method" | "eval" => {
+                let mut outcome = Outcome::unfollowed(Reason::Dynamic);
+                outcome.facts.kind = CallKind::Dispatch;
+                outcome
+            }
+            "logger" => Outcome::quiet(Type::foreign("logger")),
+            "block_given?" | "respond_to?" | "format" | "sprintf" | "rand" | "t" | "l" => Outcome::quiet(Type::plain()),
+            _ => return None,
+        })
+    }
+
+    fn raise(&mut self, site: &Site) -> Outcome {
+        let (mut outcome, raised) = (Outcome::of(CallKind::Raise, Type::default()), site.args.at(0));
+        let is_message = raised.atoms().iter().any(|atom| matches!(atom, Atom::Str(_) | Atom::Affixed(..)));
+        outcome.facts.raises = match self.rescuing.last() {
+            Some(rescued) if site.args.is_empty() || raised.atoms() == [Atom::Foreign("exception".into())] => rescued.clone(),
+            _ if is_message || site.args.is_empty() => vec!["RuntimeError".into()],
+            _ => self.world.class_names(&raised),
+        };
+        let classes = raised.without(|atom| !matches!(atom, Atom::Object(receiver, _) if receiver.side.singleton));
+        if !classes.is_blank() {
+            let made = self.send_named(&classes, "new", &site.args.after(1));
+            outcome.facts.before.extend(made.facts.into_implicit("raise", "new"));
+        }
+        outcome
+    }
+
+    /// `send` and `try`, followed where the name is a literal or has a literal start or end.
+    pub(super) fn dispatch(&mut self, atom: &Atom, site: &Site) -> Outcome {
+        let (written, rest, receiver) = (site.args.at(0), site.args.after(1), Type::from(atom.clone()));
+        let mut names: Vec<Name> = written.names().collect();
+        let is_literal = written.only_names().is_some();
+        for (start, end) in written.atoms().iter().filter_map(|it| if let Atom::Affixed(start, end) = it { Some((start, end)) } else { None }) {
+            let tables = receiver.receivers().flat_map(|own| self.world.sides(own)).flat_map(|side| self.world.hierarchy.ancestors(side));
+            let defined = tables.flat_map(|&side| self.world.program.table(side).methods.keys().copied());
+            let fits = |name: &Name| start.len() + end.len() > 1 && name.len() > start.len() + end.len() && name.starts_with(start.as_str()) && name.ends_with(end.as_str());
+            crate::infer::facts::add_new(&mut names, defined.filter(fits));
+        }
+        if names.len() > MOST_DISPATCHED || self.delegations > 2 {
+            names.clear();
+        }
+        self.delegations += 1;
+        let called = |name: &Name| self.send(&receiver, &Site { name: *name, args: &rest, on_self: true, ..*site });
+        let mut outcome: Outcome = names.iter().map(called).collect();
+        self.delegations -= 1;
+        if names.is_empty() && matches!(atom, Atom::Object(..)) {
+            outcome = Outcome::unfollowed(Reason::Dynamic);
+        }
+        outcome.returns.unknown |= !is_literal;
+        outcome.facts.inferred |= !is_literal && !outcome.facts.targets.is_empty();
+        if !site.name.starts_with("try") && outcome.facts.kind <= CallKind::Plain {
+            outcome.facts.kind = CallKind::Dispatch;
+        }
+        outcome
+    }
+
+    fn reflect_on_variable(&mut self, atom: &Atom, site: &Site) -> Outcome {
+        let (Atom::Object(receiver, _), Some(names)) = (atom, site.args.at(0).only_names()) else { return Outcome::quiet(Type::unknown()) };
+        if site.name == "instance_variable_set" {
+            names.iter().for_each(|&name| self.write_instance(*receiver, name, &site.args.at(1)));
+            return Outcome::quiet(site.args.at(1));
+        }
+        Outcome::quiet(names.into_iter().map(|name| self.read_instance(*receiver, name)).collect::<Type>())
+    }
+
+    pub(super) fn class_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
+        let (world, class) = (self.world, receiver.class());
+        if !receiver.side.singleton {
+            return self.enumerable_object(receiver, site);
+        }
+        let below = |deep: bool| {
+            let classes = world.hierarchy.descendants(class).iter().filter(|&&it| deep || world.program[it].superclass == Some(class));
+            Type::list(classes.map(|&it| world.class_object(it)).collect())
+        };
+        Some(match site.name.as_str() {
+            "new" if world.program[class].is_class => self.instantiate(receiver, site.args),
+            "instance" | "allocate" => Outcome::quiet(world.instance(class, receiver.open, Row::Either)),
+            "name" | "to_s" => Outcome::quiet(world.sides(receiver).map(|side| Type::from(Atom::Str(world.name(side.namespace)))).collect::<Type>()),
+            "superclass" => Outcome::quiet(world.program[class].superclass.map_or_else(Type::unknown, |above| world.type_of(&above.into()))),
+            "subclasses" | "descendants" => Outcome::quiet(below(site.name == "descendants")),
+            "const_get" => Outcome::quiet(self.constantize(Some(class), &site.args.at(0))),
+            "class_eval" | "module_eval" => Outcome { block_self: Some(Atom::Object(receiver, Row::Either).into()), ..Outcome::plain(Type::unknown()) },
+            _ => return None,
+        })
+    }
+
+    pub(super) fn instantiate(&mut self, class: Receiver, args: &Arguments) -> Outcome {
+        let world = self.world;
+        let receiver = Receiver { side: Side { singleton: false, ..class.side }, open: class.open };
+        let role = world.role(receiver);
+        let made = Type::from(Atom::Object(receiver, if role == Role::Model { Row::New } else { Row::Either }));
+        let (site, found) = (Site::new("initialize", args), world.overrides(receiver, |side| world.find(side, "initialize".into())));
+        let mut outcome: Outcome = found.iter().map(|&(on, method)| self.call_method(on, Row::New, method, &site)).collect();
+        if matches!(role, Role::Model | Role::ActiveModel) && (found.is_empty() || role == Role::Model) && !args.is_empty() {
+            outcome.facts.after = self.assign_attributes(receiver, Row::New, &args.at(0));
+        }
+        outcome.facts.after.extend(self.load_callbacks(receiver, &["initialize"]));
+        let members = world.program.superclasses(class.class()).flat_map(|class| &world.program[class].members);
+        for (index, member) in members.enumerate() {
+            let by_keyword = args.option(member).filter(|value| !value.is_blank());
+            self.write_instance(receiver, format!("@{member}").into(), &by_keyword.unwrap_or_else(|| args.at(index)).or_nil());
+        }
+        if world.program.inherits(class.class(), "SimpleDelegator") {
+            self.write_instance(receiver, "@__wrapped".into(), &args.at(0));
+        }
+        outcome.facts.kind = CallKind::Plain;
+        if outcome.yields.is_empty() {
+            outcome = outcome.yielding([made.clone()]);
+        }
+        outcome.giving(made)
+    }
+
+    /// `Enumerable` and `Comparable` call back into `each` and `<=>`.
+    fn enumerable_object(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
+        let (world, own) = (self.world, Type::from(Atom::Object(receiver, Row::Either)));
+        let mixes_in = |module: &str| world.hierarchy.ancestors(receiver.side).iter().any(|side| world.name(side.namespace) == module);
+        if matches!(site.name.as_str(), "<" | "<=" | ">" | ">=" | "between?" | "clamp") {
+            let mut outcome = Outcome::quiet(Type::plain());
+            outcome.facts.before.extend(self.implicit(&own, "<=>", "implicit", site.args));
+            return Some(outcome);
+        }
+        if !vocabulary::is_core(site.name) && !site.has_block || !mixes_in("Enumerable") || site.name == "each" {
+            return None;
+        }
+        let each = self.send_named(&own, "each", &Arguments::default());
+        let mut outcome = self.list_call(&Atom::List(each.yields.part(0).into()), site)?;
+        outcome.facts.before.extend(each.facts.into_implicit("implicit", "each"));
+        Some(outcome)
+    }
+
+    /// `Current.user` is `Current.instance.user`.
+    pub(super) fn current_call(&mut self, class: Receiver, site: &Site) -> Option<Outcome> {
+        let instance = self.world.instance(class.class(), false, Row::Either);
+        if matches!(site.name.as_str(), "set" | "with") {
+            let mut outcome = Outcome::quiet(Atom::BlockResult);
+            outcome.facts.before = self.assign_attributes(Receiver::exactly(class.class().instances()), Row::Either, &site.args.at(0));
+            return Some(outcome);
+        }
+        self.world.find(class.class().instances(), site.name).map(|_| self.send(&instance, site))
+    }
+}

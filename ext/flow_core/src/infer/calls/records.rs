@@ -1,0 +1,193 @@
+//! The methods of one Active Record record: saving, destroying, locking and assigning attributes.
+
+use super::vocabulary::Table;
+use super::{Outcome, Site};
+use crate::Name;
+use crate::document::Effect;
+use crate::infer::facts::{Arguments, CallKind, Code, Implicit};
+use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::walker::Walker;
+use crate::program::{Body, Visibility};
+use crate::rails::{Accessor, Generated, Sequence};
+
+#[derive(Clone, Copy)]
+pub(super) enum Does {
+    Save,
+    Update,
+    UpdateAttribute,
+    /// Writes at once with this verb, and runs no callback.
+    Direct(&'static str),
+    Destroy,
+    Touch,
+    Validate,
+    Assign,
+    Lock,
+    WithLock,
+    Transaction,
+    Reload,
+    Become,
+    Read,
+}
+
+pub(super) static METHODS: Table<Does> = Table::new(&[
+    ("save save!", Does::Save),
+    ("update update! update_attributes update_attributes!", Does::Update),
+    ("update_attribute update_attribute! toggle!", Does::UpdateAttribute),
+    ("update_column update_columns increment! decrement!", Does::Direct("update")),
+    ("delete", Does::Direct("delete")),
+    ("destroy destroy!", Does::Destroy),
+    ("touch", Does::Touch),
+    ("valid? invalid? validate validate!", Does::Validate),
+    ("assign_attributes attributes=", Does::Assign),
+    ("lock!", Does::Lock),
+    ("with_lock", Does::WithLock),
+    ("transaction", Does::Transaction),
+    ("reload", Does::Reload),
+    ("becomes becomes!", Does::Become),
+    (
+        "id id= new_record? persisted? destroyed? previously_new_record? changed changed? changes saved_changes saved_changes? \
+         previous_changes changes_to_save attributes attribute_names read_attribute write_attribute [] []= has_attribute? \
+         marked_for_destruction? to_key cache_key model_name attribute_changed? attribute_was attribute_present? readonly?",
+        Does::Read,
+    ),
+]);
+
+/// What Active Model puts before and after a column's name.
+const ATTRIBUTE_PREFIXES: &[&str] = &["saved_change_to_", "will_save_change_to_", ""];
+const ATTRIBUTE_SUFFIXES: &[&str] = &[
+    "_before_last_save", "_before_type_cast", "_previously_changed?", "_previously_was", "_previous_change", "_in_database",
+    "_will_change!", "_changed?", "_change", "_was", "?", "=", "",
+];
+
+impl Walker<'_, '_, '_> {
+    pub(super) fn record_call(&mut self, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
+        let (world, args, itself) = (self.world, site.args, Atom::Object(receiver, row));
+        let Some(does) = METHODS.get(site.name) else { return self.attribute_call(receiver, site) };
+        // `update` on a record of unknown state means to change its row.
+        let likely_row = if row == Row::New { row } else { Row::Stored };
+        Some(match does {
+            Does::Save => {
+                let validates = args.option("validate").is_none_or(|flag| flag.atoms() != [Atom::Bool(false)]);
+                self.write_record(receiver, row, validates, site.is_bang())
+            }
+            Does::Update => {
+                let assigned = self.assign_attributes(receiver, likely_row, &args.at(0));
+                let mut outcome = self.save(receiver, likely_row, site.is_bang());
+                outcome.facts.before.splice(..0, assigned);
+                outcome
+            }
+            Does::UpdateAttribute => {
+                let mut outcome = self.write_record(receiver, likely_row, false, false);
+                for name in args.at(0).names() {
+                    outcome.facts.before.extend(self.implicit(&itself.clone().into(), &format!("{name}="), "assign", &args.after(1)));
+                }
+                outcome
+            }
+            Does::Direct(verb) => Outcome::plain(Type::plain()).writing([world.rails.write(&world.program, verb, receiver.class())]),
+            Does::Destroy if site.is_bang() => self.destroy(receiver).giving(itself),
+            Does::Destroy => self.for_each_kind(receiver, Sequence::Destroy).with_effect(Effect::Write, None).giving(itself),
+            Does::Touch => self.for_each_kind(receiver, Sequence::Touch).with_effect(Effect::Write, None),
+            Does::Validate if site.is_bang() => self.for_each_kind(receiver, Sequence::Validate).raising("ActiveRecord::RecordInvalid"),
+            Does::Validate => self.for_each_kind(receiver, Sequence::Validate),
+            Does::Assign => self.assigning(receiver, row, site),
+            Does::Lock => Outcome::plain(itself).with_effect(Effect::Lock, None),
+            Does::WithLock => Outcome::of(CallKind::Transaction, Atom::BlockResult).with_effect(Effect::Lock, None),
+            Does::Transaction => Outcome::of(CallKind::Transaction, Atom::BlockResult),
+            Does::Reload => Outcome::plain(Atom::Object(receiver, Row::Stored)),
+            Does::Become => Outcome::plain(args.at(0).classes().map(|class| world.instance(class, false, row)).collect::<Type>()),
+            Does::Read => Outcome::quiet(Type::plain()),
+        })
+    }
+
+    fn attribute_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
+        if site.name == "errors" {
+            return Some(Outcome::quiet(Type::foreign("errors")));
+        }
+        let columns = self.world.rails.columns(receiver.class())?;
+        let stem = ATTRIBUTE_PREFIXES.iter().find_map(|prefix| site.name.strip_prefix(prefix))?;
+        let mut names = ATTRIBUTE_SUFFIXES.iter().filter_map(|suffix| stem.strip_suffix(suffix));
+        names.any(|name| columns.iter().any(|column| *column == name)).then(|| Outcome::quiet(Type::plain()))
+    }
+
+    pub(super) fn active_model_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
+        match METHODS.get(site.name) {
+            Some(Does::Validate) if site.is_bang() => Some(self.run_sequence(receiver, Sequence::Validate).raising("ActiveModel::ValidationError")),
+            Some(Does::Validate) => Some(self.run_sequence(receiver, Sequence::Validate)),
+            Some(Does::Assign) => Some(self.assigning(receiver, Row::Either, site)),
+            _ if site.name == "run_callbacks" => self.custom_callbacks(receiver, site),
+            _ => self.attribute_call(receiver, site),
+        }
+    }
+
+    fn assigning(&mut self, receiver: Receiver, row: Row, site: &Site) -> Outcome {
+        let mut outcome = Outcome::plain(Type::plain());
+        outcome.facts.after = self.assign_attributes(receiver, row, &site.args.at(0));
+        outcome
+    }
+
+    /// The save inside `update` or `create`, which goes through the app's own `save` if it has one.
+    pub(super) fn save(&mut self, receiver: Receiver, row: Row, bang: bool) -> Outcome {
+        self.through_override(receiver, row, if bang { "save!" } else { "save" }).unwrap_or_else(|| self.write_record(receiver, row, true, bang))
+    }
+
+    /// The `destroy` inside `destroy!`, `destroy_all` or `dependent:`.
+    pub(super) fn destroy(&mut self, receiver: Receiver) -> Outcome {
+        let own = self.through_override(receiver, Row::Stored, "destroy");
+        own.unwrap_or_else(|| self.for_each_kind(receiver, Sequence::Destroy).with_effect(Effect::Write, None))
+    }
+
+    fn through_override(&mut self, receiver: Receiver, row: Row, name: &str) -> Option<Outcome> {
+        let method = self.world.find(receiver.side, name.into())?.method;
+        let is_inside_it = self.routine.code == Code::Method(method);
+        (!is_inside_it).then(|| self.send_named(&Atom::Object(receiver, row).into(), name, &Arguments::default()))
+    }
+
+    fn write_record(&mut self, receiver: Receiver, row: Row, validate: bool, bang: bool) -> Outcome {
+        let sequences = [(Row::New, Sequence::Update { validate }), (Row::Stored, Sequence::Create { validate })];
+        let possible = sequences.into_iter().filter(|(ruled_out_by, _)| *ruled_out_by != row);
+        let outcome = possible.map(|(_, sequence)| self.for_each_kind(receiver, sequence)).collect::<Outcome>().with_effect(Effect::Write, None);
+        let world = self.world;
+        let can_fail = || world.sides(receiver).any(|side| world.rails.has_validations(&world.program, side.namespace));
+        if bang && validate && can_fail() { outcome.raising("ActiveRecord::RecordInvalid") } else { outcome }
+    }
+
+    /// The sequence on the class, and on each subclass that it may be and that adds callbacks.
+    pub(super) fn for_each_kind(&mut self, receiver: Receiver, sequence: Sequence) -> Outcome {
+        let world = self.world;
+        let differs = |side: &crate::program::Side| {
+            let has_own_table = || world.program[side.namespace].superclass.is_some_and(|above| world.rails.table(above) != world.rails.table(side.namespace));
+            world.rails.is_concrete_model(&world.program, side.namespace) && (*side == receiver.side || world.rails.has_own_callbacks(side.namespace) || has_own_table())
+        };
+        world.sides(receiver).filter(differs).map(|side| self.run_sequence(Receiver { side, open: true }, sequence)).collect()
+    }
+
+    /// The writers that mass assignment calls. Where the keys are not known, that is any of the app's.
+    pub(super) fn assign_attributes(&mut self, receiver: Receiver, row: Row, attributes: &Type) -> Vec<Implicit> {
+        let (world, record) = (self.world, Type::from(Atom::Object(receiver, row)));
+        let mut given: Vec<(Name, Type)> = attributes.shape().map(|shape| shape.entries().iter().map(|(key, value)| (format!("{key}=").into(), value.clone())).collect()).unwrap_or_default();
+        let is_open = attributes.unknown || attributes.atoms().iter().any(|atom| match atom {
+            Atom::Hash(shape) => shape.is_open(),
+            other => matches!(other, Atom::Params(_) | Atom::Plain),
+        });
+        if is_open {
+            let tables = world.hierarchy.ancestors(receiver.side).iter().flat_map(|&side| &world.program.table(side).methods);
+            for (&name, entry) in tables.filter(|(name, entry)| name.ends_with('=') && name.starts_with(char::is_alphabetic) && entry.visibility == Visibility::Public) {
+                let is_nested = matches!(world.rails.generated(entry.method), Some(Generated::Association(_, Accessor::WriteAttributes)));
+                let has_code = matches!(world.program[entry.method].body, Body::Def(..) | Body::Block(_)) && !name.ends_with("attributes=");
+                if (has_code || is_nested) && !given.iter().any(|(known, _)| *known == name) {
+                    given.push((name, Atom::Missing.into()));
+                }
+            }
+        }
+        self.delegations += 1;
+        given.retain(|_| self.delegations <= 3);
+        let assign = |(writer, value): (Name, Type)| {
+            let condition = value.may_be_missing().then(|| "if given".into());
+            let value = value.without(|atom| *atom == Atom::Missing);
+            Some(Implicit { condition, ..self.implicit(&record, &writer, "assign", &Arguments::of([value]))? })
+        };
+        let writers = given.into_iter().filter_map(assign).collect();
+        self.delegations -= 1;
+        writers
+    }
+}

@@ -1,0 +1,227 @@
+//! What inference tells the later stages about one routine.
+
+use rustc_hash::FxHashMap;
+
+use super::types::{Receiver, Type};
+use crate::Name;
+use crate::document::{Effect, Reason};
+use crate::program::{ClosureId, MethodId, NamespaceId};
+use crate::rails::Sequence;
+use crate::syntax::{CallId, Span};
+
+/// Some code as it runs on one receiver. Types are inferred, and steps made, for each of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Routine {
+    pub code: Code,
+    pub receiver: Receiver,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Code {
+    Method(MethodId),
+    /// A block or a lambda of a class body.
+    Closure(ClosureId),
+    Sequence(Sequence),
+    /// A controller's filters, this action, and its `rescue_from` handlers.
+    Request(Name),
+}
+
+#[derive(Debug, Default)]
+pub struct Facts {
+    pub calls: FxHashMap<CallId, CallFacts>,
+    /// Calls that Ruby makes for an expression, such as `to_s` in a string, by the expression's span.
+    pub implicit: FxHashMap<Span, Vec<Implicit>>,
+    /// The classes that each expression after a `rescue` names.
+    pub rescued: FxHashMap<Span, Vec<Name>>,
+    /// Parameters whose default is never needed.
+    pub always_given: Vec<Name>,
+    /// For a sequence or a request, one for each of its callbacks in order.
+    pub hooks: Vec<HookFacts>,
+}
+
+#[derive(Debug, Default)]
+pub struct HookFacts {
+    pub conditions: Vec<Implicit>,
+    pub call: CallFacts,
+}
+
+/// An association or an attachment that holds something unsaved, which its owner's next save will write.
+pub type Staged = (NamespaceId, Name);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CallKind {
+    /// Reads an attribute or is on the noise list, and so is no operation unless it runs the app's code.
+    #[default]
+    Quiet,
+    Plain,
+    /// `respond_to`
+    Formats,
+    /// `send` and its kin.
+    Dispatch,
+    Raise,
+    Transaction,
+    Enqueue,
+    Respond,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CallFacts {
+    pub kind: CallKind,
+    /// The likeliest first.
+    pub targets: Vec<Routine>,
+    pub inferred: bool,
+    /// Why there are no targets, where it is not simply that the method is Ruby's, Rails' or a gem's.
+    pub unfollowed: Option<Reason>,
+    pub effect: Option<Effect>,
+    pub detail: Option<Name>,
+    pub writes: Vec<Name>,
+    pub enqueues: Vec<Name>,
+    pub raises: Vec<Name>,
+    pub statuses: Statuses,
+    pub permits: Vec<Name>,
+    pub stages: Vec<Staged>,
+    /// It happens only in a flow that stages this.
+    pub needs: Option<Staged>,
+    /// What Rails or Ruby calls on the way to the targets, and after them.
+    pub before: Vec<Implicit>,
+    pub after: Vec<Implicit>,
+    /// Kept for a controller's calls on itself, whose statuses are worked out for each call.
+    pub(super) arguments: Option<Arguments>,
+}
+
+/// A call that is not written anywhere.
+#[derive(Clone, Debug)]
+pub struct Implicit {
+    /// Why it is made: `assign`, `after_initialize` and so on.
+    pub cause: Name,
+    pub method: Name,
+    pub condition: Option<Name>,
+    pub call: CallFacts,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Statuses {
+    pub codes: Vec<u16>,
+    /// Some status is computed at run time.
+    pub unknown: bool,
+    /// The symbol that gave the code, where there is one.
+    pub symbol: Option<Name>,
+}
+
+/// Keywords are a hash at the end.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Arguments {
+    pub given: Vec<Type>,
+    /// The elements of a `*splat` of unknown length, after the others.
+    pub splat: Option<Type>,
+}
+
+impl Arguments {
+    pub fn of(given: impl IntoIterator<Item = Type>) -> Self {
+        Self { given: given.into_iter().collect(), splat: None }
+    }
+
+    pub fn at(&self, index: usize) -> Type {
+        self.given.get(index).or(self.splat.as_ref()).cloned().unwrap_or_default()
+    }
+
+    pub fn all(&self) -> Type {
+        self.given.iter().chain(&self.splat).cloned().collect()
+    }
+
+    pub fn after(&self, count: usize) -> Self {
+        Self { given: self.given.iter().skip(count).cloned().collect(), splat: self.splat.clone() }
+    }
+
+    /// The value of a keyword, which may be `Missing`.
+    pub fn option(&self, key: &str) -> Option<Type> {
+        self.given.last()?.shape().map(|shape| shape.get(key.into()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.given.is_empty() && self.splat.is_none()
+    }
+}
+
+pub(super) fn add_new<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
+    for item in items {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}
+
+impl Statuses {
+    pub fn of(codes: &[u16]) -> Self {
+        Self { codes: codes.to_vec(), ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.codes.is_empty() && !self.unknown
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.symbol = if self.is_empty() { other.symbol } else { self.symbol };
+        self.unknown |= other.unknown;
+        add_new(&mut self.codes, other.codes.iter().copied());
+        self.codes.sort_unstable();
+    }
+}
+
+impl CallFacts {
+    /// It runs the app's code, or does something that a flow must show.
+    pub fn matters(&self) -> bool {
+        self.kind > CallKind::Plain
+            || self.effect.is_some()
+            || self.unfollowed.is_some()
+            || !(self.targets.is_empty() && self.raises.is_empty() && self.statuses.is_empty() && self.enqueues.is_empty())
+    }
+
+    /// This call and the implicit ones around it.
+    pub fn each<'a>(&'a self, visit: &mut impl FnMut(&'a CallFacts)) {
+        visit(self);
+        self.before.iter().chain(&self.after).for_each(|implicit| implicit.call.each(visit));
+    }
+
+    pub(super) fn each_mut(&mut self, visit: &mut impl FnMut(&mut CallFacts)) {
+        visit(self);
+        self.before.iter_mut().chain(&mut self.after).for_each(|implicit| implicit.call.each_mut(visit));
+    }
+
+    /// Takes in what the same call does on another receiver.
+    pub(super) fn add(&mut self, other: Self) {
+        self.kind = self.kind.max(other.kind);
+        self.inferred |= other.inferred;
+        self.unfollowed = self.unfollowed.or(other.unfollowed);
+        self.effect = self.effect.or(other.effect);
+        self.detail = self.detail.or(other.detail);
+        self.arguments = self.arguments.take().or(other.arguments);
+        self.statuses.add(&other.statuses);
+        add_new(&mut self.targets, other.targets);
+        add_new(&mut self.writes, other.writes);
+        add_new(&mut self.enqueues, other.enqueues);
+        add_new(&mut self.raises, other.raises);
+        add_new(&mut self.permits, other.permits);
+        add_new(&mut self.stages, other.stages);
+        other.before.into_iter().for_each(|implicit| implicit.add_to(&mut self.before));
+        other.after.into_iter().for_each(|implicit| implicit.add_to(&mut self.after));
+    }
+}
+
+impl Implicit {
+    pub(super) fn add_to(self, list: &mut Vec<Self>) {
+        match list.iter_mut().find(|known| (known.cause, known.method) == (self.cause, self.method)) {
+            Some(known) => known.call.add(self.call),
+            None => list.push(self),
+        }
+    }
+}
+
+impl Facts {
+    /// Every call, written or implicit, in no particular order.
+    pub fn each_call<'a>(&'a self, visit: &mut impl FnMut(&'a CallFacts)) {
+        let implicit = self.implicit.values().flatten().chain(self.hooks.iter().flat_map(|hook| &hook.conditions));
+        let calls = self.calls.values().chain(self.hooks.iter().map(|hook| &hook.call));
+        calls.chain(implicit.map(|implicit| &implicit.call)).for_each(|call| call.each(visit));
+    }
+}

@@ -1,0 +1,102 @@
+//! The possible classes of each expression, the targets of each call, and how sure that is.
+//!
+//! One walker reads a routine's body against slots for parameters, results and variables. It runs over the whole
+//! app until no slot grows, then again with names standing in for what is still unknown. A request walks its
+//! controller's methods once more with slots of its own, so that one action's variables do not leak into another's.
+
+mod calls;
+mod facts;
+mod hints;
+mod request;
+mod shape;
+mod store;
+mod types;
+mod walker;
+mod world;
+
+pub use facts::{CallFacts, CallKind, Code, Facts, HookFacts, Implicit, Routine, Staged, Statuses};
+pub use request::{RequestPlan, RequestFacts};
+pub use types::Receiver;
+pub use world::World;
+
+use crate::program::{Body, MethodId, Visibility};
+use crate::rails::Role;
+use crate::syntax::Node;
+use crate::workers::Interrupt;
+use crate::{Name, Result};
+use store::{Store, Tables};
+use walker::Walker;
+
+/// Walks of one routine, on average, after which types are taken as they stand. Real apps need about three.
+const MOST_WALKS_EACH: usize = 40;
+
+#[derive(Debug)]
+pub struct Inference {
+    pub world: World,
+    tables: Tables,
+}
+
+impl Inference {
+    /// `actions` are the routed ones, each with its controller's name.
+    pub fn solve(world: World, actions: &[(Name, Name)], interrupt: &Interrupt) -> Result<Self> {
+        let mut store = Store::new(Some(Tables::default()), &[]);
+        for routine in seeds(&world, actions) {
+            interrupt.check()?;
+            walker::reach(&world, &mut store, routine);
+        }
+        settle(&world, &mut store, interrupt)?;
+        store.start_guessing();
+        settle(&world, &mut store, interrupt)?;
+        let tables = store.into_tables();
+        Ok(Self { world, tables })
+    }
+
+    pub fn facts(&self, routine: Routine) -> Facts {
+        Walker::facts_of(&self.world, &mut Store::new(None, &[&self.tables]), routine, None)
+    }
+
+    /// For code that belongs to no method of the app.
+    pub fn facts_in(&self, node: &Node) -> Facts {
+        Walker::facts_in(&self.world, &mut Store::new(None, &[&self.tables]), node)
+    }
+
+    /// Every routine that inference reached, in a fixed order.
+    pub fn routines(&self) -> impl Iterator<Item = Routine> {
+        self.tables.routines.iter().copied()
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.tables.heap_bytes()
+    }
+}
+
+fn settle(world: &World, store: &mut Store, interrupt: &Interrupt) -> Result<()> {
+    let mut walks = 0;
+    while let Some((number, routine)) = store.next_waiting() {
+        interrupt.check()?;
+        walker::walk(world, store, number, routine);
+        walks += 1;
+        if store.growing.as_ref().is_some_and(|tables| walks > MOST_WALKS_EACH * tables.routines.len()) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Requests come first, so that a method has its callers' arguments by the time it is first walked.
+fn seeds(world: &World, actions: &[(Name, Name)]) -> Vec<Routine> {
+    let program = &world.program;
+    let request = |&(controller, action): &(Name, Name)| {
+        Some(Routine { code: Code::Request(action), receiver: Receiver::exactly(program.namespace_named(&controller)?.instances()) })
+    };
+    let own_method = |id: MethodId| {
+        let method = &program[id];
+        let (owner, class) = (method.owner, &program[method.owner.namespace]);
+        let is_public = world.find(owner, method.name).is_some_and(|entry| entry.visibility == Visibility::Public);
+        let is_action = world.rails.role(owner.namespace) == Role::Controller && !owner.singleton;
+        let stands_alone = owner.singleton || (class.is_class && (is_public || !is_action));
+        let has_code = matches!(method.body, Body::Def(..) | Body::Block(_));
+        (has_code && stands_alone).then(|| Routine { code: Code::Method(id), receiver: world.receiver(owner, false) })
+    };
+    actions.iter().filter_map(request).chain(program.method_ids().filter_map(own_method)).collect()
+}

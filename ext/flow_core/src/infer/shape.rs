@@ -1,0 +1,111 @@
+//! What is known of a hash: the value at each literal key, and the keys and values of the rest.
+
+use super::types::{Atom, Type};
+use crate::Name;
+
+const MOST_KEYS: usize = 32;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Shape {
+    /// Strings and symbols are not told apart. A key that may be absent has `Missing` among its values.
+    entries: Vec<(Name, Type)>,
+    other_keys: Type,
+    other_values: Type,
+}
+
+impl Shape {
+    pub fn of(keys: Type, values: Type) -> Self {
+        let other_keys = if keys.is_empty() { Type::plain() } else { keys };
+        Self { entries: vec![], other_keys, other_values: values }
+    }
+
+    pub fn entries(&self) -> &[(Name, Type)] {
+        &self.entries
+    }
+
+    /// It may have keys that `entries` does not list.
+    pub fn is_open(&self) -> bool {
+        !self.other_keys.is_empty()
+    }
+
+    pub fn get(&self, key: Name) -> Type {
+        let known = self.entries.iter().find(|(known, _)| *known == key).map(|(_, value)| value.clone());
+        known.unwrap_or_else(|| self.other_values.clone().or(&Atom::Missing.into()))
+    }
+
+    pub fn at(&self, key: &Type) -> Type {
+        match key.only_names() {
+            Some(keys) => keys.into_iter().map(|key| self.get(key)).collect(),
+            None => self.values().or(&Atom::Missing.into()),
+        }
+    }
+
+    pub fn set(&mut self, key: Name, value: Type) {
+        match self.entries.iter().position(|(known, _)| *known == key) {
+            Some(position) => self.entries[position].1 = value,
+            None if self.entries.len() < MOST_KEYS => self.entries.push((key, value)),
+            None => self.add_other(&Type::plain(), &value),
+        }
+    }
+
+    pub fn store(&mut self, key: &Type, value: Type) {
+        match key.only_names().as_deref() {
+            Some(&[key]) => self.set(key, value),
+            _ => self.add_other(&if key.is_empty() { Type::plain() } else { key.clone() }, &value),
+        }
+    }
+
+    fn add_other(&mut self, keys: &Type, values: &Type) {
+        self.other_keys.add(keys);
+        self.other_values.add(&values.without(|atom| *atom == Atom::Missing));
+    }
+
+    pub fn keys(&self) -> Type {
+        self.entries.iter().map(|(key, _)| Type::from(Atom::Sym(*key))).collect::<Type>().or(&self.other_keys)
+    }
+
+    pub fn values(&self) -> Type {
+        let listed: Type = self.entries.iter().map(|(_, value)| value.clone()).collect();
+        listed.or(&self.other_values).without(|atom| *atom == Atom::Missing)
+    }
+
+    pub(super) fn types(&self) -> impl Iterator<Item = &Type> {
+        self.entries.iter().map(|(_, value)| value).chain([&self.other_keys, &self.other_values])
+    }
+
+    pub(super) fn map_values(&self, each: &impl Fn(&Type) -> Type) -> Self {
+        let entries = self.entries.iter().map(|(key, value)| (*key, each(value))).collect();
+        Self { entries, other_keys: each(&self.other_keys), other_values: each(&self.other_values) }
+    }
+
+    pub fn retain(&self, keep: impl Fn(Name) -> bool) -> Self {
+        Self { entries: self.entries.iter().filter(|(key, _)| keep(*key)).cloned().collect(), ..self.clone() }
+    }
+
+    /// As `merge`: the other's values win where it surely has the key.
+    pub fn merge(&mut self, other: &Type) {
+        if let Some(shape) = other.shape() {
+            for (key, value) in &shape.entries {
+                let given = value.without(|atom| *atom == Atom::Missing);
+                self.set(*key, if value.may_be_missing() { given.or(&self.get(*key)) } else { given });
+            }
+            self.add_other(&shape.other_keys, &shape.other_values);
+        }
+        if other.unknown || other.atoms().iter().any(|atom| matches!(atom, Atom::Plain | Atom::Params(_) | Atom::Foreign(_))) {
+            self.add_other(&Type::plain(), &Type::unknown());
+        }
+    }
+
+    /// A hash that is either this one or the other.
+    pub(super) fn joined(&self, other: &Self) -> Self {
+        let mut joined = self.clone();
+        for (key, value) in &mut joined.entries {
+            value.add(&other.get(*key));
+        }
+        for (key, value) in other.entries.iter().filter(|(key, _)| !self.entries.iter().any(|(known, _)| known == key)) {
+            joined.set(*key, value.clone().or(&self.get(*key)));
+        }
+        joined.add_other(&other.other_keys, &other.other_values);
+        joined
+    }
+}

@@ -1,0 +1,193 @@
+//! Branches, and what a condition says about the variables that it tests.
+
+use super::Walker;
+use crate::infer::types::{Atom, Row, Type};
+use crate::syntax::{Case, If, Kind, Node, Pattern, Var, VarScope};
+
+impl Walker<'_, '_, '_> {
+    pub(super) fn eval_if(&mut self, branch: &If) -> Type {
+        let condition = self.eval(&branch.condition);
+        let truth = self.decided(&condition);
+        let (before, mut after, mut value) = (self.env.clone(), None, Type::default());
+        for (body, holds) in [(&branch.then, !branch.unless), (&branch.otherwise, branch.unless)] {
+            if truth != Some(!holds) {
+                self.env = before.clone();
+                self.narrow(&branch.condition, holds);
+                value.add(&self.eval(body));
+                after.take().into_iter().for_each(|other| self.env.join(other));
+                after = Some(std::mem::take(&mut self.env));
+            }
+        }
+        self.env = after.unwrap_or(before);
+        value
+    }
+
+    fn decided(&self, condition: &Type) -> Option<bool> {
+        condition.truth().filter(|_| self.exact)
+    }
+
+    /// `&&` goes on when the left side is true, and `||` when it is false.
+    pub(super) fn short_circuit(&mut self, [left, right]: &[Node; 2], goes_on: bool) -> Type {
+        let first = self.eval(left);
+        let truth = self.decided(&first);
+        if truth == Some(!goes_on) {
+            return first;
+        }
+        let second = self.maybe(|this| {
+            this.narrow(left, goes_on);
+            this.eval(right)
+        });
+        match (goes_on, truth) {
+            (_, Some(_)) => second,
+            (true, _) => second.or(&Atom::Nil.into()),
+            (false, _) => first.truthy().or(&second),
+        }
+    }
+
+    fn narrow(&mut self, condition: &Node, holds: bool) {
+        match &condition.kind {
+            Kind::And(sides) if holds => sides.iter().for_each(|side| self.narrow(side, true)),
+            Kind::Or(sides) if !holds => sides.iter().for_each(|side| self.narrow(side, false)),
+            Kind::Var(_) if holds => self.refine(condition, |_, value| value.truthy()),
+            Kind::Call(call) => match (call.name.as_str(), &call.receiver, call.args.first()) {
+                ("!", Some(inner), _) => self.narrow(inner, !holds),
+                ("is_a?" | "kind_of?", Some(subject), Some(class @ Node { kind: Kind::Const(_), .. })) => {
+                    let class = self.constant(class);
+                    self.refine(subject, |this, value| this.narrowed(value, &class, holds));
+                }
+                ("new_record?" | "persisted?", Some(subject), _) => {
+                    let row = if holds == (call.name == "new_record?") { Row::New } else { Row::Stored };
+                    self.refine(subject, |_, value| with_row(value, row));
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+
+    /// Changes what is known of a variable from here on.
+    pub(super) fn refine(&mut self, subject: &Node, change: impl FnOnce(&Self, &Type) -> Type) {
+        if let Kind::Var(var @ Var { scope: VarScope::Local | VarScope::Instance, name }) = subject.kind {
+            let value = self.read(var);
+            let refined = change(self, &value);
+            self.env.set(name, refined);
+        }
+    }
+
+    /// Whether the atom is an instance of the class. None if it may or may not be.
+    pub(in crate::infer) fn is_instance(&self, atom: &Atom, class: &Atom) -> Option<bool> {
+        let hierarchy = &self.world.hierarchy;
+        match (atom, class) {
+            (Atom::Object(own, _), Atom::Object(class, _)) if hierarchy.ancestors(own.side).contains(&class.class().instances()) => Some(true),
+            (Atom::Object(own, _), Atom::Object(class, _)) => {
+                let may_be = self.world.sides(*own).any(|side| hierarchy.is_a(side.namespace, class.class()));
+                (!may_be).then_some(false)
+            }
+            (Atom::Foreign(_) | Atom::BlockResult, _) => None,
+            (_, Atom::Object(..)) => Some(false),
+            (_, Atom::Foreign(class)) => {
+                let is_core = matches!(class.as_str(), "Hash" | "Array" | "String" | "Symbol" | "Integer" | "Proc");
+                match atom {
+                    Atom::Hash(_) => Some(*class == "Hash").filter(|_| is_core),
+                    Atom::List(_) | Atom::Tuple(_) => Some(*class == "Array").filter(|_| is_core),
+                    Atom::Sym(_) => Some(*class == "Symbol"),
+                    Atom::Str(_) | Atom::Affixed(..) => Some(*class == "String"),
+                    Atom::Int(_) => Some(*class == "Integer").filter(|_| is_core),
+                    Atom::Proc(_) => Some(*class == "Proc"),
+                    Atom::Nil | Atom::Bool(_) | Atom::Object(..) | Atom::Relation(..) if is_core => Some(false),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// The part of `value` that is, or that is not, an instance of one of `classes`.
+    pub(in crate::infer) fn narrowed(&self, value: &Type, classes: &Type, holds: bool) -> Type {
+        let tests = |atom: &Atom| classes.atoms().iter().map(|class| self.is_instance(atom, class)).collect::<Vec<_>>();
+        if classes.unknown || classes.is_empty() {
+            return value.clone();
+        }
+        if !holds {
+            let rest = value.without(|atom| tests(atom).contains(&Some(true)));
+            return if rest.is_empty() && !value.is_empty() { Atom::Nil.into() } else { rest };
+        }
+        let sure = value.without(|atom| !tests(atom).contains(&Some(true)));
+        let is_whole = !value.unknown && !sure.is_empty() && value.atoms().iter().all(|atom| !tests(atom).contains(&None));
+        let any_instance = classes.map(|class| match class {
+            Atom::Object(class, _) => self.world.instance(class.class(), true, Row::Either),
+            Atom::Foreign(name) if *name == "Array" => Type::list(Type::default()),
+            Atom::Foreign(name) if *name == "Hash" => Type::hash(crate::infer::shape::Shape::of(Type::plain(), Type::unknown())),
+            Atom::Foreign(name) if name.contains("::") || *name == "Proc" || *name == "Class" => Type::unknown(),
+            _ => Type::plain(),
+        });
+        let mut narrowed = if is_whole { sure } else { any_instance.or(&sure) };
+        (narrowed.unknown, narrowed.guessed) = (narrowed.atoms().is_empty(), false);
+        narrowed
+    }
+
+    pub(super) fn eval_case(&mut self, case: &Case) -> Type {
+        let subject = case.subject.as_ref().map(|subject| self.eval(subject));
+        let (mut after, mut value) = (None, Type::default());
+        let mut matched = false;
+        for arm in &case.arms {
+            let tests: Vec<Type> = arm.tests.iter().map(|test| self.eval_test(test, subject.as_ref())).collect();
+            let outcomes: Vec<_> = tests.iter().map(|test| self.matches(subject.as_ref(), test)).collect();
+            if matched || outcomes.iter().all(|outcome| *outcome == Some(false)) {
+                continue;
+            }
+            matched = outcomes.contains(&Some(true));
+            let before = self.env.clone();
+            match (&case.subject, &arm.tests[..]) {
+                (Some(subject), written) if written.iter().all(|test| matches!(test.kind, Kind::Const(_))) => {
+                    let classes: Type = tests.into_iter().collect();
+                    if classes.atoms().iter().all(|atom| matches!(atom, Atom::Object(..) | Atom::Foreign(_))) {
+                        self.refine(subject, |this, value| this.narrowed(value, &classes, true));
+                    }
+                }
+                (None, [test]) => self.narrow(test, true),
+                _ => {}
+            }
+            value.add(&self.eval(&arm.body));
+            after.take().into_iter().for_each(|other| self.env.join(other));
+            after = Some(std::mem::replace(&mut self.env, before));
+        }
+        match &case.otherwise {
+            _ if matched => self.env.ended = true,
+            Some(otherwise) => value = value.or(&self.eval(otherwise)),
+            None => value = value.or(&Atom::Nil.into()),
+        }
+        after.into_iter().for_each(|other| self.env.join(other));
+        value
+    }
+
+    fn matches(&self, subject: Option<&Type>, test: &Type) -> Option<bool> {
+        let Some(subject) = subject else { return self.decided(test) };
+        let is_literal = |value: &Type| matches!(value.atoms(), [Atom::Sym(_) | Atom::Int(_) | Atom::Str(_)]) && !value.unknown;
+        (self.exact && is_literal(subject) && is_literal(test)).then(|| subject.atoms() == test.atoms())
+    }
+
+    fn eval_test(&mut self, test: &Node, subject: Option<&Type>) -> Type {
+        let Kind::Pattern(pattern) = &test.kind else { return self.eval(test) };
+        let Pattern { class, whole, binds, values, guard } = &**pattern;
+        let subject = subject.cloned().unwrap_or_default();
+        for &name in binds {
+            let by_key = subject.shape().map(|shape| shape.get(name)).filter(|value| !value.is_blank());
+            self.env.set(name, by_key.map_or_else(Type::unknown, Type::or_nil));
+        }
+        let class = class.as_ref().map(|class| self.eval(class)).unwrap_or_default();
+        if let Some(name) = whole {
+            let value = self.narrowed(&subject, &class, true);
+            self.env.set(*name, value);
+        }
+        values.iter().chain(guard).for_each(|part| drop(self.eval(part)));
+        Type::unknown()
+    }
+}
+
+pub(super) fn with_row(value: &Type, row: Row) -> Type {
+    value.map(|atom| match atom {
+        Atom::Object(receiver, _) if !receiver.side.singleton => Atom::Object(*receiver, row).into(),
+        other => other.clone().into(),
+    })
+}

@@ -1,0 +1,148 @@
+//! How arguments become parameters, for methods and for blocks.
+
+use super::{Walker, reach};
+use crate::infer::facts::{Arguments, Routine};
+use crate::infer::shape::Shape;
+use crate::infer::store::Slot;
+use crate::infer::types::{Atom, Type};
+use crate::syntax::{Block, Kind, Node, Param, ParamKind};
+
+/// What each parameter is given. `Missing` leaves it to its default.
+fn distribute(params: &[Param], args: &Arguments) -> Vec<Type> {
+    let takes_keywords = params.iter().any(|param| matches!(param.kind, ParamKind::Keyword | ParamKind::KeywordRest));
+    let required = params.iter().filter(|param| param.kind == ParamKind::Positional && param.default.is_none()).count();
+    let (keywords, given) = match args.given.split_last() {
+        Some((last, rest)) if takes_keywords && (rest.len() >= required || args.splat.is_some()) && last.shape().is_some() => (last.shape(), rest),
+        _ => (args.splat.as_ref().and_then(Type::shape), &args.given[..]),
+    };
+    let (empty, missing) = (Shape::default(), Type::from(Atom::Missing));
+    let keywords = keywords.unwrap_or(&empty);
+    let beyond = args.splat.clone().unwrap_or_default().or(&missing);
+    let mut spare = given.len().saturating_sub(required);
+    let mut given = given.iter().cloned();
+    let mut give = |param: &Param| match param.kind {
+        ParamKind::Positional if param.default.is_some() && spare == 0 => beyond.clone(),
+        ParamKind::Positional => {
+            spare -= usize::from(param.default.is_some());
+            given.next().unwrap_or_else(|| beyond.clone())
+        }
+        ParamKind::Rest => {
+            let rest: Vec<_> = given.by_ref().take(std::mem::take(&mut spare)).collect();
+            args.splat.as_ref().map_or_else(|| Type::array(rest.clone()), |splat| Type::list(rest.iter().cloned().collect::<Type>().or(splat)))
+        }
+        ParamKind::Keyword => keywords.get(param.name),
+        ParamKind::KeywordRest => Type::hash(keywords.retain(|key| !params.iter().any(|it| it.kind == ParamKind::Keyword && it.name == key))),
+        ParamKind::Block => Type::default(),
+    };
+    params.iter().map(&mut give).collect()
+}
+
+impl Walker<'_, '_, '_> {
+    /// Hands the arguments to a routine and gives its result.
+    pub(in crate::infer) fn enter(&mut self, routine: Routine, args: &Arguments) -> Type {
+        if self.store.grows(routine) {
+            let params = self.world.written(routine.code).map_or(&[][..], |written| written.params);
+            for (index, value) in distribute(params, args).into_iter().enumerate() {
+                self.store.write(Slot::Param(routine, index as u8), &value.with_block_result(&Type::unknown()));
+            }
+            reach(self.world, self.store, routine);
+        }
+        self.store.read(Slot::Return(routine))
+    }
+
+    /// Sets this routine's own parameters, from one call's arguments or from those of all its callers.
+    pub(super) fn receive(&mut self, arguments: Option<&Arguments>) {
+        let (params, routine) = (self.params, self.routine);
+        let given = match arguments {
+            Some(arguments) => distribute(params, arguments),
+            None => (0..params.len()).map(|index| self.store.read(Slot::Param(routine, index as u8))).collect(),
+        };
+        for (param, mut value) in params.iter().zip(given) {
+            if param.kind == ParamKind::Block {
+                value = Type::foreign("block");
+            }
+            if param.default.is_some() && !value.may_be_missing() && !value.is_empty() {
+                self.record(|facts| facts.always_given.push(param.name));
+                self.env.set(param.name, value);
+            } else {
+                self.set_param(param, value);
+            }
+        }
+    }
+
+    fn set_param(&mut self, param: &Param, value: Type) {
+        let given = value.without(|atom| *atom == Atom::Missing);
+        let value = param.default.iter().fold(given, |given, default| given.or(&self.eval(default)));
+        param.parts.iter().for_each(|parts| self.assign(parts, &value));
+        self.env.set(param.name, value);
+    }
+
+    /// What a bare `super` passes on.
+    pub(super) fn own_arguments(&mut self) -> Arguments {
+        let (mut args, mut keywords) = (Arguments::default(), Shape::default());
+        for param in self.params {
+            let value = self.env.get(param.name).cloned().unwrap_or_default();
+            match param.kind {
+                ParamKind::Positional => args.given.push(value),
+                ParamKind::Rest => spread(&mut args, &value),
+                ParamKind::Keyword => keywords.set(param.name, value),
+                ParamKind::KeywordRest => keywords.merge(&value),
+                ParamKind::Block => {}
+            }
+        }
+        args.given.extend((keywords != Shape::default()).then(|| Type::hash(keywords)));
+        args
+    }
+
+    pub(super) fn arguments(&mut self, nodes: &[Node]) -> Arguments {
+        let mut args = Arguments { given: Vec::with_capacity(nodes.len()), splat: None };
+        for node in nodes {
+            match &node.kind {
+                Kind::Splat(list) => spread(&mut args, &self.eval(list)),
+                Kind::Hash(pairs) if !pairs.is_empty() && pairs.iter().all(|pair| pair.key.is_none()) => {
+                    args.given.extend(Some(self.eval(node)).filter(|keywords| keywords.shape() != Some(&Shape::default())));
+                }
+                _ => args.given.push(self.eval(node)),
+            }
+        }
+        args
+    }
+
+    /// Walks a block with the tuple of its arguments. Gives its result, and what `break` gives.
+    pub(super) fn eval_block(&mut self, block: &Block, yielded: &Type, is_lambda: bool) -> (Type, Type) {
+        let shadowed: Vec<_> = block.locals.iter().map(|&name| (name, self.env.get(name).cloned())).collect();
+        let outer_returns = is_lambda.then(|| std::mem::take(&mut self.returns));
+        self.block_exits.push(Default::default());
+        let result = self.maybe(|this| {
+            block.locals.iter().for_each(|&name| this.env.set(name, Type::default()));
+            let one_argument = matches!(yielded.atoms(), [Atom::Tuple(args)] if args.len() == 1);
+            let source = if one_argument && block.params.len() > 1 { yielded.part(0) } else { yielded.clone() };
+            for (index, param) in block.params.iter().enumerate() {
+                let value = match param.kind {
+                    ParamKind::Positional => source.part(index),
+                    ParamKind::Rest => Type::list(source.elements()),
+                    _ => Type::unknown(),
+                };
+                this.set_param(param, value);
+            }
+            this.eval(&block.body)
+        });
+        let (next, broke) = self.block_exits.pop().unwrap_or_default();
+        outer_returns.into_iter().for_each(|returns| self.returns = returns);
+        for (name, outer) in shadowed {
+            self.env.forget(name);
+            outer.into_iter().for_each(|value| self.env.set(name, value));
+        }
+        (result.or(&next), broke)
+    }
+}
+
+fn spread(args: &mut Arguments, list: &Type) {
+    match list.atoms() {
+        [Atom::Tuple(items)] if !list.unknown && args.splat.is_none() => args.given.extend(items.iter().cloned()),
+        _ => {
+            let is_list = |atom: &Atom| matches!(atom, Atom::List(_) | Atom::Tuple(_) | Atom::Relation(..) | Atom::Nil);
+            args.splat.get_or_insert_default().add(&list.map(|atom| if is_list(atom) { atom.elements() } else { atom.clone().into() }));
+        }
+    }
+}

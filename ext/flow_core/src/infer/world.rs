@@ -1,0 +1,174 @@
+//! The frozen program with what Rails adds to it, and the questions that inference asks of both.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::shape::Shape;
+use super::types::{Atom, LONGEST_TUPLE, Receiver, Row, Type};
+use crate::Name;
+use crate::program::{Body, Entry, Hierarchy, MethodId, NamespaceId, Program, Side, Value};
+use crate::rails::{AssociationId, Rails, Role};
+use crate::source::Sources;
+use crate::syntax::{Kind, Node};
+
+#[derive(Debug)]
+pub struct World {
+    pub program: Program,
+    pub rails: Rails,
+    pub hierarchy: Hierarchy,
+    pub(super) hints: super::hints::Hints,
+    pub(super) columns: FxHashSet<Name>,
+    pub(super) associations: FxHashMap<Name, Vec<AssociationId>>,
+    /// The app's classes by the last part of their name, underscored.
+    pub(super) by_variable_name: FxHashMap<Name, Vec<NamespaceId>>,
+    /// The classes that the extraction saw each class use.
+    pub(super) dependencies: FxHashMap<Name, Vec<Name>>,
+}
+
+impl World {
+    pub fn new(program: Program, rails: Rails, sources: &Sources) -> Self {
+        let mut associations: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        rails.all_associations().for_each(|id| associations.entry(rails[id].name).or_default().push(id));
+        let mut by_variable_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for class in program.namespace_ids().filter(|&id| program[id].is_class && program[id].is_app()) {
+            let word = rails.inflector.underscore(&rails.inflector.demodulize(&program[class].name));
+            by_variable_name.entry(word.into()).or_default().push(class);
+        }
+        let dependencies = sources.extraction.iter().flat_map(|it| it.dependencies.clone()).collect();
+        let (hierarchy, columns) = (Hierarchy::of(&program), rails.all_columns().collect());
+        let hints = super::hints::Hints::new(&sources.config);
+        Self { program, rails, hierarchy, hints, columns, associations, by_variable_name, dependencies }
+    }
+
+    pub fn name(&self, class: NamespaceId) -> Name {
+        self.program[class].name
+    }
+
+    pub fn role(&self, receiver: Receiver) -> Role {
+        self.rails.role(receiver.class())
+    }
+
+    pub fn find(&self, side: Side, name: Name) -> Option<Entry> {
+        self.program.find_in(self.hierarchy.ancestors(side), name)
+    }
+
+    /// A record can be of any subclass, since its row decides. Anything else is open only where that can matter.
+    pub fn receiver(&self, side: Side, open: bool) -> Receiver {
+        let is_record = !side.singleton && self.rails.role(side.namespace) == Role::Model;
+        Receiver { side, open: is_record || (open && !self.hierarchy.descendants(side.namespace).is_empty()) }
+    }
+
+    pub(super) fn instance(&self, class: NamespaceId, open: bool, row: Row) -> Type {
+        Atom::Object(self.receiver(class.instances(), open), row).into()
+    }
+
+    pub(super) fn class_object(&self, class: NamespaceId) -> Type {
+        Atom::Object(Receiver::exactly(class.singleton()), Row::Either).into()
+    }
+
+    /// The sides that the receiver can really be, itself first.
+    pub(super) fn sides(&self, receiver: Receiver) -> impl Iterator<Item = Side> {
+        let below = if receiver.open { self.hierarchy.descendants(receiver.class()) } else { &[] };
+        std::iter::once(receiver.side).chain(below.iter().map(move |&namespace| Side { namespace, ..receiver.side }))
+    }
+
+    /// Each method that `lookup` can find for the receiver, with the topmost class on which it finds it.
+    pub(super) fn overrides(&self, receiver: Receiver, lookup: impl Fn(Side) -> Option<Entry>) -> Vec<(Receiver, MethodId)> {
+        let mut found: Vec<(Receiver, MethodId)> = vec![];
+        for side in self.sides(receiver) {
+            let Some(entry) = lookup(side) else { continue };
+            let covered = |(known, method): &(Receiver, MethodId)| *method == entry.method && self.hierarchy.is_a(side.namespace, known.class());
+            if !found.iter().any(covered) {
+                found.push((self.receiver(side, receiver.open), entry.method));
+            }
+        }
+        if found.len() > 1 && self.is_placeholder(found[0].1) {
+            found.rotate_left(1);
+        }
+        found
+    }
+
+    /// A method that is empty or only raises, which subclasses are meant to replace.
+    fn is_placeholder(&self, method: MethodId) -> bool {
+        let Body::Def(def, _) = &self.program[method].body else { return false };
+        def.body.as_call().is_some_and(|call| call.name == "raise") || def.body.is_absent()
+    }
+
+    /// The receivers on which a table's methods run: a module's are the topmost classes that mix it in.
+    pub(super) fn users_of(&self, table: Side) -> Vec<Receiver> {
+        if table.singleton || self.program[table.namespace].is_class {
+            return vec![self.receiver(table, true)];
+        }
+        let has_it = |side: Side| self.hierarchy.ancestors(side).contains(&table);
+        let is_topmost = |side: &Side| self.program[side.namespace].superclass.is_none_or(|namespace| !self.program[namespace].is_app() || !has_it(Side { namespace, ..*side }));
+        let users: Vec<_> = self.hierarchy.users(table.namespace).iter().copied().filter(is_topmost).collect();
+        match users[..] {
+            [only] => vec![self.receiver(only, true)],
+            _ if users.iter().any(|side| side.singleton) => users.into_iter().take(3).map(|side| self.receiver(side, true)).collect(),
+            _ => vec![self.receiver(table, true)],
+        }
+    }
+
+    /// The receiver under which instance variables are kept. Records of one table share theirs.
+    pub(super) fn variable_holder(&self, receiver: Receiver) -> Receiver {
+        if receiver.side.singleton || self.role(receiver) != Role::Model {
+            return receiver;
+        }
+        let concrete = self.program.superclasses(receiver.class()).take_while(|&class| self.rails.is_concrete_model(&self.program, class));
+        self.receiver(concrete.last().unwrap_or(receiver.class()).instances(), true)
+    }
+
+    pub(super) fn type_of(&self, value: &Value) -> Type {
+        self.type_within(value, 3)
+    }
+
+    fn type_within(&self, value: &Value, depth: usize) -> Type {
+        let inner = |value: &Value| self.type_within(value, depth - 1);
+        match value {
+            Value::Nil => Atom::Nil.into(),
+            Value::Bool(flag) => Atom::Bool(*flag).into(),
+            Value::Int(number) => Atom::Int(*number).into(),
+            Value::Str(text) => Atom::Str(*text).into(),
+            Value::Sym(text) => Atom::Sym(*text).into(),
+            Value::Regex(_) => Type::plain(),
+            Value::Module(side) if self.holds_app_code(side.namespace) => self.class_object(side.namespace),
+            Value::Module(side) => Atom::Foreign(self.name(side.namespace)).into(),
+            Value::Object(class) => self.instance(*class, false, Row::Either),
+            Value::Closure(closure) => Atom::Proc(*closure).into(),
+            Value::Foreign(path) => Atom::Foreign(*path).into(),
+            Value::Array(_) if depth > 0 => match value.items() {
+                items if items.len() <= LONGEST_TUPLE => Type::array(items.iter().map(inner).collect()),
+                items => Type::list(items.iter().map(inner).collect()),
+            },
+            Value::Hash(_) if depth > 0 => {
+                let mut shape = Shape::default();
+                value.pairs().iter().for_each(|(key, value)| shape.store(&inner(key), inner(value)));
+                Type::hash(shape)
+            }
+            _ => Type::unknown(),
+        }
+    }
+
+    fn holds_app_code(&self, namespace: NamespaceId) -> bool {
+        self.program[namespace].is_app()
+    }
+
+    /// The name of a class, for a `rescue` or a `raise`.
+    pub(super) fn class_names(&self, classes: &Type) -> Vec<Name> {
+        let name = |atom: &Atom| match atom {
+            Atom::Object(receiver, _) => Some(self.name(receiver.class())),
+            Atom::Foreign(path) => Some(path.split('.').next()?.into()).filter(|path: &Name| path.starts_with(char::is_uppercase)),
+            _ => None,
+        };
+        classes.atoms().iter().filter_map(name).collect()
+    }
+}
+
+/// The last name in an expression: `user` for `@user`, `current.user` and `options[:user]`.
+pub(super) fn name_in(node: &Node) -> Option<Name> {
+    match &node.kind {
+        Kind::Var(var) => Some(var.name.trim_start_matches('@').into()),
+        Kind::Call(call) if call.name == "[]" => call.args.first()?.literal_name(),
+        Kind::Call(call) => Some(call.name),
+        _ => None,
+    }
+}

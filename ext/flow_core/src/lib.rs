@@ -3,8 +3,10 @@
 //! The modules are the stages of one pipeline, and each imports only from those above it in this list:
 //! `source`, `syntax`, `program`, `rails`, `infer`, `flow`, `query` and `trace`, `render`. `app` joins them.
 
+mod app;
 pub mod document;
 pub mod error;
+pub mod flow;
 pub mod infer;
 pub mod name;
 pub mod program;
@@ -14,5 +16,7 @@ pub mod source;
 pub mod syntax;
 pub mod workers;
 
+pub use app::App;
 pub use error::{Error, Result};
+pub use flow::FlowOptions;
 pub use name::Name;

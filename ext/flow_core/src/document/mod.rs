@@ -25,7 +25,7 @@ pub const FORMAT: u32 = 1;
 pub const DEFAULT_MAX_DEPTH: u32 = 5;
 
 /// What happens from one entry point.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Document {
     #[serde(default = "current_format")]
     pub format: u32,

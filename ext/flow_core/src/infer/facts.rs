@@ -174,7 +174,10 @@ impl CallFacts {
         self.kind > CallKind::Plain
             || self.effect.is_some()
             || self.unfollowed.is_some()
-            || !(self.targets.is_empty() && self.raises.is_empty() && self.statuses.is_empty() && self.enqueues.is_empty())
+            || !(self.targets.is_empty()
+                && self.raises.is_empty()
+                && self.statuses.is_empty()
+                && self.enqueues.is_empty())
     }
 
     /// This call and the implicit ones around it.

@@ -27,7 +27,9 @@ impl Hints {
         });
         let mut hints = Self::default();
         for (method, hint) in listed.chain(typed) {
-            let (class, name) = method.rsplit_once(['#', '.']).map_or((None, method.as_str()), |(class, name)| (Some(class.into()), name));
+            let (class, name) = method
+                .rsplit_once(['#', '.'])
+                .map_or((None, method.as_str()), |(class, name)| (Some(class.into()), name));
             hints.0.entry(name.into()).or_default().push((class, hint));
         }
         hints

@@ -15,7 +15,7 @@ mod walker;
 mod world;
 
 pub use facts::{CallFacts, CallKind, Code, Facts, HookFacts, Implicit, Routine, Staged, Statuses};
-pub use request::{RequestPlan, RequestFacts};
+pub use request::{RequestFacts, RequestPlan};
 pub use types::Receiver;
 pub use world::World;
 
@@ -49,6 +49,12 @@ impl Inference {
         settle(&world, &mut store, interrupt)?;
         let tables = store.into_tables();
         Ok(Self { world, tables })
+    }
+
+    /// Of an app with no files.
+    pub fn empty() -> Self {
+        let evaluator = crate::program::Evaluator::new(vec![], crate::rails::Rails::default(), Interrupt::default());
+        Self { world: World::new(evaluator.program, evaluator.macros, &Default::default()), tables: Tables::default() }
     }
 
     pub fn facts(&self, routine: Routine) -> Facts {
@@ -87,7 +93,10 @@ fn settle(world: &World, store: &mut Store, interrupt: &Interrupt) -> Result<()>
 fn seeds(world: &World, actions: &[(Name, Name)]) -> Vec<Routine> {
     let program = &world.program;
     let request = |&(controller, action): &(Name, Name)| {
-        Some(Routine { code: Code::Request(action), receiver: Receiver::exactly(program.namespace_named(&controller)?.instances()) })
+        Some(Routine {
+            code: Code::Request(action),
+            receiver: Receiver::exactly(program.namespace_named(&controller)?.instances()),
+        })
     };
     let own_method = |id: MethodId| {
         let method = &program[id];

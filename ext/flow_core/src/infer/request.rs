@@ -62,7 +62,8 @@ impl Inference {
             let Some(facts) = facts.get_mut(routine) else { continue };
             let mut written: Vec<_> = facts.calls.iter_mut().collect();
             written.sort_unstable_by_key(|(id, _)| **id);
-            let calls = written.into_iter().map(|(_, call)| call).chain(facts.hooks.iter_mut().map(|hook| &mut hook.call));
+            let calls =
+                written.into_iter().map(|(_, call)| call).chain(facts.hooks.iter_mut().map(|hook| &mut hook.call));
             calls.for_each(|call| call.each_mut(&mut |call| call.statuses = reader.of_call(call)));
         }
         facts
@@ -75,8 +76,12 @@ fn general_statuses(facts: &RequestFacts, controller: Receiver) -> FxHashMap<Rou
     let mut waiting = vec![];
     for (&routine, facts) in facts {
         facts.each_call(&mut |call| {
-            waiting.extend((!call.statuses.is_empty()).then(|| (routine, Statuses { symbol: None, ..call.statuses.clone() })));
-            for target in call.targets.iter().filter(|target| target.receiver == controller && call.kind != CallKind::Enqueue) {
+            waiting.extend(
+                (!call.statuses.is_empty()).then(|| (routine, Statuses { symbol: None, ..call.statuses.clone() })),
+            );
+            for target in
+                call.targets.iter().filter(|target| target.receiver == controller && call.kind != CallKind::Enqueue)
+            {
                 callers.entry(*target).or_default().insert(routine);
             }
         });
@@ -114,10 +119,13 @@ impl StatusReader<'_> {
 
     fn of_routine(&mut self, routine: Routine, arguments: Option<&Arguments>) -> Statuses {
         let Some(general) = self.general.get(&routine) else { return Statuses::default() };
-        let Some(arguments) = arguments.filter(|_| !self.open.contains(&routine) && self.known.len() < MOST_READINGS) else {
+        let Some(arguments) = arguments.filter(|_| !self.open.contains(&routine) && self.known.len() < MOST_READINGS)
+        else {
             return general.clone();
         };
-        if let Some((.., statuses)) = self.known.iter().find(|(known, given, _)| *known == routine && given == arguments) {
+        if let Some((.., statuses)) =
+            self.known.iter().find(|(known, given, _)| *known == routine && given == arguments)
+        {
             return statuses.clone();
         }
         let facts = Walker::facts_of(self.world, &mut self.store, routine, Some(arguments));

@@ -91,7 +91,9 @@ impl Shape {
             }
             self.add_other(&shape.other_keys, &shape.other_values);
         }
-        if other.unknown || other.atoms().iter().any(|atom| matches!(atom, Atom::Plain | Atom::Params(_) | Atom::Foreign(_))) {
+        if other.unknown
+            || other.atoms().iter().any(|atom| matches!(atom, Atom::Plain | Atom::Params(_) | Atom::Foreign(_)))
+        {
             self.add_other(&Type::plain(), &Type::unknown());
         }
     }
@@ -102,7 +104,8 @@ impl Shape {
         for (key, value) in &mut joined.entries {
             value.add(&other.get(*key));
         }
-        for (key, value) in other.entries.iter().filter(|(key, _)| !self.entries.iter().any(|(known, _)| known == key)) {
+        for (key, value) in other.entries.iter().filter(|(key, _)| !self.entries.iter().any(|(known, _)| known == key))
+        {
             joined.set(*key, value.clone().or(&self.get(*key)));
         }
         joined.add_other(&other.other_keys, &other.other_values);

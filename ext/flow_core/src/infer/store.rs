@@ -97,7 +97,9 @@ impl<'a> Store<'a> {
     }
 
     pub fn write(&mut self, slot: Slot, value: &Type) {
-        let Some(tables) = self.growing.as_mut().filter(|tables| !value.is_empty() && tables.covers_slot(slot)) else { return };
+        let Some(tables) = self.growing.as_mut().filter(|tables| !value.is_empty() && tables.covers_slot(slot)) else {
+            return;
+        };
         let cell = tables.cells.entry(slot).or_default();
         if cell.holds.add(&value.shallow(DEEPEST_COLLECTION)) {
             // Each reader signs up again when it is walked again.
@@ -112,7 +114,8 @@ impl<'a> Store<'a> {
 
     /// The routine's number, if it has not been seen before.
     pub fn discover(&mut self, routine: Routine) -> Option<u32> {
-        let (number, is_new) = self.growing.as_mut().filter(|tables| tables.covers(routine.receiver))?.routines.insert_full(routine);
+        let (number, is_new) =
+            self.growing.as_mut().filter(|tables| tables.covers(routine.receiver))?.routines.insert_full(routine);
         self.is_waiting.extend(is_new.then_some(false));
         is_new.then_some(number as u32)
     }

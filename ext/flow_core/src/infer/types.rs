@@ -100,7 +100,10 @@ impl FromIterator<Type> for Type {
 
 impl Atom {
     fn is_literal(&self) -> bool {
-        matches!(self, Self::Int(_) | Self::Sym(_) | Self::Str(_) | Self::Affixed(..) | Self::Foreign(_) | Self::Params(_))
+        matches!(
+            self,
+            Self::Int(_) | Self::Sym(_) | Self::Str(_) | Self::Affixed(..) | Self::Foreign(_) | Self::Params(_)
+        )
     }
 
     fn is_falsy(&self) -> bool {
@@ -115,7 +118,9 @@ impl Atom {
                 let at = |items: &[Type], index: usize| items.get(index).cloned().unwrap_or(Self::Missing.into());
                 Self::Tuple((0..a.len().max(b.len())).map(|index| at(a, index).or(&at(b, index))).collect())
             }
-            (Self::List(_) | Self::Tuple(_), Self::List(_) | Self::Tuple(_)) => Self::List(Arc::new(self.elements().or(&other.elements()))),
+            (Self::List(_) | Self::Tuple(_), Self::List(_) | Self::Tuple(_)) => {
+                Self::List(Arc::new(self.elements().or(&other.elements())))
+            }
             _ => return None,
         })
     }
@@ -125,7 +130,9 @@ impl Atom {
         match self {
             Self::List(element) => (**element).clone(),
             Self::Tuple(items) => items.iter().map(|item| item.without(|atom| *atom == Self::Missing)).collect(),
-            Self::Relation(class, _) => Self::Object(Receiver { side: class.instances(), open: true }, Row::Stored).into(),
+            Self::Relation(class, _) => {
+                Self::Object(Receiver { side: class.instances(), open: true }, Row::Stored).into()
+            }
             Self::Hash(shape) => Self::Tuple([shape.keys(), shape.values()].into()).into(),
             Self::Plain | Self::Params(_) => Self::Plain.into(),
             Self::Nil | Self::Missing => Type::default(),
@@ -149,7 +156,11 @@ impl Type {
     }
 
     pub fn array(items: Vec<Type>) -> Self {
-        if items.len() > LONGEST_TUPLE { Self::list(items.into_iter().collect()) } else { Atom::Tuple(items.into()).into() }
+        if items.len() > LONGEST_TUPLE {
+            Self::list(items.into_iter().collect())
+        } else {
+            Atom::Tuple(items.into()).into()
+        }
     }
 
     pub fn hash(shape: Shape) -> Self {

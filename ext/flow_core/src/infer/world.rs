@@ -43,6 +43,11 @@ impl World {
         self.program[class].name
     }
 
+    /// The class of an object that is given as a callback.
+    pub fn describe(&self, object: &Value) -> Name {
+        self.class_names(&self.type_of(object)).first().copied().unwrap_or("object".into())
+    }
+
     pub fn role(&self, receiver: Receiver) -> Role {
         self.rails.role(receiver.class())
     }
@@ -72,11 +77,17 @@ impl World {
     }
 
     /// Each method that `lookup` can find for the receiver, with the topmost class on which it finds it.
-    pub(super) fn overrides(&self, receiver: Receiver, lookup: impl Fn(Side) -> Option<Entry>) -> Vec<(Receiver, MethodId)> {
+    pub(super) fn overrides(
+        &self,
+        receiver: Receiver,
+        lookup: impl Fn(Side) -> Option<Entry>,
+    ) -> Vec<(Receiver, MethodId)> {
         let mut found: Vec<(Receiver, MethodId)> = vec![];
         for side in self.sides(receiver) {
             let Some(entry) = lookup(side) else { continue };
-            let covered = |(known, method): &(Receiver, MethodId)| *method == entry.method && self.hierarchy.is_a(side.namespace, known.class());
+            let covered = |(known, method): &(Receiver, MethodId)| {
+                *method == entry.method && self.hierarchy.is_a(side.namespace, known.class())
+            };
             if !found.iter().any(covered) {
                 found.push((self.receiver(side, receiver.open), entry.method));
             }
@@ -99,11 +110,17 @@ impl World {
             return vec![self.receiver(table, true)];
         }
         let has_it = |side: Side| self.hierarchy.ancestors(side).contains(&table);
-        let is_topmost = |side: &Side| self.program[side.namespace].superclass.is_none_or(|namespace| !self.program[namespace].is_app() || !has_it(Side { namespace, ..*side }));
+        let is_topmost = |side: &Side| {
+            self.program[side.namespace]
+                .superclass
+                .is_none_or(|namespace| !self.program[namespace].is_app() || !has_it(Side { namespace, ..*side }))
+        };
         let users: Vec<_> = self.hierarchy.users(table.namespace).iter().copied().filter(is_topmost).collect();
         match users[..] {
             [only] => vec![self.receiver(only, true)],
-            _ if users.iter().any(|side| side.singleton) => users.into_iter().take(3).map(|side| self.receiver(side, true)).collect(),
+            _ if users.iter().any(|side| side.singleton) => {
+                users.into_iter().take(3).map(|side| self.receiver(side, true)).collect()
+            }
             _ => vec![self.receiver(table, true)],
         }
     }
@@ -113,7 +130,10 @@ impl World {
         if receiver.side.singleton || self.role(receiver) != Role::Model {
             return receiver;
         }
-        let concrete = self.program.superclasses(receiver.class()).take_while(|&class| self.rails.is_concrete_model(&self.program, class));
+        let concrete = self
+            .program
+            .superclasses(receiver.class())
+            .take_while(|&class| self.rails.is_concrete_model(&self.program, class));
         self.receiver(concrete.last().unwrap_or(receiver.class()).instances(), true)
     }
 
@@ -130,7 +150,7 @@ impl World {
             Value::Str(text) => Atom::Str(*text).into(),
             Value::Sym(text) => Atom::Sym(*text).into(),
             Value::Regex(_) => Type::plain(),
-            Value::Module(side) if self.holds_app_code(side.namespace) => self.class_object(side.namespace),
+            Value::Module(side) if self.program[side.namespace].is_app() => self.class_object(side.namespace),
             Value::Module(side) => Atom::Foreign(self.name(side.namespace)).into(),
             Value::Object(class) => self.instance(*class, false, Row::Either),
             Value::Closure(closure) => Atom::Proc(*closure).into(),
@@ -148,15 +168,13 @@ impl World {
         }
     }
 
-    fn holds_app_code(&self, namespace: NamespaceId) -> bool {
-        self.program[namespace].is_app()
-    }
-
     /// The name of a class, for a `rescue` or a `raise`.
     pub(super) fn class_names(&self, classes: &Type) -> Vec<Name> {
         let name = |atom: &Atom| match atom {
             Atom::Object(receiver, _) => Some(self.name(receiver.class())),
-            Atom::Foreign(path) => Some(path.split('.').next()?.into()).filter(|path: &Name| path.starts_with(char::is_uppercase)),
+            Atom::Foreign(path) => {
+                Some(path.split('.').next()?.into()).filter(|path: &Name| path.starts_with(char::is_uppercase))
+            }
             _ => None,
         };
         classes.atoms().iter().filter_map(name).collect()

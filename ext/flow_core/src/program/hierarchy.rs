@@ -79,7 +79,11 @@ impl Hierarchy {
                 let above = ancestors[0].iter().filter(|side| side.namespace != id);
                 above.for_each(|side| hierarchy.descendants[side.namespace.index()].push(id));
             }
-            for (side, above) in sides.iter().zip(&ancestors).filter(|(side, _)| program[id].is_app() && (side.singleton || program[id].is_class)) {
+            for (side, above) in sides
+                .iter()
+                .zip(&ancestors)
+                .filter(|(side, _)| program[id].is_app() && (side.singleton || program[id].is_class))
+            {
                 let modules = above.iter().filter(|it| !it.singleton && !program[it.namespace].is_class);
                 modules.for_each(|module| hierarchy.users.entry(module.namespace).or_default().push(*side));
             }

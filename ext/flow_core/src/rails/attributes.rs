@@ -39,8 +39,9 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
             generate(eval, class, &name, Generated::Stored { rich_text }, call.place);
             generate(eval, class, &format!("{name}="), Generated::StoredWriter(class, name), call.place);
             let plain = call.to(call.receiver.clone(), &call.name, vec![]);
-            let callback =
-                |kind, label, destroys| Callback::new(kind, label, Hook::Stored { owner: class, name, rich_text, destroys });
+            let callback = |kind, label, destroys| {
+                Callback::new(kind, label, Hook::Stored { owner: class, name, rich_text, destroys })
+            };
             declare(eval, &plain, "save", Change::Prepend, callback(FilterKind::After, "autosave", false));
             declare(eval, &plain, "destroy", Change::Append, callback(FilterKind::Before, "dependent", true));
         }

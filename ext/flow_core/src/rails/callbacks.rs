@@ -35,7 +35,9 @@ pub enum Hook {
     },
     Cascade(AssociationId, Cascade),
     /// Saves or destroys an attachment or a rich text, which lives in Rails' own tables.
-    Stored { owner: NamespaceId, name: Name,
+    Stored {
+        owner: NamespaceId,
+        name: Name,
         rich_text: bool,
         destroys: bool,
     },
@@ -229,7 +231,8 @@ pub struct Chain {
 impl Chain {
     /// What starts before the event, and what runs after it.
     pub fn in_order(self) -> (Vec<Callback>, Vec<Callback>) {
-        let (mut after, before): (Vec<_>, Vec<_>) = self.callbacks.into_iter().partition(|it| it.kind == FilterKind::After);
+        let (mut after, before): (Vec<_>, Vec<_>) =
+            self.callbacks.into_iter().partition(|it| it.kind == FilterKind::After);
         after.reverse();
         (before, after)
     }

@@ -115,11 +115,21 @@ impl super::Rails {
     }
 
     /// Whether CanCanCan skips loading, and whether it skips authorizing, the named resource for this action.
-    pub fn skipped_resource(&self, program: &crate::program::Program, controller: NamespaceId, resource: Name, action: Name) -> [bool; 2] {
+    pub fn skipped_resource(
+        &self,
+        program: &crate::program::Program,
+        controller: NamespaceId,
+        resource: Name,
+        action: Name,
+    ) -> [bool; 2] {
         let skips = self.chain(program, controller, "skipped_resource").callbacks;
-        skips.iter().filter_map(|skip| skip.for_action(action)).fold([false; 2], |[load, check], skip| match skip.hook {
-            Hook::Resource { name, loads, authorizes, .. } if name == resource => [load || loads, check || authorizes],
-            _ => [load, check],
+        skips.iter().filter_map(|skip| skip.for_action(action)).fold([false; 2], |[load, check], skip| {
+            match skip.hook {
+                Hook::Resource { name, loads, authorizes, .. } if name == resource => {
+                    [load || loads, check || authorizes]
+                }
+                _ => [load, check],
+            }
         })
     }
 

@@ -30,6 +30,7 @@ pub use exceptions::{Rescuer, is_rescued_by};
 pub use filters::Filters;
 pub use framework::Role;
 pub use sequences::{Sequence, Stage};
+pub use settings::configured_folders;
 pub use state_machines::EventId;
 
 use crate::Name;

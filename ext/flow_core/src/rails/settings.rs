@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Eval, statuses};
 use crate::Name;
 use crate::program::{Invocation, NamespaceId, Value};
-use crate::syntax::{File, Kind};
+use crate::syntax::{File, Kind, Node};
 
 #[derive(Debug, Default)]
 pub struct Settings {
@@ -58,6 +58,37 @@ impl Settings {
     pub(super) fn commits_in_order(&self) -> bool {
         self.flag("run_after_transaction_callbacks_in_order_defined", (7, 1))
     }
+}
+
+/// The folders that config/application.rb adds to the load paths, by the literal parts of how it names them.
+pub fn configured_folders(application: &File) -> Vec<String> {
+    let mut folders = vec![];
+    let mut collect = |statement: &Node| {
+        statement.walk(&mut |node| match &node.kind {
+            Kind::Str(text) => folders.push(text.trim_matches('/').to_owned()),
+            Kind::Call(call) if call.name == "join" => {
+                folders.push(
+                    call.args.iter().filter_map(Node::literal_name).map(Name::as_str).collect::<Vec<_>>().join("/"),
+                );
+            }
+            _ => {}
+        });
+    };
+    let names_paths = |node: &Node| {
+        node.as_call().is_some_and(|call| {
+            call.name.trim_end_matches('=').ends_with("paths")
+                && call.receiver.as_ref().and_then(Node::as_call).is_some_and(|it| it.name == "config")
+        })
+    };
+    application.root.walk(&mut |node| {
+        if matches!(node.kind, Kind::Call(_) | Kind::OpAssign(..))
+            && node.as_call().is_none_or(|call| call.block.is_none())
+            && node.any(names_paths)
+        {
+            collect(node);
+        }
+    });
+    folders
 }
 
 pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {

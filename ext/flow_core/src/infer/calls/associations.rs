@@ -29,17 +29,31 @@ impl Walker<'_, '_, '_> {
 
     fn write_targets(&mut self, id: AssociationId, verb: &str) -> Outcome {
         let world = self.world;
-        self.each_target(id, |_, target| Outcome::default().writing([world.rails.write(&world.program, verb, target.class())]))
+        self.each_target(id, |_, target| {
+            Outcome::default().writing([world.rails.write(&world.program, verb, target.class())])
+        })
     }
 
-    pub(super) fn association_call(&mut self, id: AssociationId, accessor: Accessor, owner_row: Row, site: &Site) -> Outcome {
+    pub(super) fn association_call(
+        &mut self,
+        id: AssociationId,
+        accessor: Accessor,
+        owner_row: Row,
+        site: &Site,
+    ) -> Outcome {
         let association = &self.world.rails[id];
         let class_of = |target: Receiver| Receiver::exactly(target.class().singleton());
         let (mut outcome, stages) = match accessor {
             Accessor::Read => (Outcome::quiet(self.association_type(id)), false),
-            Accessor::Build => (self.each_target(id, |this, target| this.instantiate(class_of(target), site.args)), true),
-            Accessor::Create { bang } => (self.each_target(id, |this, target| this.create(class_of(target), site.args, bang)), false),
-            Accessor::Write if association.kind == AssociationKind::BelongsTo => (Outcome::default(), site.args.at(0).has_new_record()),
+            Accessor::Build => {
+                (self.each_target(id, |this, target| this.instantiate(class_of(target), site.args)), true)
+            }
+            Accessor::Create { bang } => {
+                (self.each_target(id, |this, target| this.create(class_of(target), site.args, bang)), false)
+            }
+            Accessor::Write if association.kind == AssociationKind::BelongsTo => {
+                (Outcome::default(), site.args.at(0).has_new_record())
+            }
             Accessor::Write | Accessor::WriteIds if owner_row == Row::New => (Outcome::default(), true),
             Accessor::Write | Accessor::WriteIds => {
                 let added = self.add_to(id, &site.args.all().flattened());
@@ -59,7 +73,9 @@ impl Walker<'_, '_, '_> {
     /// Methods that a `has_many`'s collection has and a plain relation does not.
     pub(super) fn collection_call(&mut self, id: AssociationId, class: NamespaceId, site: &Site) -> Option<Outcome> {
         let (world, association) = (self.world, &self.world.rails[id]);
-        if let Some((side, entry)) = association.extension.and_then(|it| Some((it.instances(), world.find(it.instances(), site.name)?))) {
+        if let Some((side, entry)) =
+            association.extension.and_then(|it| Some((it.instances(), world.find(it.instances(), site.name)?)))
+        {
             let is_inside_it = self.routine.code == crate::infer::Code::Method(entry.method);
             if !is_inside_it {
                 return Some(self.call_method(Receiver::exactly(side), Row::Either, entry.method, site));
@@ -72,10 +88,16 @@ impl Walker<'_, '_, '_> {
             "delete" => self.remove_from(id),
             "delete_all" | "clear" | "destroy" | "destroy_all" if has_join => self.change_join(id, false),
             "delete_all" | "clear" => {
-                let deletes = association.option("dependent").is_some_and(|how| how == "destroy" || how == "delete_all");
+                let deletes =
+                    association.option("dependent").is_some_and(|how| how == "destroy" || how == "delete_all");
                 self.write_targets(id, if deletes { "delete" } else { "update" })
             }
-            "proxy_association" => return Some(Outcome::quiet(Type::foreign(&format!("association of {}", world.name(association.owner))))),
+            "proxy_association" => {
+                return Some(Outcome::quiet(Type::foreign(&format!(
+                    "association of {}",
+                    world.name(association.owner)
+                ))));
+            }
             "target" => return Some(Outcome::quiet(Type::list(Atom::Relation(class, None).elements()))),
             _ => return None,
         };
@@ -113,13 +135,18 @@ impl Walker<'_, '_, '_> {
     fn note_association_callbacks(&mut self, id: AssociationId, event: &str, records: &Type, outcome: &mut Outcome) {
         let association = &self.world.rails[id];
         let owner = self.world.instance(association.owner, true, Row::Either);
-        for (option, list) in [(format!("before_{event}"), &mut outcome.facts.before), (format!("after_{event}"), &mut outcome.facts.after)] {
+        for (option, list) in [
+            (format!("before_{event}"), &mut outcome.facts.before),
+            (format!("after_{event}"), &mut outcome.facts.after),
+        ] {
             for callback in association.options.get(&option).iter().flat_map(|it| it.items()) {
                 list.extend(match callback.name() {
                     Some(method) => self.implicit(&owner, &method, &option, &Arguments::of([records.clone()])),
                     None => {
                         let args = Arguments::of([owner.clone(), records.clone()]);
-                        self.call_procs(&self.world.type_of(&callback), None, &args).facts.into_implicit(&option, "call")
+                        self.call_procs(&self.world.type_of(&callback), None, &args)
+                            .facts
+                            .into_implicit(&option, "call")
                     }
                 });
             }
@@ -130,10 +157,16 @@ impl Walker<'_, '_, '_> {
     pub(super) fn change_join(&mut self, id: AssociationId, adds: bool) -> Outcome {
         let (rails, association) = (&self.world.rails, &self.world.rails[id]);
         match (association.through, rails.join_table(association)) {
-            (Some(through), _) if adds => self.each_target(through, |this, join| this.save(Receiver::exactly(join.side), Row::New, false)),
-            (Some(through), _) if association.option("dependent").is_some_and(|how| how == "destroy") => self.each_target(through, Self::destroy),
+            (Some(through), _) if adds => {
+                self.each_target(through, |this, join| this.save(Receiver::exactly(join.side), Row::New, false))
+            }
+            (Some(through), _) if association.option("dependent").is_some_and(|how| how == "destroy") => {
+                self.each_target(through, Self::destroy)
+            }
             (Some(through), _) => self.write_targets(through, "delete"),
-            (None, Some(table)) => Outcome::default().writing([format!("{} {table}", if adds { "insert" } else { "delete" }).into()]),
+            (None, Some(table)) => {
+                Outcome::default().writing([format!("{} {table}", if adds { "insert" } else { "delete" }).into()])
+            }
             (None, None) => Outcome::default(),
         }
     }
@@ -141,7 +174,9 @@ impl Walker<'_, '_, '_> {
     pub(super) fn cascade(&mut self, id: AssociationId, cascade: Cascade) -> Outcome {
         let association = &self.world.rails[id];
         match cascade {
-            Cascade::Touch => self.each_target(id, |this, target| this.for_each_kind(target, Sequence::Touch).with_effect(Effect::Write, None)),
+            Cascade::Touch => self.each_target(id, |this, target| {
+                this.for_each_kind(target, Sequence::Touch).with_effect(Effect::Write, None)
+            }),
             Cascade::CounterCache => self.write_targets(id, "update"),
             Cascade::Dependent => match association.option("dependent").map(|how| how.as_str()) {
                 Some("restrict_with_error") => Outcome::default(),
@@ -157,7 +192,11 @@ impl Walker<'_, '_, '_> {
                 let joined = self.change_join(id, true);
                 let nested = association.options.get("nested_attributes");
                 let row = if nested.is_some() || association.has("autosave") { Row::Either } else { Row::New };
-                let mut outcome = if joined.facts.effect.is_some() { joined } else { self.each_target(id, |this, target| this.save(target, row, false)) };
+                let mut outcome = if joined.facts.effect.is_some() {
+                    joined
+                } else {
+                    self.each_target(id, |this, target| this.save(target, row, false))
+                };
                 if nested.and_then(|options| options.get("allow_destroy")).is_some_and(|it| it.is_true()) {
                     outcome = outcome.or(self.each_target(id, Self::destroy));
                 }

@@ -11,9 +11,13 @@ use crate::program::NamespaceId;
 impl Walker<'_, '_, '_> {
     pub(super) fn authorization_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         let (world, own) = (self.world, Type::from(Atom::Object(receiver, Row::Either)));
-        let uses_pundit = || world.hierarchy.ancestors(receiver.side).iter().any(|side| world.name(side.namespace).starts_with("Pundit"));
+        let uses_pundit = || {
+            world.hierarchy.ancestors(receiver.side).iter().any(|side| world.name(side.namespace).starts_with("Pundit"))
+        };
         match site.name.as_str() {
-            "authorize" | "policy" | "policy_scope" | "permitted_attributes" if uses_pundit() => Some(self.pundit(&own, site)),
+            "authorize" | "policy" | "policy_scope" | "permitted_attributes" if uses_pundit() => {
+                Some(self.pundit(&own, site))
+            }
             "authorize!" => Some(self.ability(&own, "authorize!")?.raising("CanCan::AccessDenied")),
             "can?" | "cannot?" => self.ability(&own, &site.name),
             "current_ability" => {
@@ -42,13 +46,29 @@ impl Walker<'_, '_, '_> {
 
     fn pundit(&mut self, controller: &Type, site: &Site) -> Outcome {
         let (args, name) = (site.args, site.name.as_str());
-        let namespaced = args.at(0).atoms().iter().find_map(|atom| if let Atom::Tuple(parts) = atom { parts.split_last().map(|(last, rest)| (last.clone(), rest.to_vec())) } else { None });
+        let namespaced = args.at(0).atoms().iter().find_map(|atom| {
+            if let Atom::Tuple(parts) = atom {
+                parts.split_last().map(|(last, rest)| (last.clone(), rest.to_vec()))
+            } else {
+                None
+            }
+        });
         let (record, modules) = namespaced.unwrap_or((args.at(0), vec![]));
-        let given = args.option(if name == "policy_scope" { "policy_scope_class" } else { "policy_class" }).map(|it| it.truthy()).filter(|it| !it.is_blank());
-        let classes = given.unwrap_or_else(|| self.policy_classes(&record, &modules, if name == "policy_scope" { "Policy::Scope" } else { "Policy" }));
-        let has_pundit_user = controller.receivers().any(|own| self.world.find(own.side, "pundit_user".into()).is_some());
+        let given = args
+            .option(if name == "policy_scope" { "policy_scope_class" } else { "policy_class" })
+            .map(|it| it.truthy())
+            .filter(|it| !it.is_blank());
+        let classes = given.unwrap_or_else(|| {
+            self.policy_classes(&record, &modules, if name == "policy_scope" { "Policy::Scope" } else { "Policy" })
+        });
+        let has_pundit_user =
+            controller.receivers().any(|own| self.world.find(own.side, "pundit_user".into()).is_some());
         let (user, way) = self.user_of(controller, if has_pundit_user { "pundit_user" } else { "current_user" });
-        let made = if classes.is_blank() { Outcome::unfollowed(Reason::UnknownReceiver) } else { self.send_named(&classes, "new", &Arguments::of([user, record.clone()])) };
+        let made = if classes.is_blank() {
+            Outcome::unfollowed(Reason::UnknownReceiver)
+        } else {
+            self.send_named(&classes, "new", &Arguments::of([user, record.clone()]))
+        };
         let action = self.store.action;
         let queries = match name {
             "authorize" if args.at(1).names().next().is_some() => args.at(1).names().collect(),
@@ -56,21 +76,30 @@ impl Walker<'_, '_, '_> {
             "policy_scope" => vec![Name::new("resolve")],
             "permitted_attributes" => {
                 let own = action.map(|action| Name::from(format!("permitted_attributes_for_{action}")));
-                vec![own.filter(|&own| made.returns.receivers().any(|policy| self.world.find(policy.side, own).is_some())).unwrap_or(site.name)]
+                vec![
+                    own.filter(|&own| {
+                        made.returns.receivers().any(|policy| self.world.find(policy.side, own).is_some())
+                    })
+                    .unwrap_or(site.name),
+                ]
             }
             _ => vec![],
         };
         let mut outcome = if queries.is_empty() || classes.is_blank() {
             made
         } else {
-            let mut asked: Outcome = queries.into_iter().map(|query| self.send_named(&made.returns, query, &Arguments::default())).collect();
+            let mut asked: Outcome =
+                queries.into_iter().map(|query| self.send_named(&made.returns, query, &Arguments::default())).collect();
             asked.facts.before.splice(..0, made.facts.into_implicit("authorize", "new"));
             asked
         };
         outcome.facts.before.splice(..0, way);
         match name {
             "authorize" => outcome.giving(record).raising("Pundit::NotAuthorizedError"),
-            "policy_scope" => outcome.giving(record.map(|atom| if let Atom::Object(model, _) = atom { Atom::Relation(model.class(), None) } else { atom.clone() }.into())),
+            "policy_scope" => outcome.giving(record.map(|atom| {
+                if let Atom::Object(model, _) = atom { Atom::Relation(model.class(), None) } else { atom.clone() }
+                    .into()
+            })),
             "permitted_attributes" => outcome.giving(Atom::Params("".into())),
             _ => outcome,
         }
@@ -78,9 +107,17 @@ impl Walker<'_, '_, '_> {
 
     fn policy_classes(&mut self, record: &Type, modules: &[Type], suffix: &str) -> Type {
         let (world, inflector) = (self.world, &self.world.rails.inflector);
-        let prefix: String = modules.iter().flat_map(Type::names).map(|module| inflector.camelize(&module) + "::").collect();
-        let named = |name: &str| world.program.namespace_named(&format!("{prefix}{name}{suffix}")).map(|class| world.class_object(class));
-        let of_class = |class: NamespaceId| world.sides(world.receiver(class.instances(), true)).filter_map(|side| named(&world.name(side.namespace))).collect();
+        let prefix: String =
+            modules.iter().flat_map(Type::names).map(|module| inflector.camelize(&module) + "::").collect();
+        let named = |name: &str| {
+            world.program.namespace_named(&format!("{prefix}{name}{suffix}")).map(|class| world.class_object(class))
+        };
+        let of_class = |class: NamespaceId| {
+            world
+                .sides(world.receiver(class.instances(), true))
+                .filter_map(|side| named(&world.name(side.namespace)))
+                .collect()
+        };
         record.map(|atom| match atom {
             Atom::Object(receiver, _) => of_class(receiver.class()),
             Atom::Relation(class, _) => of_class(*class),
@@ -90,18 +127,32 @@ impl Walker<'_, '_, '_> {
     }
 
     /// CanCanCan's filter, which assigns the instance variable that the action then uses.
-    pub(super) fn resource_filter(&mut self, name: Name, class: Option<Name>, loads: bool, authorizes: bool) -> Outcome {
+    pub(super) fn resource_filter(
+        &mut self,
+        name: Name,
+        class: Option<Name>,
+        loads: bool,
+        authorizes: bool,
+    ) -> Outcome {
         let (world, controller, inflector) = (self.world, self.routine.receiver, &self.world.rails.inflector);
         let action = self.store.action.unwrap_or_default();
         let [skips_load, skips_check] = world.rails.skipped_resource(&world.program, controller.class(), name, action);
-        let own_name = inflector.singularize(&inflector.underscore(&inflector.demodulize(world.name(controller.class()).trim_end_matches("Controller"))));
+        let own_name = inflector.singularize(
+            &inflector.underscore(&inflector.demodulize(world.name(controller.class()).trim_end_matches("Controller"))),
+        );
         let name = if name.is_empty() { &own_name } else { name.as_str() };
-        let class = crate::rails::class_near(&world.program, controller.class(), &class.map_or_else(|| inflector.camelize(name), |it| it.to_string()));
+        let class = crate::rails::class_near(
+            &world.program,
+            controller.class(),
+            &class.map_or_else(|| inflector.camelize(name), |it| it.to_string()),
+        );
         let mut outcome = Outcome::plain(Type::plain());
         if let Some(class) = class.filter(|_| loads && !skips_load) {
             let (variable, value) = match action.as_str() {
                 "index" if name == own_name => (inflector.pluralize(name), Atom::Relation(class, None).into()),
-                "new" | "create" if name == own_name => (name.into(), Atom::Object(Receiver::exactly(class.instances()), Row::New).into()),
+                "new" | "create" if name == own_name => {
+                    (name.into(), Atom::Object(Receiver::exactly(class.instances()), Row::New).into())
+                }
                 _ => {
                     outcome = outcome.raising("ActiveRecord::RecordNotFound");
                     (name.into(), world.instance(class, true, Row::Stored))
@@ -110,7 +161,11 @@ impl Walker<'_, '_, '_> {
             self.write_instance(controller, format!("@{variable}").into(), &value);
             if matches!(action.as_str(), "create" | "update") && name == own_name {
                 let readers = [format!("{action}_params"), format!("{name}_params"), "resource_params".into()];
-                outcome.facts.before.extend(readers.iter().find_map(|it| self.implicit(&self.self_type.clone(), it, "load_resource", &Arguments::default())));
+                outcome.facts.before.extend(
+                    readers.iter().find_map(|it| {
+                        self.implicit(&self.self_type.clone(), it, "load_resource", &Arguments::default())
+                    }),
+                );
             }
         }
         if authorizes && !skips_check {

@@ -68,7 +68,10 @@ static METHODS: Table<Gives> = Table::new(&[
     ("inject reduce", Gives::Folded),
     ("grep", Gives::Grepped),
     ("join to_sentence", Gives::Joined),
-    ("any? all? none? one? many? count size length empty? include? exclude? index find_index sum pluck tally intersect?", Gives::Plain),
+    (
+        "any? all? none? one? many? count size length empty? include? exclude? index find_index sum pluck tally intersect?",
+        Gives::Plain,
+    ),
 ]);
 
 impl Walker<'_, '_, '_> {
@@ -104,7 +107,9 @@ impl Walker<'_, '_, '_> {
             Gives::Pairs => Type::hash(Shape::of(element.part(0), element.part(1))),
             Gives::Memo => opened(&args.at(0)),
             Gives::Folded => opened(&args.at(0)).or(&result()),
-            Gives::Grepped if args.at(0).classes().next().is_some() => Type::list(self.narrowed(&element, &args.at(0), true)),
+            Gives::Grepped if args.at(0).classes().next().is_some() => {
+                Type::list(self.narrowed(&element, &args.at(0), true))
+            }
             Gives::Grepped => same(),
             Gives::Joined | Gives::Plain => Type::plain(),
         });
@@ -120,7 +125,9 @@ impl Walker<'_, '_, '_> {
             outcome.changed_receiver = Some(outcome.returns.clone());
         }
         let implicit = match rule {
-            Gives::Sorted | Gives::Extreme if !site.has_block => self.implicit(&element, "<=>", "implicit", &Arguments::of([element.clone()])),
+            Gives::Sorted | Gives::Extreme if !site.has_block => {
+                self.implicit(&element, "<=>", "implicit", &Arguments::of([element.clone()]))
+            }
             Gives::Joined => self.implicit(&element, "to_s", "implicit", &Arguments::default()),
             _ => None,
         };
@@ -133,7 +140,9 @@ impl Walker<'_, '_, '_> {
 fn opened(memo: &Type) -> Type {
     memo.map(|atom| match atom {
         Atom::List(_) | Atom::Tuple(_) => Type::list(atom.elements().or(&Type::unknown())),
-        Atom::Hash(shape) => Type::hash(Shape::of(shape.keys().or(&Type::unknown()), shape.values().or(&Type::unknown()))),
+        Atom::Hash(shape) => {
+            Type::hash(Shape::of(shape.keys().or(&Type::unknown()), shape.values().or(&Type::unknown())))
+        }
         other => other.clone().into(),
     })
 }

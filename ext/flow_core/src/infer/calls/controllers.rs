@@ -33,7 +33,10 @@ static METHODS: Table<Does> = Table::new(&[
     ("head", Does::Head),
     ("respond_with", Does::RespondWith),
     ("fresh_when stale? http_cache_forever", Does::MayRespond(&[304])),
-    ("authenticate_or_request_with_http_basic authenticate_or_request_with_http_token http_basic_authenticate_or_request_with", Does::MayRespond(&[401])),
+    (
+        "authenticate_or_request_with_http_basic authenticate_or_request_with_http_token http_basic_authenticate_or_request_with",
+        Does::MayRespond(&[401]),
+    ),
     ("doorkeeper_authorize!", Does::MayRespond(&[401, 403])),
     ("respond_to", Does::Formats),
     ("params", Does::Params),
@@ -92,36 +95,51 @@ impl Walker<'_, '_, '_> {
         Some(match does {
             Does::Respond(default) => {
                 let set = self.env.get(STATUS_SET.into()).filter(|_| default == 200).cloned();
-                let default = set.unwrap_or(Atom::Nil.into()).map(|atom| if *atom == Atom::Nil { Atom::Int(default.into()) } else { atom.clone() }.into());
-                let may_hold_status = site.name == "render" && args.given.len() <= 1 && (args.splat.is_some() || args.at(0).unknown && args.at(0).shape().is_none());
-                let status = args.option("status").filter(|_| site.name == "render" || args.given.len() > 1 || site.name != "redirect_to");
+                let default = set
+                    .unwrap_or(Atom::Nil.into())
+                    .map(|atom| if *atom == Atom::Nil { Atom::Int(default.into()) } else { atom.clone() }.into());
+                let may_hold_status = site.name == "render"
+                    && args.given.len() <= 1
+                    && (args.splat.is_some() || args.at(0).unknown && args.at(0).shape().is_none());
+                let status = args
+                    .option("status")
+                    .filter(|_| site.name == "render" || args.given.len() > 1 || site.name != "redirect_to");
                 let mut statuses = statuses_in(&status.unwrap_or(Atom::Missing.into()), &default);
                 statuses.unknown |= may_hold_status;
                 let mut outcome = responding(CallKind::Respond, statuses);
                 let body = args.option("json").unwrap_or_default();
-                let serializer = ["to_json", "as_json"].iter().find_map(|name| self.implicit(&body.flattened(), name, "implicit", &Arguments::default()));
+                let serializer = ["to_json", "as_json"]
+                    .iter()
+                    .find_map(|name| self.implicit(&body.flattened(), name, "implicit", &Arguments::default()));
                 outcome.facts.before.extend(serializer);
                 outcome
             }
             Does::Head => responding(CallKind::Respond, statuses_in(&args.at(0), &Atom::Int(200).into())),
             Does::RespondWith => {
                 let status = args.option("status").unwrap_or_else(Type::unknown);
-                responding(CallKind::Respond, statuses_in(&status, &Type::unknown())).yielding([Type::foreign("format")])
+                responding(CallKind::Respond, statuses_in(&status, &Type::unknown()))
+                    .yielding([Type::foreign("format")])
             }
-            Does::MayRespond(codes) => responding(CallKind::Plain, Statuses::of(codes)).yielding([Type::plain(), Type::plain()]),
+            Does::MayRespond(codes) => {
+                responding(CallKind::Plain, Statuses::of(codes)).yielding([Type::plain(), Type::plain()])
+            }
             Does::Formats => Outcome::of(CallKind::Formats, Type::plain()).yielding([Type::foreign("format")]),
             Does::Params => Outcome::quiet(Atom::Params("".into())),
             Does::ActionName => Outcome::quiet(self.store.action.map_or(Atom::Plain, Atom::Str)),
             Does::ControllerName => {
                 let path = inflector.underscore(self.world.name(receiver.class()).trim_end_matches("Controller"));
-                let name = if site.name == "controller_name" { path.rsplit('/').next().unwrap_or_default() } else { &path };
+                let name =
+                    if site.name == "controller_name" { path.rsplit('/').next().unwrap_or_default() } else { &path };
                 Outcome::quiet(Atom::Str(name.into()))
             }
             Does::Read => Outcome::quiet(Atom::Foreign(site.name)),
             Does::Calls(name) => {
                 let mut outcome = Outcome::plain(Type::plain());
-                let called = self.implicit(&Atom::Object(receiver, Row::Either).into(), name, &site.name, &Arguments::default());
-                outcome.facts.after.extend(called.map(|call| crate::infer::Implicit { condition: Some("if the check fails".into()), ..call }));
+                let called =
+                    self.implicit(&Atom::Object(receiver, Row::Either).into(), name, &site.name, &Arguments::default());
+                outcome.facts.after.extend(
+                    called.map(|call| crate::infer::Implicit { condition: Some("if the check fails".into()), ..call }),
+                );
                 outcome
             }
         })

@@ -11,31 +11,60 @@ use crate::infer::store::Slot;
 use crate::infer::types::{Atom, Row, Type};
 use crate::infer::walker::Walker;
 
-const HTTP: &str = "get post put patch delete head options request get_response post_form start execute run_request send_request open";
+const HTTP: &str =
+    "get post put patch delete head options request get_response post_form start execute run_request send_request open";
 
 /// Objects, their methods, the effect of those, and a word about it. `*` is every method that is not plain noise.
 const EFFECTS: &[(&str, &str, Effect, &str)] = &[
-    ("Net::HTTP Faraday HTTParty HTTP HTTPX RestClient RestClient::Request Excon Typhoeus Typhoeus::Request Net::HTTP::Persistent", HTTP, Effect::Io, "http"),
+    (
+        "Net::HTTP Faraday HTTParty HTTP HTTPX RestClient RestClient::Request Excon Typhoeus Typhoeus::Request Net::HTTP::Persistent",
+        HTTP,
+        Effect::Io,
+        "http",
+    ),
     ("URI OpenURI", "open open_uri", Effect::Io, "http"),
     ("Redis Redis::Namespace redis Kredis", "*", Effect::Io, "redis"),
-    ("File IO Tempfile", "open write binwrite read binread readlines foreach delete unlink rename create", Effect::Io, "file"),
+    (
+        "File IO Tempfile",
+        "open write binwrite read binread readlines foreach delete unlink rename create",
+        Effect::Io,
+        "file",
+    ),
     ("FileUtils", "*", Effect::Io, "file"),
     ("Dir", "mkdir rmdir mktmpdir", Effect::Io, "file"),
     ("Open3", "*", Effect::Io, "shell"),
     ("IO Kernel Process", "popen system spawn", Effect::Io, "shell"),
-    ("Net::SMTP Net::IMAP Net::POP3 Net::FTP Net::SSH Net::SFTP Net::LDAP TCPSocket", "start open bind search connect", Effect::Io, "network"),
-    ("Rails.cache", "write write_multi fetch fetch_multi delete delete_multi delete_matched increment decrement clear", Effect::Cache, ""),
+    (
+        "Net::SMTP Net::IMAP Net::POP3 Net::FTP Net::SSH Net::SFTP Net::LDAP TCPSocket",
+        "start open bind search connect",
+        Effect::Io,
+        "network",
+    ),
+    (
+        "Rails.cache",
+        "write write_multi fetch fetch_multi delete delete_multi delete_matched increment decrement clear",
+        Effect::Cache,
+        "",
+    ),
     ("ActionCable.server", "broadcast", Effect::Broadcast, ""),
 ];
 
 /// Methods of Active Storage, with what they write and enqueue.
 const STORAGE: &[(&str, &[&str], Option<&str>)] = &[
-    ("attach", &["insert active_storage_attachments", "insert active_storage_blobs"], Some("ActiveStorage::AnalyzeJob")),
+    (
+        "attach",
+        &["insert active_storage_attachments", "insert active_storage_blobs"],
+        Some("ActiveStorage::AnalyzeJob"),
+    ),
     ("purge", &["delete active_storage_attachments", "delete active_storage_blobs"], None),
     ("purge_later destroy destroy!", &["delete active_storage_attachments"], Some("ActiveStorage::PurgeJob")),
     ("detach", &["delete active_storage_attachments"], None),
     ("analyze", &["update active_storage_blobs"], None),
-    ("processed", &["insert active_storage_attachments", "insert active_storage_blobs", "insert active_storage_variant_records"], Some("ActiveStorage::AnalyzeJob")),
+    (
+        "processed",
+        &["insert active_storage_attachments", "insert active_storage_blobs", "insert active_storage_variant_records"],
+        Some("ActiveStorage::AnalyzeJob"),
+    ),
 ];
 
 /// Objects whose methods only read or note something, and which hold none of the app's objects.
@@ -56,7 +85,9 @@ pub(super) fn by_name(site: &Site) -> Option<Outcome> {
     let job = match action {
         "render" => "Turbo::Streams::BroadcastJob",
         "refresh" => "Turbo::Streams::BroadcastStreamJob",
-        "append" | "prepend" | "replace" | "update" | "remove" | "before" | "after" | "action" => "Turbo::Streams::ActionBroadcastJob",
+        "append" | "prepend" | "replace" | "update" | "remove" | "before" | "after" | "action" => {
+            "Turbo::Streams::ActionBroadcastJob"
+        }
         _ => return None,
     };
     let mut outcome = Outcome::of(if later { CallKind::Enqueue } else { CallKind::Plain }, Type::plain());
@@ -68,7 +99,9 @@ pub(super) fn by_name(site: &Site) -> Option<Outcome> {
 pub(super) fn by_convention(receiver: Option<Name>, site: &Site) -> Option<Outcome> {
     Some(match site.name.as_str() {
         "transaction" if site.has_block => Outcome::of(CallKind::Transaction, Atom::BlockResult),
-        "with_lock" if site.has_block => Outcome::of(CallKind::Transaction, Atom::BlockResult).with_effect(Effect::Lock, None),
+        "with_lock" if site.has_block => {
+            Outcome::of(CallKind::Transaction, Atom::BlockResult).with_effect(Effect::Lock, None)
+        }
         "lock!" => Outcome::plain(Type::unknown()).with_effect(Effect::Lock, None),
         name if job_arguments(site).is_some() || name.starts_with("deliver_later") => {
             let mut outcome = Outcome::of(CallKind::Enqueue, Type::plain());
@@ -83,12 +116,19 @@ pub(super) fn by_convention(receiver: Option<Name>, site: &Site) -> Option<Outco
 impl Walker<'_, '_, '_> {
     pub(super) fn foreign_call(&mut self, path: Name, site: &Site) -> Outcome {
         let name = site.name.as_str();
-        if let Some(outcome) = self.special_object(path, site).or_else(|| self.queue_call(&path, site)).or_else(|| by_convention(Some(path), site)) {
+        if let Some(outcome) = self
+            .special_object(path, site)
+            .or_else(|| self.queue_call(&path, site))
+            .or_else(|| by_convention(Some(path), site))
+        {
             return outcome;
         }
         let next = match (path.as_str(), name) {
-            ("Rails" | "Thread" | "ActionCable" | "RequestStore" | "RequestLocals", _) => Type::foreign(&format!("{path}.{name}")),
-            ("Rails.application" | "Rails.configuration", _) | (_, "record" | "call" | "load" | "read" | "fetch" | "locate" | "locate_signed") => Type::unknown(),
+            ("Rails" | "Thread" | "ActionCable" | "RequestStore" | "RequestLocals", _) => {
+                Type::foreign(&format!("{path}.{name}"))
+            }
+            ("Rails.application" | "Rails.configuration", _)
+            | (_, "record" | "call" | "load" | "read" | "fetch" | "locate" | "locate_signed") => Type::unknown(),
             ("Sidekiq", "redis") => Type::foreign("redis"),
             (_, "connection" | "lease_connection") if path.starts_with("ActiveRecord") => Type::foreign("connection"),
             (_, "each" | "map" | "first" | "last" | "[]") if !lists(QUIET, &path) => Type::unknown(),
@@ -99,11 +139,21 @@ impl Walker<'_, '_, '_> {
         let kind = if lists(QUIET, &path) { CallKind::Quiet } else { vocabulary::kind_of(site.name) };
         let outcome = Outcome::of(kind, next.clone()).yielding([next.clone(), Type::unknown()]);
         let outcome = if site.has_block { outcome.giving(next.or(&Atom::BlockResult.into())) } else { outcome };
-        let acts = |methods: &str| if methods == "*" { kind != CallKind::Quiet && name != "new" && name != "current" } else { lists(methods, name) };
+        let acts = |methods: &str| {
+            if methods == "*" {
+                kind != CallKind::Quiet && name != "new" && name != "current"
+            } else {
+                lists(methods, name)
+            }
+        };
         match EFFECTS.iter().find(|(objects, methods, ..)| acts(methods) && lists(objects, &path)) {
             // What an HTTP call gives is a response, on which `get` or `read` is no second request.
-            Some(&(_, _, effect, "http")) if name != "start" => outcome.giving(Type::plain()).with_effect(effect, Some("http")),
-            Some(&(_, _, effect, detail)) => outcome.with_effect(effect, Some(detail).filter(|detail| !detail.is_empty())),
+            Some(&(_, _, effect, "http")) if name != "start" => {
+                outcome.giving(Type::plain()).with_effect(effect, Some("http"))
+            }
+            Some(&(_, _, effect, detail)) => {
+                outcome.with_effect(effect, Some(detail).filter(|detail| !detail.is_empty()))
+            }
             None => outcome,
         }
     }
@@ -116,7 +166,9 @@ impl Walker<'_, '_, '_> {
                 Outcome::quiet(Atom::BlockResult)
             }
             ("lambda", "call" | "[]") => Outcome::quiet(Type::unknown()),
-            ("Array", "wrap") | ("Array" | "Set", "new") => Outcome::quiet(Type::list(args.all().flattened().without(|it| matches!(it, Atom::Int(_))))),
+            ("Array", "wrap") | ("Array" | "Set", "new") => {
+                Outcome::quiet(Type::list(args.all().flattened().without(|it| matches!(it, Atom::Int(_)))))
+            }
             ("Hash", "new") => Outcome::quiet(Type::hash(Shape::of(Type::unknown(), args.at(0).or(&Type::unknown())))),
             ("Object" | "Kernel", "const_get") => Outcome::quiet(self.constantize(None, &args.at(0))),
             ("response", "status=") => {
@@ -126,9 +178,17 @@ impl Walker<'_, '_, '_> {
             ("ActiveSupport::Notifications", "instrument" | "publish") => self.publish(&args.at(0)),
             ("ActiveStorage", _) => storage(STORAGE.iter().find(|(names, ..)| lists(names, name))?),
             (CONTEXT, "fail!") => Outcome::plain(Type::default()),
-            (CONTEXT, _) if !vocabulary::is_core(site.name) || name == "user" => self.keyed(path, name.trim_end_matches('=').into(), name.ends_with('=').then(|| args.at(0))),
-            (_, "[]" | "[]=") if lists(KEYED, &path) => self.keyed(path, args.at(0).names().next()?, (name == "[]=").then(|| args.at(1))),
-            (_, "owner") => Outcome::quiet(self.world.instance(self.world.program.namespace_named(path.strip_prefix("association of ")?)?, true, Row::Either)),
+            (CONTEXT, _) if !vocabulary::is_core(site.name) || name == "user" => {
+                self.keyed(path, name.trim_end_matches('=').into(), name.ends_with('=').then(|| args.at(0)))
+            }
+            (_, "[]" | "[]=") if lists(KEYED, &path) => {
+                self.keyed(path, args.at(0).names().next()?, (name == "[]=").then(|| args.at(1)))
+            }
+            (_, "owner") => Outcome::quiet(self.world.instance(
+                self.world.program.namespace_named(path.strip_prefix("association of ")?)?,
+                true,
+                Row::Either,
+            )),
             _ => return None,
         })
     }
@@ -142,10 +202,15 @@ impl Walker<'_, '_, '_> {
     }
 
     fn publish(&mut self, events: &Type) -> Outcome {
-        let mut outcome = Outcome::plain(Atom::BlockResult).with_effect(Effect::Notify, events.names().next().as_deref());
+        let mut outcome =
+            Outcome::plain(Atom::BlockResult).with_effect(Effect::Notify, events.names().next().as_deref());
         for (hook, _) in events.names().flat_map(|event| self.world.rails.subscribers_to(event)) {
             let called = self.run_hook(&hook, None, &Arguments { given: vec![], splat: Some(Type::unknown()) });
-            called.facts.into_implicit("subscriber", "call").into_iter().for_each(|call: Implicit| outcome.facts.after.push(call));
+            called
+                .facts
+                .into_implicit("subscriber", "call")
+                .into_iter()
+                .for_each(|call: Implicit| outcome.facts.after.push(call));
         }
         outcome
     }

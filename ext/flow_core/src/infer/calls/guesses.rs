@@ -20,7 +20,9 @@ impl Walker<'_, '_, '_> {
         }
         if site.on_self && receiver.unknown {
             let as_controller = self.controller_call(Receiver::exactly(NamespaceId::OBJECT.instances()), site);
-            let known = as_controller.or_else(|| self.object_call(&Atom::Plain, site)).or_else(|| controllers::respond_by_name(site));
+            let known = as_controller
+                .or_else(|| self.object_call(&Atom::Plain, site))
+                .or_else(|| controllers::respond_by_name(site));
             if let Some(outcome) = known.or_else(|| foreign::by_convention(None, site)) {
                 return outcome;
             }
@@ -36,42 +38,69 @@ impl Walker<'_, '_, '_> {
 
     fn unresolved(&mut self, receiver: &Type, site: &Site) -> Outcome {
         let world = self.world;
-        let saves = matches!(site.name.trim_end_matches('!'), "save" | "update" | "create" | "destroy" | "update_all" | "delete_all" | "destroy_all" | "update_columns" | "update_column");
-        let has_code = |side: &Side| world.find(*side, site.name).is_some_and(|entry| matches!(world.program[entry.method].body, Body::Def(..)));
+        let saves = matches!(
+            site.name.trim_end_matches('!'),
+            "save"
+                | "update"
+                | "create"
+                | "destroy"
+                | "update_all"
+                | "delete_all"
+                | "destroy_all"
+                | "update_columns"
+                | "update_column"
+        );
+        let has_code = |side: &Side| {
+            world.find(*side, site.name).is_some_and(|entry| matches!(world.program[entry.method].body, Body::Def(..)))
+        };
         let is_attribute = || vocabulary::is_core(site.name) || world.columns.contains(&site.name);
-        let may_hide_code = saves || matches!(site.name.as_str(), "call" | "new" | "perform") || (!is_attribute() && world.hierarchy.definers(site.name).iter().any(has_code));
+        let may_hide_code = saves
+            || matches!(site.name.as_str(), "call" | "new" | "perform")
+            || (!is_attribute() && world.hierarchy.definers(site.name).iter().any(has_code));
         match site.name.as_str() {
             "send" | "public_send" | "__send__" => {
                 let mut outcome = Outcome::unfollowed(Reason::Dynamic);
                 outcome.facts.kind = CallKind::Dispatch;
                 outcome
             }
-            _ if may_hide_code && (receiver.unknown || receiver.is_empty()) => Outcome::unfollowed(Reason::UnknownReceiver),
-            "to_s" | "to_i" | "to_f" | "to_sym" | "size" | "count" | "length" | "join" | "id" | "==" | "!=" | "!" => Outcome::quiet(Type::plain()),
+            _ if may_hide_code && (receiver.unknown || receiver.is_empty()) => {
+                Outcome::unfollowed(Reason::UnknownReceiver)
+            }
+            "to_s" | "to_i" | "to_f" | "to_sym" | "size" | "count" | "length" | "join" | "id" | "==" | "!=" | "!" => {
+                Outcome::quiet(Type::plain())
+            }
             name if name.ends_with('?') => Outcome::of(vocabulary::kind_of(site.name), Type::plain()),
             "map" | "collect" | "filter_map" => Outcome::quiet(Type::list(Atom::BlockResult.into())),
-            _ => Outcome::of(if world.columns.contains(&site.name) { CallKind::Quiet } else { vocabulary::kind_of(site.name) }, Type::unknown()),
+            _ => Outcome::of(
+                if world.columns.contains(&site.name) { CallKind::Quiet } else { vocabulary::kind_of(site.name) },
+                Type::unknown(),
+            ),
         }
     }
 
     /// `user`, `@current_user` and `order.users` are taken for what their names say, if that has the method.
     fn by_receiver_name(&mut self, site: &Site) -> Option<Outcome> {
         let (world, name) = (self.world, site.receiver_name?);
-        let words = std::iter::once(name.as_str()).chain(name.match_indices('_').map(|(index, _)| &name.as_str()[index + 1..]));
+        let words =
+            std::iter::once(name.as_str()).chain(name.match_indices('_').map(|(index, _)| &name.as_str()[index + 1..]));
         let is_list_method = site.has_block || matches!(site.name.as_str(), "first" | "last");
         for word in words.take(3) {
             if let Some(class) = self.class_named(word.into()) {
                 let receiver = world.receiver(class.instances(), true);
                 let is_model = world.role(receiver) == Role::Model;
                 let has_it = world.sides(receiver).any(|side| world.find(side, site.name).is_some());
-                let saves = is_model && records::METHODS.get(site.name).is_some_and(|does| !matches!(does, records::Does::Read)) && site.name != "delete";
+                let saves = is_model
+                    && records::METHODS.get(site.name).is_some_and(|does| !matches!(does, records::Does::Read))
+                    && site.name != "delete";
                 if (has_it && (is_model || !vocabulary::is_core(site.name))) || saves {
                     return self.send_to(&Atom::Object(receiver, Row::Either), site);
                 }
             }
-            let plural = word.ends_with('s').then(|| self.class_named(world.rails.inflector.singularize(word).into())).flatten();
+            let plural =
+                word.ends_with('s').then(|| self.class_named(world.rails.inflector.singularize(word).into())).flatten();
             if let Some(class) = plural.filter(|&class| world.rails.role(class) == Role::Model) {
-                let is_query = relations::METHODS.get(site.name).is_some() && site.name != "delete" || world.find(class.singleton(), site.name).is_some();
+                let is_query = relations::METHODS.get(site.name).is_some() && site.name != "delete"
+                    || world.find(class.singleton(), site.name).is_some();
                 if is_query || is_list_method {
                     return self.send_to(&Atom::Relation(class, None), site);
                 }
@@ -85,7 +114,10 @@ impl Walker<'_, '_, '_> {
         let program = &self.world.program;
         let classes = self.world.by_variable_name.get(&word)?;
         let in_scope = |scope| classes.iter().copied().find(|&class| program[class].parent == Some(scope));
-        program.enclosing(self.routine.receiver.class()).find_map(in_scope).or(classes.first().copied().filter(|_| classes.len() == 1))
+        program
+            .enclosing(self.routine.receiver.class())
+            .find_map(in_scope)
+            .or(classes.first().copied().filter(|_| classes.len() == 1))
     }
 
     fn by_method_name(&mut self, site: &Site) -> Option<Outcome> {
@@ -103,7 +135,10 @@ impl Walker<'_, '_, '_> {
             let is_scope = matches!(world.rails.generated(entry.method), Some(Generated::Scope));
             let is_entry_point = matches!(world.rails.role(side.namespace), Role::Controller | Role::Mailer);
             let is_helper = world.name(side.namespace).ends_with("Helper");
-            entry.visibility == Visibility::Public && !is_entry_point && !is_helper && (is_scope || self.accepts(entry.method, site))
+            entry.visibility == Visibility::Public
+                && !is_entry_point
+                && !is_helper
+                && (is_scope || self.accepts(entry.method, site))
         };
         let mut sides: Vec<Side> = world.hierarchy.definers(site.name).iter().copied().filter(callable).collect();
         let all = sides.clone();
@@ -112,9 +147,15 @@ impl Walker<'_, '_, '_> {
             return None;
         }
         let used = world.dependencies.get(&world.name(self.routine.receiver.class()));
-        sides.sort_by_key(|side| (!used.is_some_and(|used| used.contains(&world.name(side.namespace))), side.singleton));
+        sides
+            .sort_by_key(|side| (!used.is_some_and(|used| used.contains(&world.name(side.namespace))), side.singleton));
         let receivers: Vec<_> = sides.into_iter().flat_map(|side| world.users_of(side)).collect();
-        Some(receivers.into_iter().filter_map(|receiver| self.send_to(&Atom::Object(receiver, Row::Either), site)).collect())
+        Some(
+            receivers
+                .into_iter()
+                .filter_map(|receiver| self.send_to(&Atom::Object(receiver, Row::Either), site))
+                .collect(),
+        )
     }
 
     /// Whether the method's parameters can take the call's arguments.

@@ -19,7 +19,10 @@ impl Walker<'_, '_, '_> {
         let listed = |key: Name| args.all().flattened().names().any(|it| it == key);
         let mut outcome = Outcome::quiet(match name {
             "[]" | "delete" => shape.at(&args.at(0)).or_nil(),
-            "dig" => args.given.iter().fold(same(), |inner, key| inner.shape().map_or_else(Type::unknown, |it| it.at(key).or_nil())),
+            "dig" => args
+                .given
+                .iter()
+                .fold(same(), |inner, key| inner.shape().map_or_else(Type::unknown, |it| it.at(key).or_nil())),
             "fetch" => {
                 let found = shape.at(&args.at(0));
                 let default = if site.has_block { Atom::BlockResult.into() } else { args.at(1) };
@@ -31,21 +34,46 @@ impl Walker<'_, '_, '_> {
                 _ => Type::plain(),
             },
             "[]=" | "store" => changed(&|shape| shape.store(&args.at(0), args.at(1))),
-            "merge" | "merge!" | "update" | "deep_merge" | "deep_merge!" => changed(&|shape| args.given.iter().for_each(|more| shape.merge(more))),
+            "merge" | "merge!" | "update" | "deep_merge" | "deep_merge!" => {
+                changed(&|shape| args.given.iter().for_each(|more| shape.merge(more)))
+            }
             "reverse_merge" | "reverse_merge!" | "with_defaults" => changed(&|shape| {
                 let own = Type::hash(std::mem::take(shape));
                 shape.merge(&args.at(0));
                 shape.merge(&own);
             }),
-            "except" | "without" if args.all().flattened().only_names().is_some() => Type::hash(shape.retain(|key| !listed(key))),
+            "except" | "without" if args.all().flattened().only_names().is_some() => {
+                Type::hash(shape.retain(|key| !listed(key)))
+            }
             "slice" if args.all().flattened().only_names().is_some() => Type::hash(shape.retain(listed)),
             "keys" => Type::list(shape.keys()),
             "values" | "values_at" | "fetch_values" => Type::list(shape.values()),
             "transform_values" => Type::hash(Shape::of(shape.keys(), Atom::BlockResult.into())),
             "to_h" if site.has_block => Type::hash(Shape::of(Type::unknown(), Type::unknown())),
-            "each" | "each_pair" | "each_key" | "each_value" | "select" | "filter" | "reject" | "delete_if" | "keep_if" | "compact"
-            | "compact_blank" | "except" | "without" | "slice" | "to_h" | "to_hash" | "to_unsafe_h" | "to_unsafe_hash" | "permit!"
-            | "symbolize_keys" | "stringify_keys" | "deep_symbolize_keys" | "deep_stringify_keys" | "with_indifferent_access" => same(),
+            "each"
+            | "each_pair"
+            | "each_key"
+            | "each_value"
+            | "select"
+            | "filter"
+            | "reject"
+            | "delete_if"
+            | "keep_if"
+            | "compact"
+            | "compact_blank"
+            | "except"
+            | "without"
+            | "slice"
+            | "to_h"
+            | "to_hash"
+            | "to_unsafe_h"
+            | "to_unsafe_hash"
+            | "permit!"
+            | "symbolize_keys"
+            | "stringify_keys"
+            | "deep_symbolize_keys"
+            | "deep_stringify_keys"
+            | "with_indifferent_access" => same(),
             _ => return self.list_call(&Atom::List(Atom::Hash(shape.clone().into()).elements().into()), site),
         });
         outcome = outcome.yielding([match name {
@@ -57,7 +85,9 @@ impl Walker<'_, '_, '_> {
             outcome.changed_receiver = Some(outcome.returns.clone());
         }
         if name == "delete" {
-            let without_key = changed(&|shape| args.at(0).only_names().into_iter().flatten().for_each(|key| *shape = shape.retain(|it| it != key)));
+            let without_key = changed(&|shape| {
+                args.at(0).only_names().into_iter().flatten().for_each(|key| *shape = shape.retain(|it| it != key))
+            });
             outcome.changed_receiver = Some(without_key);
         }
         Some(outcome)
@@ -69,7 +99,11 @@ impl Walker<'_, '_, '_> {
         let inner = || key.filter(|_| path.is_empty()).map_or(Atom::Params(path), Atom::Params);
         let missing = |outcome: Outcome| outcome.raising("ActionController::ParameterMissing");
         Some(match site.name.as_str() {
-            "[]" if key.is_some_and(|key| key == "action") && let Some(action) = self.store.action => Outcome::quiet(Atom::Str(action)),
+            "[]" if key.is_some_and(|key| key == "action")
+                && let Some(action) = self.store.action =>
+            {
+                Outcome::quiet(Atom::Str(action))
+            }
             "[]" | "dig" | "delete" => Outcome::quiet(inner()),
             "fetch" if site.has_block || site.args.given.len() > 1 => Outcome::quiet(inner()),
             "require" | "required" | "fetch" => missing(Outcome::plain(inner())),
@@ -79,9 +113,8 @@ impl Walker<'_, '_, '_> {
                 _ => permit(path, &site.args.all()).giving(Type::plain()),
             }),
             "permit!" => permit(path, &Type::unknown()),
-            "slice" | "except" | "merge" | "reverse_merge" | "to_h" | "to_hash" | "to_unsafe_h" | "to_unsafe_hash" | "compact_blank" => {
-                Outcome::quiet(Atom::Params(path))
-            }
+            "slice" | "except" | "merge" | "reverse_merge" | "to_h" | "to_hash" | "to_unsafe_h" | "to_unsafe_hash"
+            | "compact_blank" => Outcome::quiet(Atom::Params(path)),
             _ => return None,
         })
     }

@@ -19,7 +19,16 @@ impl Walker<'_, '_, '_> {
                     _ => Row::Either,
                 };
                 self.self_type = Atom::Object(self.routine.receiver, row).into();
-                (world.rails.stages(&world.program, class, sequence).iter().flat_map(Stage::callbacks).cloned().collect(), vec![])
+                (
+                    world
+                        .rails
+                        .stages(&world.program, class, sequence)
+                        .iter()
+                        .flat_map(Stage::callbacks)
+                        .cloned()
+                        .collect(),
+                    vec![],
+                )
             }
             Code::Request(action) => {
                 let plan = RequestPlan::new(world, class, action);
@@ -33,16 +42,27 @@ impl Walker<'_, '_, '_> {
             self.record(|all| all.hooks.push(facts));
         }
         for rescuer in rescuers {
-            let class = world.program.namespace_named(&rescuer.exception).filter(|&class| world.program[class].is_app());
-            let error = class.map_or_else(|| Type::foreign("exception"), |class| world.instance(class, true, Row::Either));
-            let handled = rescuer.handler.as_ref().map(|hook| self.run_hook(hook, Some(&own), &Arguments::of([error]))).unwrap_or_default();
+            let class =
+                world.program.namespace_named(&rescuer.exception).filter(|&class| world.program[class].is_app());
+            let error =
+                class.map_or_else(|| Type::foreign("exception"), |class| world.instance(class, true, Row::Either));
+            let handled = rescuer
+                .handler
+                .as_ref()
+                .map(|hook| self.run_hook(hook, Some(&own), &Arguments::of([error])))
+                .unwrap_or_default();
             self.record(|all| all.hooks.push(HookFacts { conditions: vec![], call: handled.facts }));
         }
     }
 
     fn callback(&mut self, callback: &Callback, subject: &Type) -> HookFacts {
         // The callback sees a record that may have been saved since.
-        let args = Arguments::of([subject.map(|atom| if let Atom::Object(own, _) = atom { Atom::Object(*own, Row::Either) } else { atom.clone() }.into()), Type::foreign("block")]);
+        let args = Arguments::of([
+            subject.map(|atom| {
+                if let Atom::Object(own, _) = atom { Atom::Object(*own, Row::Either) } else { atom.clone() }.into()
+            }),
+            Type::foreign("block"),
+        ]);
         let hook_args = if callback.method().is_some() { &Arguments::default() } else { &args };
         let mut conditions = vec![];
         for condition in &callback.conditions {
@@ -62,7 +82,11 @@ impl Walker<'_, '_, '_> {
         match hook {
             Hook::Method(name) => self.send(&own, &Site { on_self: true, ..Site::new(*name, args) }),
             Hook::Block(closure) => self.call_procs(&Atom::Proc(*closure).into(), subject, args),
-            Hook::Object(object, method) => self.send_named(&self.world.type_of(object), *method, &Arguments::of([args.at(0), Type::plain(), Type::unknown()])),
+            Hook::Object(object, method) => self.send_named(
+                &self.world.type_of(object),
+                *method,
+                &Arguments::of([args.at(0), Type::plain(), Type::unknown()]),
+            ),
             Hook::Foreign(_, halts) => {
                 let mut outcome = Outcome::plain(Type::plain());
                 outcome.facts.statuses = Statuses::of(halts);
@@ -70,10 +94,20 @@ impl Walker<'_, '_, '_> {
             }
             Hook::Validator { attributes, options } => {
                 let mut outcome = Outcome::default();
-                outcome.facts.before = attributes.iter().filter_map(|name| self.implicit(&own, name, "validate", &Arguments::default())).collect();
+                outcome.facts.before = attributes
+                    .iter()
+                    .filter_map(|name| self.implicit(&own, name, "validate", &Arguments::default()))
+                    .collect();
                 for option in options {
-                    let (name, args) = if let Hook::Method(name) = option { (*name, &Arguments::default()) } else { ("call".into(), args) };
-                    outcome.facts.before.extend(self.run_hook(option, subject, args).facts.into_implicit("validate", name));
+                    let (name, args) = if let Hook::Method(name) = option {
+                        (*name, &Arguments::default())
+                    } else {
+                        ("call".into(), args)
+                    };
+                    outcome
+                        .facts
+                        .before
+                        .extend(self.run_hook(option, subject, args).facts.into_implicit("validate", name));
                 }
                 outcome
             }
@@ -85,7 +119,9 @@ impl Walker<'_, '_, '_> {
                 outcome
             }
             Hook::Write(write) => Outcome::of(CallKind::Plain, Type::plain()).writing([*write]),
-            Hook::Resource { name, class, loads, authorizes } => self.resource_filter(*name, *class, *loads, *authorizes),
+            Hook::Resource { name, class, loads, authorizes } => {
+                self.resource_filter(*name, *class, *loads, *authorizes)
+            }
             Hook::Organized(class) => self.send_named(&self.world.class_object(*class), "call", &Arguments::default()),
             Hook::Save => self.save(self.routine.receiver, Row::Stored, false),
         }
@@ -100,7 +136,11 @@ impl Walker<'_, '_, '_> {
             for callback in before.iter().chain(&after) {
                 let facts = self.callback(callback, &subject);
                 let call = facts.call.into_implicit(&callback.label, callback.method().unwrap_or("call".into()));
-                calls.extend(facts.conditions.into_iter().chain(call.map(|call| Implicit { condition: callback.condition_text(&world.program), ..call })));
+                calls.extend(
+                    facts.conditions.into_iter().chain(
+                        call.map(|call| Implicit { condition: callback.condition_text(&world.program), ..call }),
+                    ),
+                );
             }
         }
         calls
@@ -110,7 +150,8 @@ impl Walker<'_, '_, '_> {
     pub(super) fn custom_callbacks(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         let mut outcome = Outcome::plain(Atom::BlockResult);
         let calls = self.load_callbacks(receiver, &[&site.args.at(0).names().next()?]);
-        (outcome.facts.after, outcome.facts.before) = calls.into_iter().partition(|call| call.cause.starts_with("after"));
+        (outcome.facts.after, outcome.facts.before) =
+            calls.into_iter().partition(|call| call.cause.starts_with("after"));
         Some(outcome)
     }
 }

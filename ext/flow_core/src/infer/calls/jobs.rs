@@ -29,11 +29,20 @@ impl Walker<'_, '_, '_> {
         let (world, sequence) = (self.world, Sequence::Wrapped { chain: chain.into(), method });
         let direct = self.send_named(&Atom::Object(receiver, Row::Either).into(), method, args);
         let stages = world.rails.stages(&world.program, receiver.class(), sequence);
-        if stages.len() == 1 && !direct.facts.targets.is_empty() { direct } else { self.run_sequence(receiver, sequence).giving(direct.returns) }
+        if stages.len() == 1 && !direct.facts.targets.is_empty() {
+            direct
+        } else {
+            self.run_sequence(receiver, sequence).giving(direct.returns)
+        }
     }
 
     fn enqueued(&self, class: NamespaceId, work: Outcome) -> Outcome {
-        let facts = CallFacts { kind: CallKind::Enqueue, targets: work.facts.targets, enqueues: vec![self.world.name(class)], ..CallFacts::default() };
+        let facts = CallFacts {
+            kind: CallKind::Enqueue,
+            targets: work.facts.targets,
+            enqueues: vec![self.world.name(class)],
+            ..CallFacts::default()
+        };
         Outcome { facts, ..Outcome::quiet(Type::plain()) }
     }
 
@@ -60,11 +69,19 @@ impl Walker<'_, '_, '_> {
         let is_job = matches!(self.world.role(receiver), Role::ActiveJob | Role::Worker);
         match site.name.as_str() {
             "set" if is_job => Some(Outcome::quiet(Atom::Object(receiver, Row::Either))),
-            "enqueue" | "retry_job" if is_job && !receiver.side.singleton => Some(self.enqueue(receiver, &Arguments::default())),
-            "perform_now" | "perform_inline" | "perform_sync" if is_job => Some(self.run_wrapped(instance, "perform", "perform".into(), site.args)),
+            "enqueue" | "retry_job" if is_job && !receiver.side.singleton => {
+                Some(self.enqueue(receiver, &Arguments::default()))
+            }
+            "perform_now" | "perform_inline" | "perform_sync" if is_job => {
+                Some(self.run_wrapped(instance, "perform", "perform".into(), site.args))
+            }
             "run_callbacks" => self.custom_callbacks(receiver, site),
-            "broadcast_to" if self.world.role(receiver) == Role::Channel => Some(Outcome::plain(Type::plain()).with_effect(Effect::Broadcast, None)),
-            "params" if self.world.role(receiver) == Role::Mailer => Some(Outcome::quiet(self.store.read(Slot::Keyed("mailer".into(), self.world.name(receiver.class()))))),
+            "broadcast_to" if self.world.role(receiver) == Role::Channel => {
+                Some(Outcome::plain(Type::plain()).with_effect(Effect::Broadcast, None))
+            }
+            "params" if self.world.role(receiver) == Role::Mailer => {
+                Some(Outcome::quiet(self.store.read(Slot::Keyed("mailer".into(), self.world.name(receiver.class())))))
+            }
             _ => None,
         }
     }
@@ -75,12 +92,18 @@ impl Walker<'_, '_, '_> {
         let (jobs, rest) = match (path, name) {
             ("Resque", "enqueue") => (args.at(0), args.after(1)),
             ("Resque", "enqueue_to" | "enqueue_in" | "enqueue_at") => (args.at(1), args.after(2)),
-            ("Delayed::Job", "enqueue") | ("ActiveJob", "perform_all_later") => (args.all().flattened(), Arguments::default()),
-            ("Sidekiq::Client", "push" | "push_bulk") => (args.option("class").unwrap_or_default(), Arguments::default()),
+            ("Delayed::Job", "enqueue") | ("ActiveJob", "perform_all_later") => {
+                (args.all().flattened(), Arguments::default())
+            }
+            ("Sidekiq::Client", "push" | "push_bulk") => {
+                (args.option("class").unwrap_or_default(), Arguments::default())
+            }
             ("Sidekiq::Client", "enqueue") => (args.at(0), args.after(1)),
             _ => return None,
         };
-        let jobs = jobs.map(|atom| if let Atom::Str(_) = atom { self.constantize(None, &atom.clone().into()) } else { atom.clone().into() });
+        let jobs = jobs.map(|atom| {
+            if let Atom::Str(_) = atom { self.constantize(None, &atom.clone().into()) } else { atom.clone().into() }
+        });
         let one = |job: Receiver| match path {
             "Resque" => {
                 let work = self.send_named(&Atom::Object(job, Row::Either).into(), "perform", &rest);
@@ -98,8 +121,14 @@ impl Walker<'_, '_, '_> {
     pub(super) fn custom_enqueue(&mut self, receiver: &Type, site: &Site, own: CallFacts) -> CallFacts {
         let given = site.args.at(0).receivers().find(|it| it.side.singleton).map(|job| (job, site.args.after(1)));
         match given.or_else(|| Some((receiver.receivers().next()?, site.args.clone()))) {
-            Some((job, args)) if self.world.find(job.class().instances(), "perform".into()).is_some() => self.enqueue(job, &args).facts,
-            job => CallFacts { kind: CallKind::Enqueue, enqueues: job.map(|(job, _)| self.world.name(job.class())).into_iter().collect(), ..own },
+            Some((job, args)) if self.world.find(job.class().instances(), "perform".into()).is_some() => {
+                self.enqueue(job, &args).facts
+            }
+            job => CallFacts {
+                kind: CallKind::Enqueue,
+                enqueues: job.map(|(job, _)| self.world.name(job.class())).into_iter().collect(),
+                ..own
+            },
         }
     }
 
@@ -128,7 +157,8 @@ impl Walker<'_, '_, '_> {
 
     pub(super) fn mail_call(&mut self, mailer: NamespaceId, action: Name, site: &Site) -> Option<Outcome> {
         let detail = format!("{}#{action}", self.world.name(mailer));
-        let built = matches!(site.name.trim_end_matches('!'), "deliver_later" | "deliver_now" | "deliver" | "message").then(|| self.deliver(mailer, action))?;
+        let built = matches!(site.name.trim_end_matches('!'), "deliver_later" | "deliver_now" | "deliver" | "message")
+            .then(|| self.deliver(mailer, action))?;
         Some(match site.name.trim_end_matches('!') {
             "deliver_later" => {
                 let mut outcome = self.enqueued(mailer, built);
@@ -153,15 +183,23 @@ impl Walker<'_, '_, '_> {
                 if site.is_bang() { outcome.raising("Interactor::Failure") } else { outcome }
             }
             (Role::Interactor, false, "context") => Outcome::quiet(Type::foreign(CONTEXT)),
-            (Role::Interaction, true, "run!") => self.run_wrapped(instance, "execute", "execute".into(), &none).raising("ActiveInteraction::InvalidInteractionError"),
-            (Role::Interaction, true, "run") => self.run_wrapped(instance, "execute", "execute".into(), &none).giving(Atom::Object(instance, Row::Either)),
-            (Role::Interaction, false, "result") => Outcome::quiet(self.send_named(&Atom::Object(instance, Row::Either).into(), "execute", &none).returns),
+            (Role::Interaction, true, "run!") => self
+                .run_wrapped(instance, "execute", "execute".into(), &none)
+                .raising("ActiveInteraction::InvalidInteractionError"),
+            (Role::Interaction, true, "run") => self
+                .run_wrapped(instance, "execute", "execute".into(), &none)
+                .giving(Atom::Object(instance, Row::Either)),
+            (Role::Interaction, false, "result") => {
+                Outcome::quiet(self.send_named(&Atom::Object(instance, Row::Either).into(), "execute", &none).returns)
+            }
             (Role::Interaction, false, "compose") => {
                 let mut composed = self.send_named(&site.args.at(0), "run!", &site.args.after(1));
                 composed.facts.raises.clear();
                 composed
             }
-            (Role::Interaction, false, "valid?" | "invalid?" | "errors" | "inputs") => Outcome::quiet(Type::foreign("errors")),
+            (Role::Interaction, false, "valid?" | "invalid?" | "errors" | "inputs") => {
+                Outcome::quiet(Type::foreign("errors"))
+            }
             _ => return None,
         })
     }

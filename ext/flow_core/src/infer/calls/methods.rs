@@ -30,8 +30,14 @@ impl Walker<'_, '_, '_> {
                 Outcome::quiet(site.args.at(0))
             }
             Body::Delegate { to, method } => self.delegate(receiver, row, to, &site.named(method)),
-            Body::Foreign(name) => self.beyond_app(receiver, row, &site.named(name)).unwrap_or_else(|| Outcome::plain(Type::unknown())),
-            Body::Macro => world.rails.generated(method).map(|meaning| self.call_generated(receiver, row, meaning, site)).unwrap_or_default(),
+            Body::Foreign(name) => {
+                self.beyond_app(receiver, row, &site.named(name)).unwrap_or_else(|| Outcome::plain(Type::unknown()))
+            }
+            Body::Macro => world
+                .rails
+                .generated(method)
+                .map(|meaning| self.call_generated(receiver, row, meaning, site))
+                .unwrap_or_default(),
             Body::Undefined => Outcome::default(),
         }
     }
@@ -41,7 +47,10 @@ impl Walker<'_, '_, '_> {
         let mut outcome = Outcome::plain(self.enter(routine, args));
         outcome.yields = self.store.read(Slot::Yield(routine));
         outcome.facts.targets.push(routine);
-        if self.facts.is_some() && routine.receiver == self.routine.receiver && self.world.role(routine.receiver) == Role::Controller {
+        if self.facts.is_some()
+            && routine.receiver == self.routine.receiver
+            && self.world.role(routine.receiver) == Role::Controller
+        {
             outcome.facts.arguments = Some(args.clone());
         }
         outcome
@@ -89,7 +98,8 @@ impl Walker<'_, '_, '_> {
         } else if to.starts_with('@') {
             self.read_instance(receiver, to)
         } else if to.starts_with(char::is_uppercase) {
-            let class = crate::rails::class_near(&self.world.program, receiver.class(), &to).or_else(|| self.world.program.namespace_named(&to));
+            let class = crate::rails::class_near(&self.world.program, receiver.class(), &to)
+                .or_else(|| self.world.program.namespace_named(&to));
             class.map_or_else(|| Type::foreign(&to), |class| self.world.type_of(&class.into()))
         } else {
             to.split('.').fold(own, |object, reader| {
@@ -98,7 +108,10 @@ impl Walker<'_, '_, '_> {
                 read.returns
             })
         };
-        let mut outcome = self.send(&target, &Site { on_self: to == "self", receiver_name: Some(to.trim_start_matches('@').into()), ..*site });
+        let mut outcome = self.send(
+            &target,
+            &Site { on_self: to == "self", receiver_name: Some(to.trim_start_matches('@').into()), ..*site },
+        );
         outcome.facts.before.splice(..0, way);
         self.delegations -= 1;
         outcome
@@ -116,19 +129,40 @@ impl Walker<'_, '_, '_> {
         if vocabulary::is_core(site.name) && site.on_self {
             return None;
         }
-        if let Some(entry) = world.find(receiver.side, "method_missing".into()).filter(|_| !is_record || world.rails.columns(class).is_some()) {
+        if let Some(entry) = world
+            .find(receiver.side, "method_missing".into())
+            .filter(|_| !is_record || world.rails.columns(class).is_some())
+        {
             let mut args = site.args.clone();
             args.given.insert(0, Atom::Sym(site.name).into());
-            let mut outcome = self.call_method(world.receiver(receiver.side, receiver.open), row, entry.method, &Site { args: &args, ..*site });
-            let is_whole = world.hierarchy.ancestors(receiver.side).iter().all(|side| world.program[side.namespace].is_app() || world.name(side.namespace) == "Object");
+            let mut outcome = self.call_method(
+                world.receiver(receiver.side, receiver.open),
+                row,
+                entry.method,
+                &Site { args: &args, ..*site },
+            );
+            let is_whole = world
+                .hierarchy
+                .ancestors(receiver.side)
+                .iter()
+                .all(|side| world.program[side.namespace].is_app() || world.name(side.namespace) == "Object");
             (outcome.facts.kind, outcome.facts.inferred) = (CallKind::Dispatch, !is_whole);
             return Some(outcome);
         }
         // With no schema, a model's bare names that nothing defines are taken for its columns.
-        if is_record && world.rails.columns(class).is_none() && site.args.given.len() == usize::from(site.name.ends_with('=')) && !site.is_bang() && !site.has_block {
+        if is_record
+            && world.rails.columns(class).is_none()
+            && site.args.given.len() == usize::from(site.name.ends_with('='))
+            && !site.is_bang()
+            && !site.has_block
+        {
             return Some(Outcome::quiet(Type::unknown()));
         }
-        let may_define_it = world.hierarchy.ancestors(receiver.side).iter().any(|side| world.program[side.namespace].has_unknown_methods);
+        let may_define_it = world
+            .hierarchy
+            .ancestors(receiver.side)
+            .iter()
+            .any(|side| world.program[side.namespace].has_unknown_methods);
         (may_define_it && !vocabulary::is_core(site.name)).then(|| Outcome::unfollowed(Reason::Dynamic))
     }
 
@@ -152,10 +186,20 @@ impl Walker<'_, '_, '_> {
     pub(super) fn core_extension(&mut self, site: &Site) -> Option<Outcome> {
         let world = self.world;
         let is_core_class = |side: &&crate::program::Side| {
-            matches!(world.name(side.namespace).as_str(), "String" | "Symbol" | "Array" | "Hash" | "Integer" | "Numeric" | "Date" | "Time" | "Object")
+            matches!(
+                world.name(side.namespace).as_str(),
+                "String" | "Symbol" | "Array" | "Hash" | "Integer" | "Numeric" | "Date" | "Time" | "Object"
+            )
         };
-        let side = *world.hierarchy.definers(site.name).iter().filter(|side| !side.singleton).find(is_core_class).filter(|_| !vocabulary::is_core(site.name))?;
-        let mut outcome = self.call_method(Receiver::exactly(side), Row::Either, world.find(side, site.name)?.method, site);
+        let side = *world
+            .hierarchy
+            .definers(site.name)
+            .iter()
+            .filter(|side| !side.singleton)
+            .find(is_core_class)
+            .filter(|_| !vocabulary::is_core(site.name))?;
+        let mut outcome =
+            self.call_method(Receiver::exactly(side), Row::Either, world.find(side, site.name)?.method, site);
         outcome.facts.inferred = true;
         Some(outcome)
     }

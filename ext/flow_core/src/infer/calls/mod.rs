@@ -124,7 +124,8 @@ impl FromIterator<Outcome> for Outcome {
 impl CallFacts {
     /// None if there is nothing to show for it.
     pub(super) fn into_implicit(self, cause: &str, method: impl Into<Name>) -> Option<Implicit> {
-        let shows = !self.targets.is_empty() || !self.stages.is_empty() || self.effect.is_some() || !self.before.is_empty();
+        let shows =
+            !self.targets.is_empty() || !self.stages.is_empty() || self.effect.is_some() || !self.before.is_empty();
         shows.then(|| Implicit { cause: cause.into(), method: method.into(), condition: None, call: self })
     }
 }
@@ -145,11 +146,15 @@ impl Walker<'_, '_, '_> {
         let mut outcome = match answered {
             Some(outcome) if !is_unsure || outcome.facts.matters() || vocabulary::is_core(site.name) => outcome,
             known if is_unsure => known.into_iter().chain([self.send_unknown(receiver, site)]).collect(),
-            _ => Outcome::of(vocabulary::kind_of(site.name), if some_unanswered { Type::unknown() } else { Type::default() }),
+            _ => Outcome::of(
+                vocabulary::kind_of(site.name),
+                if some_unanswered { Type::unknown() } else { Type::default() },
+            ),
         };
         let is_linked = !outcome.facts.targets.is_empty();
         let rests_on_receiver = is_linked || !outcome.facts.writes.is_empty();
-        outcome.facts.inferred |= rests_on_receiver && (receiver.unknown || receiver.guessed || (is_linked && some_foreign && vocabulary::is_core(site.name)));
+        outcome.facts.inferred |= rests_on_receiver
+            && (receiver.unknown || receiver.guessed || (is_linked && some_foreign && vocabulary::is_core(site.name)));
         outcome.returns.guessed |= receiver.guessed && !outcome.returns.is_blank();
         outcome.returns.unknown |= receiver.unknown;
         outcome.yields.guessed |= receiver.guessed;
@@ -170,10 +175,14 @@ impl Walker<'_, '_, '_> {
             Atom::List(_) | Atom::Tuple(_) => self.list_call(atom, site),
             Atom::Hash(shape) => self.hash_call(shape, site),
             Atom::Params(path) => self.params_call(*path, site),
-            Atom::Proc(_) if matches!(site.name.as_str(), "call" | "[]" | "yield") => Some(self.call_procs(&atom.clone().into(), None, site.args)),
+            Atom::Proc(_) if matches!(site.name.as_str(), "call" | "[]" | "yield") => {
+                Some(self.call_procs(&atom.clone().into(), None, site.args))
+            }
             Atom::Mail(mailer, action) => self.mail_call(*mailer, *action, site),
             Atom::Delayed(receiver) => Some(self.delayed_call(*receiver, site)),
-            Atom::Foreign(path) => return self.object_call(atom, site).or_else(|| Some(self.foreign_call(*path, site))),
+            Atom::Foreign(path) => {
+                return self.object_call(atom, site).or_else(|| Some(self.foreign_call(*path, site)));
+            }
             Atom::BlockResult | Atom::BlockElements => return None,
             _ => self.string_call(atom, site),
         };
@@ -191,7 +200,9 @@ impl Walker<'_, '_, '_> {
         }
         let mut outcome: Outcome = found.iter().map(|&(on, method)| self.call_method(on, row, method, site)).collect();
         // Only some subclasses define it, so the others get Rails' own.
-        if world.find(receiver.side, site.name).is_none() && let Some(inherited) = self.beyond_app(receiver, row, site) {
+        if world.find(receiver.side, site.name).is_none()
+            && let Some(inherited) = self.beyond_app(receiver, row, site)
+        {
             outcome = inherited.or(outcome);
             outcome.facts.inferred = true;
         }
@@ -203,7 +214,9 @@ impl Walker<'_, '_, '_> {
         let by_role = match (self.world.role(receiver), receiver.side.singleton) {
             (Role::Model, false) => self.record_call(receiver, row, site),
             (Role::Model, true) => self.model_class_call(receiver, site),
-            (Role::Controller, false) => self.controller_call(receiver, site).or_else(|| self.authorization_call(receiver, site)),
+            (Role::Controller, false) => {
+                self.controller_call(receiver, site).or_else(|| self.authorization_call(receiver, site))
+            }
             (Role::Mailer, true) => self.mailer_call(receiver.class(), site),
             (Role::Current, true) => self.current_call(receiver, site),
             (Role::Interactor | Role::Interaction, _) => self.service_call(receiver, site),
@@ -220,13 +233,16 @@ impl Walker<'_, '_, '_> {
         let (world, receiver) = (self.world, self.routine.receiver);
         let Code::Method(current) = self.routine.code else { return Outcome::plain(Type::unknown()) };
         let site = site.named(world.program[current].name);
-        let found = world.overrides(receiver, |side| world.program.find_super_in(world.hierarchy.ancestors(side), current));
+        let found =
+            world.overrides(receiver, |side| world.program.find_super_in(world.hierarchy.ancestors(side), current));
         if !found.is_empty() {
             return found.iter().map(|&(on, method)| self.call_method(on, Row::Either, method, &site)).collect();
         }
         let inherited = match (site.name.as_str(), self.self_type.atoms()) {
             ("initialize", _) => None,
-            (_, [relation @ Atom::Relation(..)]) => self.send_to(&relation.clone(), &Site { on_self: false, ..site }).filter(|it| it.facts.effect.is_some()),
+            (_, [relation @ Atom::Relation(..)]) => {
+                self.send_to(&relation.clone(), &Site { on_self: false, ..site }).filter(|it| it.facts.effect.is_some())
+            }
             _ => self.beyond_app(receiver, Row::Either, &site),
         };
         inherited.unwrap_or_else(|| Outcome::plain(Type::unknown()))
@@ -247,12 +263,23 @@ impl Walker<'_, '_, '_> {
     fn hints_for(&self, receiver: &Type, name: Name) -> Vec<Hint> {
         let is_of = |class: Name| {
             receiver.atoms().iter().any(|atom| match atom {
-                Atom::Object(own, _) => self.world.hierarchy.ancestors(own.class().instances()).iter().any(|side| self.world.name(side.namespace) == class),
+                Atom::Object(own, _) => self
+                    .world
+                    .hierarchy
+                    .ancestors(own.class().instances())
+                    .iter()
+                    .any(|side| self.world.name(side.namespace) == class),
                 Atom::Foreign(path) => path.split('.').next() == Some(class.as_str()),
                 _ => false,
             })
         };
-        self.world.hints.named(name).iter().filter(|(class, _)| class.is_none_or(is_of)).map(|(_, hint)| *hint).collect()
+        self.world
+            .hints
+            .named(name)
+            .iter()
+            .filter(|(class, _)| class.is_none_or(is_of))
+            .map(|(_, hint)| *hint)
+            .collect()
     }
 
     pub(super) fn hinted_type(&self, receiver: &Type, name: Name) -> Option<Type> {
@@ -273,8 +300,12 @@ impl Walker<'_, '_, '_> {
             match hint {
                 Hint::Noise => outcome.facts = CallFacts::default(),
                 Hint::Io => *outcome = std::mem::take(outcome).with_effect(Effect::Io, None),
-                Hint::Enqueue => outcome.facts = self.custom_enqueue(receiver, site, std::mem::take(&mut outcome.facts)),
-                Hint::Gives(..) => outcome.returns = self.hinted_type(receiver, site.name).unwrap_or_else(Type::unknown),
+                Hint::Enqueue => {
+                    outcome.facts = self.custom_enqueue(receiver, site, std::mem::take(&mut outcome.facts))
+                }
+                Hint::Gives(..) => {
+                    outcome.returns = self.hinted_type(receiver, site.name).unwrap_or_else(Type::unknown)
+                }
             }
         }
     }

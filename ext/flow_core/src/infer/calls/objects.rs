@@ -17,15 +17,22 @@ impl Walker<'_, '_, '_> {
         let itself = || Type::from(atom.clone());
         Some(match site.name.as_str() {
             "dup" | "clone" | "deep_dup" => match atom {
-                Atom::Object(receiver, _) if self.world.role(*receiver) == Role::Model => Outcome::quiet(Atom::Object(*receiver, Row::New)),
+                Atom::Object(receiver, _) if self.world.role(*receiver) == Role::Model => {
+                    Outcome::quiet(Atom::Object(*receiver, Row::New))
+                }
                 _ => Outcome::quiet(itself()),
             },
             "freeze" | "itself" | "presence" | "extend" | "presence_in" => Outcome::quiet(itself()),
             "tap" => Outcome::quiet(itself()).yielding([itself()]),
             "then" | "yield_self" => Outcome::quiet(Atom::BlockResult).yielding([itself()]),
-            "instance_eval" | "instance_exec" => Outcome { block_self: Some(itself()), ..Outcome::quiet(Atom::BlockResult).yielding(site.args.given.clone()) },
+            "instance_eval" | "instance_exec" => Outcome {
+                block_self: Some(itself()),
+                ..Outcome::quiet(Atom::BlockResult).yielding(site.args.given.clone())
+            },
             "class" => match atom {
-                Atom::Object(own, _) if !own.side.singleton => Outcome::quiet(Atom::Object(self.world.receiver(own.class().singleton(), own.open), Row::Either)),
+                Atom::Object(own, _) if !own.side.singleton => {
+                    Outcome::quiet(Atom::Object(self.world.receiver(own.class().singleton(), own.open), Row::Either))
+                }
                 _ => Outcome::quiet(Type::foreign("Class")),
             },
             "is_a?" | "kind_of?" => {
@@ -50,7 +57,9 @@ impl Walker<'_, '_, '_> {
                     "present?" => &["blank?", "empty?"],
                     _ => &["empty?"],
                 };
-                outcome.facts.before.extend(asked.iter().find_map(|name| self.implicit(&itself(), name, "implicit", &Arguments::default())));
+                outcome.facts.before.extend(
+                    asked.iter().find_map(|name| self.implicit(&itself(), name, "implicit", &Arguments::default())),
+                );
                 outcome
             }
             _ if site.on_self => return self.kernel_call(site),
@@ -103,7 +112,9 @@ impl Walker<'_, '_, '_> {
         let (mut outcome, raised) = (Outcome::of(CallKind::Raise, Type::default()), site.args.at(0));
         let is_message = raised.atoms().iter().any(|atom| matches!(atom, Atom::Str(_) | Atom::Affixed(..)));
         outcome.facts.raises = match self.rescuing.last() {
-            Some(rescued) if site.args.is_empty() || raised.atoms() == [Atom::Foreign("exception".into())] => rescued.clone(),
+            Some(rescued) if site.args.is_empty() || raised.atoms() == [Atom::Foreign("exception".into())] => {
+                rescued.clone()
+            }
             _ if is_message || site.args.is_empty() => vec!["RuntimeError".into()],
             _ => self.world.class_names(&raised),
         };
@@ -120,10 +131,22 @@ impl Walker<'_, '_, '_> {
         let (written, rest, receiver) = (site.args.at(0), site.args.after(1), Type::from(atom.clone()));
         let mut names: Vec<Name> = written.names().collect();
         let is_literal = written.only_names().is_some();
-        for (start, end) in written.atoms().iter().filter_map(|it| if let Atom::Affixed(start, end) = it { Some((start, end)) } else { None }) {
-            let tables = receiver.receivers().flat_map(|own| self.world.sides(own)).flat_map(|side| self.world.hierarchy.ancestors(side));
+        for (start, end) in written
+            .atoms()
+            .iter()
+            .filter_map(|it| if let Atom::Affixed(start, end) = it { Some((start, end)) } else { None })
+        {
+            let tables = receiver
+                .receivers()
+                .flat_map(|own| self.world.sides(own))
+                .flat_map(|side| self.world.hierarchy.ancestors(side));
             let defined = tables.flat_map(|&side| self.world.program.table(side).methods.keys().copied());
-            let fits = |name: &Name| start.len() + end.len() > 1 && name.len() > start.len() + end.len() && name.starts_with(start.as_str()) && name.ends_with(end.as_str());
+            let fits = |name: &Name| {
+                start.len() + end.len() > 1
+                    && name.len() > start.len() + end.len()
+                    && name.starts_with(start.as_str())
+                    && name.ends_with(end.as_str())
+            };
             crate::infer::facts::add_new(&mut names, defined.filter(fits));
         }
         if names.len() > MOST_DISPATCHED || self.delegations > 2 {
@@ -145,7 +168,9 @@ impl Walker<'_, '_, '_> {
     }
 
     fn reflect_on_variable(&mut self, atom: &Atom, site: &Site) -> Outcome {
-        let (Atom::Object(receiver, _), Some(names)) = (atom, site.args.at(0).only_names()) else { return Outcome::quiet(Type::unknown()) };
+        let (Atom::Object(receiver, _), Some(names)) = (atom, site.args.at(0).only_names()) else {
+            return Outcome::quiet(Type::unknown());
+        };
         if site.name == "instance_variable_set" {
             names.iter().for_each(|&name| self.write_instance(*receiver, name, &site.args.at(1)));
             return Outcome::quiet(site.args.at(1));
@@ -159,17 +184,28 @@ impl Walker<'_, '_, '_> {
             return self.enumerable_object(receiver, site);
         }
         let below = |deep: bool| {
-            let classes = world.hierarchy.descendants(class).iter().filter(|&&it| deep || world.program[it].superclass == Some(class));
+            let classes = world
+                .hierarchy
+                .descendants(class)
+                .iter()
+                .filter(|&&it| deep || world.program[it].superclass == Some(class));
             Type::list(classes.map(|&it| world.class_object(it)).collect())
         };
         Some(match site.name.as_str() {
             "new" if world.program[class].is_class => self.instantiate(receiver, site.args),
             "instance" | "allocate" => Outcome::quiet(world.instance(class, receiver.open, Row::Either)),
-            "name" | "to_s" => Outcome::quiet(world.sides(receiver).map(|side| Type::from(Atom::Str(world.name(side.namespace)))).collect::<Type>()),
-            "superclass" => Outcome::quiet(world.program[class].superclass.map_or_else(Type::unknown, |above| world.type_of(&above.into()))),
+            "name" | "to_s" => Outcome::quiet(
+                world.sides(receiver).map(|side| Type::from(Atom::Str(world.name(side.namespace)))).collect::<Type>(),
+            ),
+            "superclass" => Outcome::quiet(
+                world.program[class].superclass.map_or_else(Type::unknown, |above| world.type_of(&above.into())),
+            ),
             "subclasses" | "descendants" => Outcome::quiet(below(site.name == "descendants")),
             "const_get" => Outcome::quiet(self.constantize(Some(class), &site.args.at(0))),
-            "class_eval" | "module_eval" => Outcome { block_self: Some(Atom::Object(receiver, Row::Either).into()), ..Outcome::plain(Type::unknown()) },
+            "class_eval" | "module_eval" => Outcome {
+                block_self: Some(Atom::Object(receiver, Row::Either).into()),
+                ..Outcome::plain(Type::unknown())
+            },
             _ => return None,
         })
     }
@@ -179,16 +215,25 @@ impl Walker<'_, '_, '_> {
         let receiver = Receiver { side: Side { singleton: false, ..class.side }, open: class.open };
         let role = world.role(receiver);
         let made = Type::from(Atom::Object(receiver, if role == Role::Model { Row::New } else { Row::Either }));
-        let (site, found) = (Site::new("initialize", args), world.overrides(receiver, |side| world.find(side, "initialize".into())));
-        let mut outcome: Outcome = found.iter().map(|&(on, method)| self.call_method(on, Row::New, method, &site)).collect();
-        if matches!(role, Role::Model | Role::ActiveModel) && (found.is_empty() || role == Role::Model) && !args.is_empty() {
+        let (site, found) =
+            (Site::new("initialize", args), world.overrides(receiver, |side| world.find(side, "initialize".into())));
+        let mut outcome: Outcome =
+            found.iter().map(|&(on, method)| self.call_method(on, Row::New, method, &site)).collect();
+        if matches!(role, Role::Model | Role::ActiveModel)
+            && (found.is_empty() || role == Role::Model)
+            && !args.is_empty()
+        {
             outcome.facts.after = self.assign_attributes(receiver, Row::New, &args.at(0));
         }
         outcome.facts.after.extend(self.load_callbacks(receiver, &["initialize"]));
         let members = world.program.superclasses(class.class()).flat_map(|class| &world.program[class].members);
         for (index, member) in members.enumerate() {
             let by_keyword = args.option(member).filter(|value| !value.is_blank());
-            self.write_instance(receiver, format!("@{member}").into(), &by_keyword.unwrap_or_else(|| args.at(index)).or_nil());
+            self.write_instance(
+                receiver,
+                format!("@{member}").into(),
+                &by_keyword.unwrap_or_else(|| args.at(index)).or_nil(),
+            );
         }
         if world.program.inherits(class.class(), "SimpleDelegator") {
             self.write_instance(receiver, "@__wrapped".into(), &args.at(0));
@@ -203,7 +248,9 @@ impl Walker<'_, '_, '_> {
     /// `Enumerable` and `Comparable` call back into `each` and `<=>`.
     fn enumerable_object(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         let (world, own) = (self.world, Type::from(Atom::Object(receiver, Row::Either)));
-        let mixes_in = |module: &str| world.hierarchy.ancestors(receiver.side).iter().any(|side| world.name(side.namespace) == module);
+        let mixes_in = |module: &str| {
+            world.hierarchy.ancestors(receiver.side).iter().any(|side| world.name(side.namespace) == module)
+        };
         if matches!(site.name.as_str(), "<" | "<=" | ">" | ">=" | "between?" | "clamp") {
             let mut outcome = Outcome::quiet(Type::plain());
             outcome.facts.before.extend(self.implicit(&own, "<=>", "implicit", site.args));
@@ -223,7 +270,8 @@ impl Walker<'_, '_, '_> {
         let instance = self.world.instance(class.class(), false, Row::Either);
         if matches!(site.name.as_str(), "set" | "with") {
             let mut outcome = Outcome::quiet(Atom::BlockResult);
-            outcome.facts.before = self.assign_attributes(Receiver::exactly(class.class().instances()), Row::Either, &site.args.at(0));
+            outcome.facts.before =
+                self.assign_attributes(Receiver::exactly(class.class().instances()), Row::Either, &site.args.at(0));
             return Some(outcome);
         }
         self.world.find(class.class().instances(), site.name).map(|_| self.send(&instance, site))

@@ -55,8 +55,19 @@ pub(super) static METHODS: Table<Does> = Table::new(&[
 /// What Active Model puts before and after a column's name.
 const ATTRIBUTE_PREFIXES: &[&str] = &["saved_change_to_", "will_save_change_to_", ""];
 const ATTRIBUTE_SUFFIXES: &[&str] = &[
-    "_before_last_save", "_before_type_cast", "_previously_changed?", "_previously_was", "_previous_change", "_in_database",
-    "_will_change!", "_changed?", "_change", "_was", "?", "=", "",
+    "_before_last_save",
+    "_before_type_cast",
+    "_previously_changed?",
+    "_previously_was",
+    "_previous_change",
+    "_in_database",
+    "_will_change!",
+    "_changed?",
+    "_change",
+    "_was",
+    "?",
+    "=",
+    "",
 ];
 
 impl Walker<'_, '_, '_> {
@@ -79,22 +90,35 @@ impl Walker<'_, '_, '_> {
             Does::UpdateAttribute => {
                 let mut outcome = self.write_record(receiver, likely_row, false, false);
                 for name in args.at(0).names() {
-                    outcome.facts.before.extend(self.implicit(&itself.clone().into(), &format!("{name}="), "assign", &args.after(1)));
+                    outcome.facts.before.extend(self.implicit(
+                        &itself.clone().into(),
+                        &format!("{name}="),
+                        "assign",
+                        &args.after(1),
+                    ));
                 }
                 outcome
             }
-            Does::Direct(verb) => Outcome::plain(Type::plain()).writing([world.rails.write(&world.program, verb, receiver.class())]),
+            Does::Direct(verb) => {
+                Outcome::plain(Type::plain()).writing([world.rails.write(&world.program, verb, receiver.class())])
+            }
             Does::Destroy if site.is_bang() => self.destroy(receiver).giving(itself),
-            Does::Destroy => self.for_each_kind(receiver, Sequence::Destroy).with_effect(Effect::Write, None).giving(itself),
+            Does::Destroy => {
+                self.for_each_kind(receiver, Sequence::Destroy).with_effect(Effect::Write, None).giving(itself)
+            }
             Does::Touch => self.for_each_kind(receiver, Sequence::Touch).with_effect(Effect::Write, None),
-            Does::Validate if site.is_bang() => self.for_each_kind(receiver, Sequence::Validate).raising("ActiveRecord::RecordInvalid"),
+            Does::Validate if site.is_bang() => {
+                self.for_each_kind(receiver, Sequence::Validate).raising("ActiveRecord::RecordInvalid")
+            }
             Does::Validate => self.for_each_kind(receiver, Sequence::Validate),
             Does::Assign => self.assigning(receiver, row, site),
             Does::Lock => Outcome::plain(itself).with_effect(Effect::Lock, None),
             Does::WithLock => Outcome::of(CallKind::Transaction, Atom::BlockResult).with_effect(Effect::Lock, None),
             Does::Transaction => Outcome::of(CallKind::Transaction, Atom::BlockResult),
             Does::Reload => Outcome::plain(Atom::Object(receiver, Row::Stored)),
-            Does::Become => Outcome::plain(args.at(0).classes().map(|class| world.instance(class, false, row)).collect::<Type>()),
+            Does::Become => {
+                Outcome::plain(args.at(0).classes().map(|class| world.instance(class, false, row)).collect::<Type>())
+            }
             Does::Read => Outcome::quiet(Type::plain()),
         })
     }
@@ -111,7 +135,9 @@ impl Walker<'_, '_, '_> {
 
     pub(super) fn active_model_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         match METHODS.get(site.name) {
-            Some(Does::Validate) if site.is_bang() => Some(self.run_sequence(receiver, Sequence::Validate).raising("ActiveModel::ValidationError")),
+            Some(Does::Validate) if site.is_bang() => {
+                Some(self.run_sequence(receiver, Sequence::Validate).raising("ActiveModel::ValidationError"))
+            }
             Some(Does::Validate) => Some(self.run_sequence(receiver, Sequence::Validate)),
             Some(Does::Assign) => Some(self.assigning(receiver, Row::Either, site)),
             _ if site.name == "run_callbacks" => self.custom_callbacks(receiver, site),
@@ -127,7 +153,8 @@ impl Walker<'_, '_, '_> {
 
     /// The save inside `update` or `create`, which goes through the app's own `save` if it has one.
     pub(super) fn save(&mut self, receiver: Receiver, row: Row, bang: bool) -> Outcome {
-        self.through_override(receiver, row, if bang { "save!" } else { "save" }).unwrap_or_else(|| self.write_record(receiver, row, true, bang))
+        self.through_override(receiver, row, if bang { "save!" } else { "save" })
+            .unwrap_or_else(|| self.write_record(receiver, row, true, bang))
     }
 
     /// The `destroy` inside `destroy!`, `destroy_all` or `dependent:`.
@@ -145,7 +172,10 @@ impl Walker<'_, '_, '_> {
     fn write_record(&mut self, receiver: Receiver, row: Row, validate: bool, bang: bool) -> Outcome {
         let sequences = [(Row::New, Sequence::Update { validate }), (Row::Stored, Sequence::Create { validate })];
         let possible = sequences.into_iter().filter(|(ruled_out_by, _)| *ruled_out_by != row);
-        let outcome = possible.map(|(_, sequence)| self.for_each_kind(receiver, sequence)).collect::<Outcome>().with_effect(Effect::Write, None);
+        let outcome = possible
+            .map(|(_, sequence)| self.for_each_kind(receiver, sequence))
+            .collect::<Outcome>()
+            .with_effect(Effect::Write, None);
         let world = self.world;
         let can_fail = || world.sides(receiver).any(|side| world.rails.has_validations(&world.program, side.namespace));
         if bang && validate && can_fail() { outcome.raising("ActiveRecord::RecordInvalid") } else { outcome }
@@ -155,25 +185,45 @@ impl Walker<'_, '_, '_> {
     pub(super) fn for_each_kind(&mut self, receiver: Receiver, sequence: Sequence) -> Outcome {
         let world = self.world;
         let differs = |side: &crate::program::Side| {
-            let has_own_table = || world.program[side.namespace].superclass.is_some_and(|above| world.rails.table(above) != world.rails.table(side.namespace));
-            world.rails.is_concrete_model(&world.program, side.namespace) && (*side == receiver.side || world.rails.has_own_callbacks(side.namespace) || has_own_table())
+            let has_own_table = || {
+                world.program[side.namespace]
+                    .superclass
+                    .is_some_and(|above| world.rails.table(above) != world.rails.table(side.namespace))
+            };
+            world.rails.is_concrete_model(&world.program, side.namespace)
+                && (*side == receiver.side || world.rails.has_own_callbacks(side.namespace) || has_own_table())
         };
-        world.sides(receiver).filter(differs).map(|side| self.run_sequence(Receiver { side, open: true }, sequence)).collect()
+        world
+            .sides(receiver)
+            .filter(differs)
+            .map(|side| self.run_sequence(Receiver { side, open: true }, sequence))
+            .collect()
     }
 
     /// The writers that mass assignment calls. Where the keys are not known, that is any of the app's.
     pub(super) fn assign_attributes(&mut self, receiver: Receiver, row: Row, attributes: &Type) -> Vec<Implicit> {
         let (world, record) = (self.world, Type::from(Atom::Object(receiver, row)));
-        let mut given: Vec<(Name, Type)> = attributes.shape().map(|shape| shape.entries().iter().map(|(key, value)| (format!("{key}=").into(), value.clone())).collect()).unwrap_or_default();
-        let is_open = attributes.unknown || attributes.atoms().iter().any(|atom| match atom {
-            Atom::Hash(shape) => shape.is_open(),
-            other => matches!(other, Atom::Params(_) | Atom::Plain),
-        });
+        let mut given: Vec<(Name, Type)> = attributes
+            .shape()
+            .map(|shape| shape.entries().iter().map(|(key, value)| (format!("{key}=").into(), value.clone())).collect())
+            .unwrap_or_default();
+        let is_open = attributes.unknown
+            || attributes.atoms().iter().any(|atom| match atom {
+                Atom::Hash(shape) => shape.is_open(),
+                other => matches!(other, Atom::Params(_) | Atom::Plain),
+            });
         if is_open {
-            let tables = world.hierarchy.ancestors(receiver.side).iter().flat_map(|&side| &world.program.table(side).methods);
-            for (&name, entry) in tables.filter(|(name, entry)| name.ends_with('=') && name.starts_with(char::is_alphabetic) && entry.visibility == Visibility::Public) {
-                let is_nested = matches!(world.rails.generated(entry.method), Some(Generated::Association(_, Accessor::WriteAttributes)));
-                let has_code = matches!(world.program[entry.method].body, Body::Def(..) | Body::Block(_)) && !name.ends_with("attributes=");
+            let tables =
+                world.hierarchy.ancestors(receiver.side).iter().flat_map(|&side| &world.program.table(side).methods);
+            for (&name, entry) in tables.filter(|(name, entry)| {
+                name.ends_with('=') && name.starts_with(char::is_alphabetic) && entry.visibility == Visibility::Public
+            }) {
+                let is_nested = matches!(
+                    world.rails.generated(entry.method),
+                    Some(Generated::Association(_, Accessor::WriteAttributes))
+                );
+                let has_code = matches!(world.program[entry.method].body, Body::Def(..) | Body::Block(_))
+                    && !name.ends_with("attributes=");
                 if (has_code || is_nested) && !given.iter().any(|(known, _)| *known == name) {
                     given.push((name, Atom::Missing.into()));
                 }

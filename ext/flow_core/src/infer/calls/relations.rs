@@ -45,17 +45,26 @@ pub(super) static METHODS: Table<Does> = Table::new(&[
     ("new build", Does::Build),
     ("find_or_initialize_by first_or_initialize", Does::FindOrBuild),
     ("create create!", Does::Create),
-    ("find_or_create_by find_or_create_by! first_or_create first_or_create! create_or_find_by create_or_find_by!", Does::FindOrCreate),
+    (
+        "find_or_create_by find_or_create_by! first_or_create first_or_create! create_or_find_by create_or_find_by!",
+        Does::FindOrCreate,
+    ),
     ("update update!", Does::Update),
     ("destroy destroy_all destroy_by", Does::Destroy),
-    ("update_all touch_all update_counters increment_counter decrement_counter reset_counters", Does::Direct(&["update"])),
+    (
+        "update_all touch_all update_counters increment_counter decrement_counter reset_counters",
+        Does::Direct(&["update"]),
+    ),
     ("delete delete_all delete_by", Does::Direct(&["delete"])),
     ("insert insert! insert_all insert_all! upsert upsert_all import import!", Does::Direct(&["insert"])),
     ("find_each", Does::Each),
     ("find_in_batches in_batches", Does::Batches),
     ("to_a records find_by_sql", Does::Load),
-    ("count sum average minimum maximum calculate pluck pick ids exists? any? none? many? one? empty? size to_sql table_name \
-      quoted_table_name primary_key column_names columns_hash human_attribute_name model_name sti_name arel_table", Does::Calculate),
+    (
+        "count sum average minimum maximum calculate pluck pick ids exists? any? none? many? one? empty? size to_sql table_name \
+      quoted_table_name primary_key column_names columns_hash human_attribute_name model_name sti_name arel_table",
+        Does::Calculate,
+    ),
     ("transaction", Does::Transaction),
     ("connection lease_connection with_connection", Does::Connection),
 ]);
@@ -63,25 +72,39 @@ pub(super) static METHODS: Table<Does> = Table::new(&[
 impl Walker<'_, '_, '_> {
     pub(super) fn model_class_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         match site.name.as_str() {
-            "table_name" if let Some(table) = self.world.rails.table(receiver.class()) => Some(Outcome::quiet(Atom::Str(table))),
-            "base_class" => Some(Outcome::quiet(self.world.class_object(self.world.variable_holder(Receiver::exactly(receiver.class().instances())).class()))),
+            "table_name" if let Some(table) = self.world.rails.table(receiver.class()) => {
+                Some(Outcome::quiet(Atom::Str(table)))
+            }
+            "base_class" => Some(Outcome::quiet(
+                self.world
+                    .class_object(self.world.variable_holder(Receiver::exactly(receiver.class().instances())).class()),
+            )),
             name if name.starts_with("sanitize_sql") => Some(Outcome::quiet(site.args.at(0).flattened())),
             _ => self.query(receiver, None, site),
         }
     }
 
-    pub(super) fn relation_call(&mut self, class: NamespaceId, via: Option<AssociationId>, site: &Site) -> Option<Outcome> {
+    pub(super) fn relation_call(
+        &mut self,
+        class: NamespaceId,
+        via: Option<AssociationId>,
+        site: &Site,
+    ) -> Option<Outcome> {
         let (world, model) = (self.world, Receiver::exactly(class.singleton()));
         if let Some(outcome) = via.and_then(|id| self.collection_call(id, class, site)) {
             return Some(outcome);
         }
         let loaded = Atom::List(Atom::Relation(class, None).elements().into());
-        let takes_block = site.has_block && matches!(site.name.as_str(), "select" | "find" | "count" | "sum" | "any?" | "none?" | "many?" | "one?");
-        let is_rails_own = METHODS.get(site.name).is_some() && !matches!(site.name.as_str(), "page" | "per" | "paginate" | "result" | "import" | "with" | "missing");
+        let takes_block = site.has_block
+            && matches!(site.name.as_str(), "select" | "find" | "count" | "sum" | "any?" | "none?" | "many?" | "one?");
+        let is_rails_own = METHODS.get(site.name).is_some()
+            && !matches!(site.name.as_str(), "page" | "per" | "paginate" | "result" | "import" | "with" | "missing");
         match world.find(model.side, site.name) {
             _ if takes_block => self.list_call(&loaded, site),
             _ if matches!(site.name.as_str(), "klass" | "model") => Some(Outcome::quiet(world.class_object(class))),
-            Some(entry) if !is_rails_own && !matches!(site.name.as_str(), "map" | "each" | "sort" | "include?" | "to_s") => {
+            Some(entry)
+                if !is_rails_own && !matches!(site.name.as_str(), "map" | "each" | "sort" | "include?" | "to_s") =>
+            {
                 Some(self.call_method(model, Row::Either, entry.method, site))
             }
             _ => self.query(model, via, site).or_else(|| self.list_call(&loaded, site)).or_else(|| {
@@ -93,19 +116,25 @@ impl Walker<'_, '_, '_> {
 
     fn query(&mut self, model: Receiver, via: Option<AssociationId>, site: &Site) -> Option<Outcome> {
         let (world, class, args) = (self.world, model.class(), site.args);
-        let dynamic_finder = || site.name.starts_with("find_by_").then_some(if site.is_bang() { Does::FindOrRaise } else { Does::Find });
-        let scope = || (site.name.starts_with("with_attached_") || site.name.starts_with("with_rich_text_")).then_some(Does::Query);
+        let dynamic_finder =
+            || site.name.starts_with("find_by_").then_some(if site.is_bang() { Does::FindOrRaise } else { Does::Find });
+        let scope = || {
+            (site.name.starts_with("with_attached_") || site.name.starts_with("with_rich_text_")).then_some(Does::Query)
+        };
         let does = METHODS.get(site.name).or_else(dynamic_finder).or_else(scope)?;
         let (relation, stored) = (Atom::Relation(class, None), world.receiver(class.instances(), true));
         let record = relation.elements();
         Some(match does {
             Does::Query if site.has_block => Outcome::plain(Atom::BlockResult),
-            Does::Query if matches!(site.name.as_str(), "reload" | "reset" | "load") => Outcome::plain(Atom::Relation(class, via)),
+            Does::Query if matches!(site.name.as_str(), "reload" | "reset" | "load") => {
+                Outcome::plain(Atom::Relation(class, via))
+            }
             Does::Query => Outcome::plain(relation),
             Does::Lock => Outcome::plain(relation).with_effect(Effect::Lock, None),
             Does::Find | Does::FindOrRaise => {
                 let takes_count = matches!(site.name.as_str(), "first" | "last" | "take") && !args.is_empty();
-                let takes_list = site.name == "find" && args.at(0).atoms().iter().any(|atom| matches!(atom, Atom::List(_) | Atom::Tuple(_)));
+                let takes_list = site.name == "find"
+                    && args.at(0).atoms().iter().any(|atom| matches!(atom, Atom::List(_) | Atom::Tuple(_)));
                 let mut outcome = Outcome::plain(if takes_count || takes_list { Type::list(record) } else { record });
                 outcome.facts.after = self.load_callbacks(stored, &["find", "initialize"]);
                 if matches!(does, Does::Find) { outcome } else { outcome.raising("ActiveRecord::RecordNotFound") }
@@ -117,7 +146,9 @@ impl Walker<'_, '_, '_> {
             }
             Does::Create | Does::FindOrCreate => {
                 let mut outcome = self.create(model, args, site.is_bang());
-                outcome.facts.after.extend(via.and_then(|id| self.change_join(id, true).facts.into_implicit("autosave", world.rails[id].name)));
+                outcome.facts.after.extend(
+                    via.and_then(|id| self.change_join(id, true).facts.into_implicit("autosave", world.rails[id].name)),
+                );
                 outcome
             }
             Does::Update => {
@@ -127,7 +158,8 @@ impl Walker<'_, '_, '_> {
                 outcome
             }
             Does::Destroy => self.destroy(stored).giving(Type::list(record)),
-            Does::Direct(verbs) => Outcome::plain(Type::plain()).writing(verbs.iter().map(|verb| world.rails.write(&world.program, verb, class))),
+            Does::Direct(verbs) => Outcome::plain(Type::plain())
+                .writing(verbs.iter().map(|verb| world.rails.write(&world.program, verb, class))),
             Does::Each => Outcome::quiet(Type::list(record.clone())).yielding([record]),
             Does::Batches => Outcome::quiet(relation.clone()).yielding([relation.into()]),
             Does::Load => Outcome::plain(Type::list(record)),

@@ -22,7 +22,9 @@ impl Walker<'_, '_, '_> {
             (_, "constantize" | "safe_constantize") => self.constantize(None, &atom.clone().into()),
             (Atom::Sym(text) | Atom::Str(text), "to_sym") => Atom::Sym(*text).into(),
             (Atom::Sym(text) | Atom::Str(text), "to_s") => Atom::Str(*text).into(),
-            (Atom::Affixed(..), "to_s" | "to_sym" | "squish" | "strip") | (Atom::Str(_), "squish" | "strip") | (Atom::Int(_), "to_i") => atom.clone().into(),
+            (Atom::Affixed(..), "to_s" | "to_sym" | "squish" | "strip")
+            | (Atom::Str(_), "squish" | "strip")
+            | (Atom::Int(_), "to_i") => atom.clone().into(),
             (Atom::Sym(_) | Atom::Str(_) | Atom::Int(_), "==" | "!=") => match site.args.at(0) {
                 other if other.unknown => Type::plain(),
                 other => other.map(|it| match it {
@@ -38,19 +40,30 @@ impl Walker<'_, '_, '_> {
 
     pub(super) fn constantize(&self, scope: Option<NamespaceId>, name: &Type) -> Type {
         let (world, program) = (self.world, &self.world.program);
-        let in_scope = |path: &str| scope.and_then(|scope| program.namespace_under(scope, path)).or_else(|| program.namespace_named(path));
+        let in_scope = |path: &str| {
+            scope.and_then(|scope| program.namespace_under(scope, path)).or_else(|| program.namespace_named(path))
+        };
         name.map(|atom| match atom {
-            Atom::Sym(path) | Atom::Str(path) => match (in_scope(path), scope.and_then(|scope| program.constant_under(scope, *path))) {
-                (Some(class), _) => world.type_of(&class.into()),
-                (None, value) => value.map_or_else(Type::unknown, |value| world.type_of(value)),
-            },
+            Atom::Sym(path) | Atom::Str(path) => {
+                match (in_scope(path), scope.and_then(|scope| program.constant_under(scope, *path))) {
+                    (Some(class), _) => world.type_of(&class.into()),
+                    (None, value) => value.map_or_else(Type::unknown, |value| world.type_of(value)),
+                }
+            }
             Atom::Affixed(start, end) => {
                 let fits = |&class: &NamespaceId| {
                     let name = world.name(class);
-                    program[class].is_app() && program[class].is_class && name.starts_with(start.trim_start_matches("::")) && name.ends_with(end.as_str())
+                    program[class].is_app()
+                        && program[class].is_class
+                        && name.starts_with(start.trim_start_matches("::"))
+                        && name.ends_with(end.as_str())
                 };
                 let classes: Vec<_> = program.namespace_ids().filter(fits).take(MOST_CLASSES + 1).collect();
-                let known: Type = classes.iter().filter(|_| classes.len() <= MOST_CLASSES).map(|&class| world.class_object(class)).collect();
+                let known: Type = classes
+                    .iter()
+                    .filter(|_| classes.len() <= MOST_CLASSES)
+                    .map(|&class| world.class_object(class))
+                    .collect();
                 known.guess().or(&Type::unknown())
             }
             _ => Type::unknown(),
@@ -64,7 +77,10 @@ pub(super) fn note_sql(site: &Site, outcome: &mut Outcome) {
         Regex::new(r#"(?i-u)^\s*(?:(insert)(?: or \w+)?\s+into|(delete)\s+from|(update))\s+["`]?(\w+)["`]?(\s+set\b|\s*\(|\s+where\b|\s+values\b|\s+select\b|\s*;?\s*$)"#)
             .expect("a valid pattern")
     });
-    let runs_sql = matches!(site.name.as_str(), "execute" | "exec_query" | "exec_update" | "exec_delete" | "exec_insert" | "update" | "delete" | "insert");
+    let runs_sql = matches!(
+        site.name.as_str(),
+        "execute" | "exec_query" | "exec_update" | "exec_delete" | "exec_insert" | "update" | "delete" | "insert"
+    );
     if !runs_sql && (outcome.facts.kind == CallKind::Quiet || site.name.starts_with("sanitize")) {
         return;
     }

@@ -19,7 +19,12 @@ impl<T: Copy> Table<T> {
     }
 
     pub fn get(&self, name: Name) -> Option<T> {
-        let index = || self.rows.iter().flat_map(|(names, rule)| names.split_whitespace().map(|name| (name.into(), *rule))).collect();
+        let index = || {
+            self.rows
+                .iter()
+                .flat_map(|(names, rule)| names.split_whitespace().map(|name| (name.into(), *rule)))
+                .collect()
+        };
         self.index.get_or_init(index).get(&name).copied()
     }
 }

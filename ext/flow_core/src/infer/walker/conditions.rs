@@ -78,7 +78,11 @@ impl Walker<'_, '_, '_> {
     pub(in crate::infer) fn is_instance(&self, atom: &Atom, class: &Atom) -> Option<bool> {
         let hierarchy = &self.world.hierarchy;
         match (atom, class) {
-            (Atom::Object(own, _), Atom::Object(class, _)) if hierarchy.ancestors(own.side).contains(&class.class().instances()) => Some(true),
+            (Atom::Object(own, _), Atom::Object(class, _))
+                if hierarchy.ancestors(own.side).contains(&class.class().instances()) =>
+            {
+                Some(true)
+            }
             (Atom::Object(own, _), Atom::Object(class, _)) => {
                 let may_be = self.world.sides(*own).any(|side| hierarchy.is_a(side.namespace, class.class()));
                 (!may_be).then_some(false)
@@ -113,11 +117,14 @@ impl Walker<'_, '_, '_> {
             return if rest.is_empty() && !value.is_empty() { Atom::Nil.into() } else { rest };
         }
         let sure = value.without(|atom| !tests(atom).contains(&Some(true)));
-        let is_whole = !value.unknown && !sure.is_empty() && value.atoms().iter().all(|atom| !tests(atom).contains(&None));
+        let is_whole =
+            !value.unknown && !sure.is_empty() && value.atoms().iter().all(|atom| !tests(atom).contains(&None));
         let any_instance = classes.map(|class| match class {
             Atom::Object(class, _) => self.world.instance(class.class(), true, Row::Either),
             Atom::Foreign(name) if *name == "Array" => Type::list(Type::default()),
-            Atom::Foreign(name) if *name == "Hash" => Type::hash(crate::infer::shape::Shape::of(Type::plain(), Type::unknown())),
+            Atom::Foreign(name) if *name == "Hash" => {
+                Type::hash(crate::infer::shape::Shape::of(Type::plain(), Type::unknown()))
+            }
             Atom::Foreign(name) if name.contains("::") || *name == "Proc" || *name == "Class" => Type::unknown(),
             _ => Type::plain(),
         });
@@ -163,7 +170,8 @@ impl Walker<'_, '_, '_> {
 
     fn matches(&self, subject: Option<&Type>, test: &Type) -> Option<bool> {
         let Some(subject) = subject else { return self.decided(test) };
-        let is_literal = |value: &Type| matches!(value.atoms(), [Atom::Sym(_) | Atom::Int(_) | Atom::Str(_)]) && !value.unknown;
+        let is_literal =
+            |value: &Type| matches!(value.atoms(), [Atom::Sym(_) | Atom::Int(_) | Atom::Str(_)]) && !value.unknown;
         (self.exact && is_literal(subject) && is_literal(test)).then(|| subject.atoms() == test.atoms())
     }
 

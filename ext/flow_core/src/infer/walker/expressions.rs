@@ -1,10 +1,10 @@
 //! The type of each kind of expression.
 
 use super::Walker;
+use crate::Name;
 use crate::infer::shape::Shape;
 use crate::infer::store::Slot;
 use crate::infer::types::{Atom, Row, Type};
-use crate::Name;
 use crate::syntax::{Begin, Jump, Kind, LoopForm, Node, Pair, Quote};
 
 /// An interpolated string with more possible values than this keeps only its start and its end.
@@ -34,7 +34,8 @@ impl Walker<'_, '_, '_> {
             Kind::Call(call) => self.eval_call(call, None),
             Kind::Yield(args) => {
                 let args = self.arguments(args);
-                let given = args.splat.clone().map_or_else(|| Type::array(args.given.clone()), |_| Type::list(args.all()));
+                let given =
+                    args.splat.clone().map_or_else(|| Type::array(args.given.clone()), |_| Type::list(args.all()));
                 self.store.write(Slot::Yield(self.routine), &given);
                 Atom::BlockResult.into()
             }
@@ -111,11 +112,15 @@ impl Walker<'_, '_, '_> {
         let texts: Vec<Option<Vec<Name>>> = types.iter().map(Type::only_names).collect();
         let count = texts.iter().try_fold(1usize, |count, texts| count.checked_mul(texts.as_ref()?.len()));
         if count.is_some_and(|count| count <= MOST_SPELLINGS) {
-            let extend = |starts: Vec<String>, ends: &Vec<Name>| starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}"))).collect();
+            let extend = |starts: Vec<String>, ends: &Vec<Name>| {
+                starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}"))).collect()
+            };
             let spellings = texts.iter().flatten().fold(vec![String::new()], extend);
             return spellings.into_iter().map(|text| Type::from(Atom::Str(text.into()))).collect();
         }
-        let single = |texts: &Option<Vec<Name>>| texts.as_deref().filter(|texts| texts.len() == 1).map(|texts| texts[0].as_str());
+        let single = |texts: &Option<Vec<Name>>| {
+            texts.as_deref().filter(|texts| texts.len() == 1).map(|texts| texts[0].as_str())
+        };
         let start: String = texts.iter().map_while(single).collect();
         let end = texts.last().and_then(single).unwrap_or_default();
         if start.is_empty() && end.is_empty() { Type::plain() } else { Atom::Affixed(start.into(), end.into()).into() }

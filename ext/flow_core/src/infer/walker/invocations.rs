@@ -17,7 +17,8 @@ impl Walker<'_, '_, '_> {
         let mut args = if call.form == CallForm::BareSuper { self.own_arguments() } else { self.arguments(&call.args) };
         args.given.extend(assigned.cloned());
         let value = self.call_with(call, call.id, call.name, &receiver, &args);
-        let is_writer = call.name.ends_with('=') && call.name.starts_with(|first: char| first.is_alphabetic() || first == '[');
+        let is_writer =
+            call.name.ends_with('=') && call.name.starts_with(|first: char| first.is_alphabetic() || first == '[');
         args.given.pop().filter(|_| is_writer).unwrap_or(value)
     }
 
@@ -41,7 +42,8 @@ impl Walker<'_, '_, '_> {
         let result = match (&call.block, passed) {
             (Some(block), _) => {
                 let outer_self = outcome.block_self.take().map(|inner| std::mem::replace(&mut self.self_type, inner));
-                let (result, broke) = self.eval_block(block, &outcome.yields, matches!(name.as_str(), "lambda" | "define_method"));
+                let (result, broke) =
+                    self.eval_block(block, &outcome.yields, matches!(name.as_str(), "lambda" | "define_method"));
                 outer_self.into_iter().for_each(|outer| self.self_type = outer);
                 outcome.returns.add(&broke);
                 result
@@ -95,7 +97,9 @@ impl Walker<'_, '_, '_> {
             }
             Kind::Call(call) if call.name == "[]" => {
                 if let Some(Node { kind: Kind::Var(var), .. }) = &call.receiver {
-                    let outer = self.read(*var).map_inner(&|value| if value.truthy().is_empty() { changed.clone() } else { value.clone() });
+                    let outer = self
+                        .read(*var)
+                        .map_inner(&|value| if value.truthy().is_empty() { changed.clone() } else { value.clone() });
                     self.write(*var, &outer);
                 }
             }

@@ -54,7 +54,7 @@ pub struct Written<'a> {
     pub file: FileId,
     pub params: &'a [Param],
     pub body: &'a Node,
-    lexical: LexicalId,
+    pub lexical: LexicalId,
     captured: Option<ScopeId>,
 }
 
@@ -63,14 +63,24 @@ impl World {
     pub fn written(&self, code: Code) -> Option<Written<'_>> {
         let of_closure = |id: ClosureId| {
             let (block, frame) = (&self.program[id].block, &self.program[id].frame);
-            Written { file: frame.file, params: &block.params, body: &block.body, lexical: frame.lexical, captured: Some(frame.scope) }
+            Written {
+                file: frame.file,
+                params: &block.params,
+                body: &block.body,
+                lexical: frame.lexical,
+                captured: Some(frame.scope),
+            }
         };
         match code {
             Code::Closure(closure) => Some(of_closure(closure)),
             Code::Method(id) => match &self.program[id].body {
-                Body::Def(def, lexical) => {
-                    Some(Written { file: self.program[id].place.file, params: &def.params, body: &def.body, lexical: *lexical, captured: None })
-                }
+                Body::Def(def, lexical) => Some(Written {
+                    file: self.program[id].place.file,
+                    params: &def.params,
+                    body: &def.body,
+                    lexical: *lexical,
+                    captured: None,
+                }),
                 Body::Block(closure) => Some(of_closure(*closure)),
                 _ => None,
             },
@@ -81,7 +91,9 @@ impl World {
     fn self_type(&self, routine: Routine) -> Type {
         let class = routine.receiver.class();
         match (routine.code, self.rails.extended_by(class)) {
-            (Code::Method(method), _) if matches!(self.rails.generated(method), Some(Generated::Scope)) => Atom::Relation(class, None).into(),
+            (Code::Method(method), _) if matches!(self.rails.generated(method), Some(Generated::Scope)) => {
+                Atom::Relation(class, None).into()
+            }
             (_, Some(id)) if !self.rails[id].targets.is_empty() => {
                 self.rails[id].targets.iter().map(|&target| Type::from(Atom::Relation(target, Some(id)))).collect()
             }
@@ -125,15 +137,25 @@ impl<'w, 's, 'a> Walker<'w, 's, 'a> {
         }
     }
 
-    pub fn facts_of(world: &'w World, store: &'s mut Store<'a>, routine: Routine, arguments: Option<&Arguments>) -> Facts {
-        let mut walker = Self { facts: Some(Facts::default()), exact: arguments.is_some(), ..Self::new(world, store, routine) };
+    pub fn facts_of(
+        world: &'w World,
+        store: &'s mut Store<'a>,
+        routine: Routine,
+        arguments: Option<&Arguments>,
+    ) -> Facts {
+        let mut walker =
+            Self { facts: Some(Facts::default()), exact: arguments.is_some(), ..Self::new(world, store, routine) };
         walker.read_body(arguments);
         walker.facts.unwrap_or_default()
     }
 
     pub fn facts_in(world: &'w World, store: &'s mut Store<'a>, node: &Node) -> Facts {
-        let routine = Routine { code: Code::Request(Name::default()), receiver: Receiver::exactly(NamespaceId::OBJECT.instances()) };
-        let mut walker = Self { facts: Some(Facts::default()), self_type: Type::unknown(), ..Self::new(world, store, routine) };
+        let routine = Routine {
+            code: Code::Request(Name::default()),
+            receiver: Receiver::exactly(NamespaceId::OBJECT.instances()),
+        };
+        let mut walker =
+            Self { facts: Some(Facts::default()), self_type: Type::unknown(), ..Self::new(world, store, routine) };
         walker.eval(if let Kind::Def(def) = &node.kind { &def.body } else { node });
         walker.facts.unwrap_or_default()
     }
@@ -151,8 +173,8 @@ impl<'w, 's, 'a> Walker<'w, 's, 'a> {
 
     pub fn record(&mut self, add: impl FnOnce(&mut Facts)) {
         if let Some(facts) = &mut self.facts {
- add(facts);
- }
+            add(facts);
+        }
     }
 }
 

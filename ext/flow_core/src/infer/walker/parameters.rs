@@ -12,7 +12,11 @@ fn distribute(params: &[Param], args: &Arguments) -> Vec<Type> {
     let takes_keywords = params.iter().any(|param| matches!(param.kind, ParamKind::Keyword | ParamKind::KeywordRest));
     let required = params.iter().filter(|param| param.kind == ParamKind::Positional && param.default.is_none()).count();
     let (keywords, given) = match args.given.split_last() {
-        Some((last, rest)) if takes_keywords && (rest.len() >= required || args.splat.is_some()) && last.shape().is_some() => (last.shape(), rest),
+        Some((last, rest))
+            if takes_keywords && (rest.len() >= required || args.splat.is_some()) && last.shape().is_some() =>
+        {
+            (last.shape(), rest)
+        }
         _ => (args.splat.as_ref().and_then(Type::shape), &args.given[..]),
     };
     let (empty, missing) = (Shape::default(), Type::from(Atom::Missing));
@@ -28,10 +32,15 @@ fn distribute(params: &[Param], args: &Arguments) -> Vec<Type> {
         }
         ParamKind::Rest => {
             let rest: Vec<_> = given.by_ref().take(std::mem::take(&mut spare)).collect();
-            args.splat.as_ref().map_or_else(|| Type::array(rest.clone()), |splat| Type::list(rest.iter().cloned().collect::<Type>().or(splat)))
+            args.splat.as_ref().map_or_else(
+                || Type::array(rest.clone()),
+                |splat| Type::list(rest.iter().cloned().collect::<Type>().or(splat)),
+            )
         }
         ParamKind::Keyword => keywords.get(param.name),
-        ParamKind::KeywordRest => Type::hash(keywords.retain(|key| !params.iter().any(|it| it.kind == ParamKind::Keyword && it.name == key))),
+        ParamKind::KeywordRest => {
+            Type::hash(keywords.retain(|key| !params.iter().any(|it| it.kind == ParamKind::Keyword && it.name == key)))
+        }
         ParamKind::Block => Type::default(),
     };
     params.iter().map(&mut give).collect()
@@ -100,7 +109,8 @@ impl Walker<'_, '_, '_> {
             match &node.kind {
                 Kind::Splat(list) => spread(&mut args, &self.eval(list)),
                 Kind::Hash(pairs) if !pairs.is_empty() && pairs.iter().all(|pair| pair.key.is_none()) => {
-                    args.given.extend(Some(self.eval(node)).filter(|keywords| keywords.shape() != Some(&Shape::default())));
+                    args.given
+                        .extend(Some(self.eval(node)).filter(|keywords| keywords.shape() != Some(&Shape::default())));
                 }
                 _ => args.given.push(self.eval(node)),
             }
@@ -142,7 +152,9 @@ fn spread(args: &mut Arguments, list: &Type) {
         [Atom::Tuple(items)] if !list.unknown && args.splat.is_none() => args.given.extend(items.iter().cloned()),
         _ => {
             let is_list = |atom: &Atom| matches!(atom, Atom::List(_) | Atom::Tuple(_) | Atom::Relation(..) | Atom::Nil);
-            args.splat.get_or_insert_default().add(&list.map(|atom| if is_list(atom) { atom.elements() } else { atom.clone().into() }));
+            args.splat
+                .get_or_insert_default()
+                .add(&list.map(|atom| if is_list(atom) { atom.elements() } else { atom.clone().into() }));
         }
     }
 }

@@ -18,7 +18,9 @@ impl Walker<'_, '_, '_> {
                 let captured = self.captured.and_then(|scope| self.world.program.local(scope, var.name));
                 captured.map(|value| self.world.type_of(value)).unwrap_or_default()
             }
-            VarScope::Instance => self.own_receivers().into_iter().map(|own| self.read_instance(own, var.name)).collect(),
+            VarScope::Instance => {
+                self.own_receivers().into_iter().map(|own| self.read_instance(own, var.name)).collect()
+            }
             VarScope::Class | VarScope::Global => {
                 let holder = self.shared_holder(var);
                 self.read_shared(self.world.receiver(holder.singleton(), false), holder, var.name)
@@ -42,7 +44,8 @@ impl Walker<'_, '_, '_> {
         }
         let mut value = self.store.read(Slot::Instance(self.world.variable_holder(receiver), name));
         if receiver.side.singleton {
-            let set_at_load = self.world.sides(receiver).filter_map(|side| self.world.program[side.namespace].variables.get(&name));
+            let set_at_load =
+                self.world.sides(receiver).filter_map(|side| self.world.program[side.namespace].variables.get(&name));
             value.add(&set_at_load.map(|value| self.world.type_of(value)).collect());
         }
         value
@@ -53,7 +56,9 @@ impl Walker<'_, '_, '_> {
         let (world, holder) = (self.world, self.world.variable_holder(receiver));
         let value = value.clone().with_block_result(&Type::unknown());
         self.store.write(Slot::Instance(holder, name), &value);
-        if holder.side.singleton || !matches!(world.role(holder), crate::rails::Role::Model | crate::rails::Role::Controller) {
+        if holder.side.singleton
+            || !matches!(world.role(holder), crate::rails::Role::Model | crate::rails::Role::Controller)
+        {
             for class in world.program.superclasses(holder.class()).filter(|&class| world.program[class].is_app()) {
                 let open = world.receiver(crate::program::Side { namespace: class, ..holder.side }, true);
                 self.store.write(Slot::Instance(open, name), &value);
@@ -63,7 +68,8 @@ impl Walker<'_, '_, '_> {
 
     pub(in crate::infer) fn read_shared(&mut self, receiver: Receiver, holder: NamespaceId, name: Name) -> Type {
         let world = self.world;
-        let set_at_load = world.sides(receiver).filter_map(|side| world.program.shared_value(side.namespace, holder, name));
+        let set_at_load =
+            world.sides(receiver).filter_map(|side| world.program.shared_value(side.namespace, holder, name));
         set_at_load.map(|value| world.type_of(value)).collect::<Type>().or(&self.store.read(Slot::Shared(holder, name)))
     }
 
@@ -73,7 +79,8 @@ impl Walker<'_, '_, '_> {
             Kind::Call(call) => drop(self.eval_call(call, Some(value))),
             Kind::Splat(rest) => self.assign(rest, &Type::list(value.clone())),
             Kind::Targets(targets) => {
-                let splat = targets.iter().position(|target| matches!(target.kind, Kind::Splat(_))).unwrap_or(usize::MAX);
+                let splat =
+                    targets.iter().position(|target| matches!(target.kind, Kind::Splat(_))).unwrap_or(usize::MAX);
                 for (index, target) in targets.iter().enumerate() {
                     self.assign(target, &if index < splat { value.part(index) } else { value.elements() });
                 }
@@ -84,8 +91,12 @@ impl Walker<'_, '_, '_> {
 
     pub(super) fn write(&mut self, var: Var, value: &Type) {
         match var.scope {
-            VarScope::Class | VarScope::Global => return self.store.write(Slot::Shared(self.shared_holder(var), var.name), value),
-            VarScope::Instance => self.own_receivers().into_iter().for_each(|own| self.write_instance(own, var.name, value)),
+            VarScope::Class | VarScope::Global => {
+                return self.store.write(Slot::Shared(self.shared_holder(var), var.name), value);
+            }
+            VarScope::Instance => {
+                self.own_receivers().into_iter().for_each(|own| self.write_instance(own, var.name, value))
+            }
             VarScope::Local => {}
         }
         self.env.set(var.name, value.shallow(4));
@@ -104,7 +115,9 @@ impl Walker<'_, '_, '_> {
             "&&" => self.maybe(|this| this.eval(&assign.value)).or(&Atom::Nil.into()),
             _ => {
                 let operand = Arguments::of([self.eval(&assign.value)]);
-                let as_list = current.map(|atom| if matches!(atom, Atom::Relation(..)) { Type::list(atom.elements()) } else { atom.clone().into() });
+                let as_list = current.map(|atom| {
+                    if matches!(atom, Atom::Relation(..)) { Type::list(atom.elements()) } else { atom.clone().into() }
+                });
                 self.send_named(&as_list, operator, &operand).returns
             }
         };
@@ -120,7 +133,11 @@ impl Walker<'_, '_, '_> {
 
     /// A method that was just called on `self` may have assigned what this one remembers.
     pub(super) fn forget_assigned_by(&mut self, code: Code) {
-        let Some(written) = self.world.written(code).filter(|_| self.env.variables.iter().any(|(name, _)| name.starts_with('@'))) else { return };
+        let Some(written) =
+            self.world.written(code).filter(|_| self.env.variables.iter().any(|(name, _)| name.starts_with('@')))
+        else {
+            return;
+        };
         written.body.walk(&mut |node| {
             if let Kind::Assign(assign) | Kind::OpAssign(_, assign) = &node.kind
                 && let Kind::Var(Var { scope: VarScope::Instance, name }) = assign.target.kind
@@ -139,9 +156,15 @@ impl Walker<'_, '_, '_> {
         let parent = self.eval(parent);
         parent.map(|atom| match atom {
             Atom::Object(receiver, _) => {
-                let values = world.sides(*receiver).filter_map(|side| world.program.constant_under(side.namespace, constant.name));
+                let values = world
+                    .sides(*receiver)
+                    .filter_map(|side| world.program.constant_under(side.namespace, constant.name));
                 let found: Type = values.map(|value| world.type_of(value)).collect();
-                if found.is_empty() { Type::foreign(&format!("{}::{}", world.name(receiver.class()), constant.name)) } else { found }
+                if found.is_empty() {
+                    Type::foreign(&format!("{}::{}", world.name(receiver.class()), constant.name))
+                } else {
+                    found
+                }
             }
             Atom::Foreign(path) => Type::foreign(&format!("{path}::{}", constant.name)),
             _ => Type::unknown(),

@@ -1,0 +1,135 @@
+//! One app, read once: the stages joined into a pipeline, and the questions that can then be asked of it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::document::{self, Diagnostic, Document, RouteEntry};
+use crate::flow::{FlowOptions, Flows};
+use crate::infer::{Inference, World};
+use crate::source::{self, Location, SourceFile, Sources};
+use crate::syntax::{File, Kind, Node, Span};
+use crate::workers::{self, Interrupt};
+use crate::{Error, Name, Result, rails};
+
+/// Safe to share between threads.
+#[derive(Debug)]
+pub struct App {
+    sources: Sources,
+    flows: Flows,
+    diagnostics: Vec<Diagnostic>,
+    /// How many of `diagnostics`, from the first, are about reading files. Those can leave a gap in any flow.
+    general_diagnostics: usize,
+}
+
+impl App {
+    pub fn load(location: &Location, interrupt: &Interrupt) -> Result<Self> {
+        workers::in_pool(|| Self::build(source::load(location, interrupt)?, None, interrupt))
+    }
+
+    /// Files whose bytes are the same as in `earlier` are not parsed again.
+    pub fn from_sources(sources: Sources, earlier: Option<&Self>, interrupt: &Interrupt) -> Result<Self> {
+        workers::in_pool(|| Self::build(sources, earlier, interrupt))
+    }
+
+    fn build(mut sources: Sources, earlier: Option<&Self>, interrupt: &Interrupt) -> Result<Self> {
+        if let Some(application) = sources.files.iter().find(|file| file.path == "config/application.rb") {
+            let folders = rails::configured_folders(&parse(application));
+            source::add_folders(&mut sources, &folders);
+        }
+        let program = earlier.map(|app| &app.flows.world().program);
+        let parsed: FxHashMap<Name, &Arc<File>> =
+            program.iter().flat_map(|program| program.file_ids().map(|id| (program[id].path, &program[id]))).collect();
+        let files = sources.files.par_iter().map(|file| {
+            interrupt.check()?;
+            Ok(parsed
+                .get(&file.path)
+                .filter(|known| known.bytes == file.bytes)
+                .map_or_else(|| Arc::new(parse(file)), |&known| known.clone()))
+        });
+        let files: Vec<Arc<File>> = files.collect::<Result<_>>()?;
+        let mut diagnostics: Vec<_> =
+            sources.diagnostics.iter().chain(files.iter().flat_map(|file| &file.diagnostics)).cloned().collect();
+        let general_diagnostics = diagnostics.len();
+
+        let (mut program, mut rails) = rails::boot(files, &sources, interrupt)?;
+        diagnostics
+            .extend(std::mem::take(&mut program.diagnostics).into_iter().collect::<std::collections::BTreeSet<_>>());
+        let routes = std::mem::take(&mut rails.routes);
+        let actions: Vec<_> = routes.iter().filter_map(|route| route.controller.zip(route.action)).collect();
+        let inference = Inference::solve(World::new(program, rails, &sources), &actions, interrupt)?;
+        let templates = (sources.root.is_some() || sources.extraction.is_none() || !sources.templates.is_empty())
+            .then(|| sources.templates.clone());
+        Ok(Self { sources, flows: Flows::new(inference, routes, templates), diagnostics, general_diagnostics })
+    }
+
+    pub fn flow(&self, entry_point: &str, options: &FlowOptions) -> Result<Document> {
+        workers::on_large_stack(|| Ok(self.finish(self.flows.flow(entry_point, options)?)))
+    }
+
+    /// The flow of each routed action. One that fails does not stop the rest.
+    pub fn flows(&self, options: &FlowOptions, interrupt: &Interrupt) -> Result<Vec<(String, Result<Document>)>> {
+        let one = |(name, routine): (String, _)| {
+            interrupt.check()?;
+            let flow = catch_unwind(AssertUnwindSafe(|| self.finish(self.flows.flow_of(routine, &name, options))));
+            let flow = flow.map_err(|_| {
+                Error::Invalid(format!("{name} could not be traced because of a fault in this tool. Please report it."))
+            });
+            Ok((name, flow))
+        };
+        workers::in_pool(|| self.flows.actions().into_par_iter().map(one).collect())
+    }
+
+    fn finish(&self, mut flow: Document) -> Document {
+        let (general, placed) = self.diagnostics.split_at(self.general_diagnostics);
+        let files: FxHashSet<_> =
+            flow.steps.iter().filter(|_| !placed.is_empty()).filter_map(|step| step.file_path).collect();
+        let lacks_route =
+            flow.route.is_none() && flow.steps.first().is_some_and(|entry| entry.unit_type == "controller");
+        let bears_on_it = |diagnostic: &&Diagnostic| {
+            diagnostic.file_path.is_some_and(|path| files.contains(&path) || lacks_route && path.contains("routes"))
+        };
+        flow.diagnostics.extend(general.iter().chain(placed.iter().filter(bears_on_it)).cloned());
+        flow.effects = document::effects::records(&flow);
+        flow.generated_at = document::timestamp();
+        flow
+    }
+
+    pub fn routes(&self) -> Vec<RouteEntry> {
+        self.flows.routes.clone()
+    }
+
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// What `query` and `trace` ask their questions of.
+    pub fn analysis(&self) -> &Flows {
+        &self.flows
+    }
+
+    /// An estimate, for Ruby's garbage collector.
+    pub fn memory_bytes(&self) -> usize {
+        const BYTES_FOR_EACH_OF_SOURCE: usize = 8;
+        self.sources.files.iter().map(|file| file.bytes.len()).sum::<usize>() * BYTES_FOR_EACH_OF_SOURCE
+            + self.flows.inference.heap_bytes()
+    }
+}
+
+/// A panic costs one file.
+fn parse(file: &SourceFile) -> File {
+    catch_unwind(|| File::parse(file.path, file.bytes.clone())).unwrap_or_else(|_| File {
+        path: file.path,
+        bytes: file.bytes.clone(),
+        root: Node { kind: Kind::Nil, span: Span::default(), line: 1 },
+        diagnostics: vec![
+            Diagnostic::new("skipped_file", "could not be parsed because of a fault in this tool").in_file(file.path),
+        ],
+    })
+}

@@ -1,0 +1,271 @@
+//! What an entry point names: a route, a controller's action, a method, a job or a line.
+
+use super::{Flows, nearest};
+use crate::document::{Diagnostic, RouteEntry};
+use crate::infer::{Code, Receiver, Routine};
+use crate::program::{Body, MethodId, NamespaceId, Side, Visibility};
+use crate::rails::{Role, Sequence, routes};
+use crate::{Error, Name, Result};
+
+const FORMS: &str = "An entry point is Class#method, Class.method, a service or job class, orders#create, FILE:LINE or \"POST /orders\".";
+
+pub struct Entry<'a> {
+    pub routine: Routine,
+    pub route: Option<&'a RouteEntry>,
+    pub note: Option<Diagnostic>,
+}
+
+impl Flows {
+    pub fn entry(&self, entry_point: &str) -> Result<Entry<'_>> {
+        let text = entry_point.trim().trim_matches(['"', '\'', '`']).trim();
+        if text.is_empty() {
+            return Err(Error::Invalid(format!("No entry point was given. {FORMS}")));
+        }
+        if let Some((path, line)) = file_and_line(text) {
+            return Ok(Entry { routine: self.at_line(path, line)?, route: None, note: None });
+        }
+        if let Some(matched) = routes::matching(&self.routes, text) {
+            return self.routed(text, &matched);
+        }
+        let routine = match text.rsplit_once(['#', '.']) {
+            Some((class, method)) => {
+                self.method(self.class(class.trim(), Some(method.trim()))?, method.trim().into(), !text.contains('#'))?
+            }
+            None => self.main_method(self.class(text, None)?)?,
+        };
+        Ok(Entry { routine, route: None, note: None })
+    }
+
+    /// Each routed action of the app's own controllers, once, in the order of the routes.
+    pub fn actions(&self) -> Vec<(String, Routine)> {
+        let routines = self.routes.iter().filter_map(|route| self.action_of(route)).collect::<indexmap::IndexSet<_>>();
+        routines.into_iter().map(|routine| (super::steps::id(self.world(), routine).to_string(), routine)).collect()
+    }
+
+    pub fn action_of(&self, route: &RouteEntry) -> Option<Routine> {
+        let program = &self.world().program;
+        let class = program.namespace_named(&route.controller?).filter(|&class| program[class].is_app())?;
+        Some(Routine { code: Code::Request(route.action?), receiver: Receiver::exactly(class.instances()) })
+    }
+
+    fn routed<'a>(&'a self, text: &str, matched: &[&'a RouteEntry]) -> Result<Entry<'a>> {
+        let Some((&route, others)) = matched.split_first() else {
+            let near = nearest(text, self.routes.iter().map(|route| format!("{} {}", route.verb, route.path)));
+            return Err(Error::NotFound(format!("No route matches {text}.{near} The routes command lists them all.")));
+        };
+        let routine = self.action_of(route).ok_or_else(|| {
+            Error::NotFound(format!(
+                "{text} goes to {}, which is not a controller of this app, so there is no code to follow.",
+                route.target()
+            ))
+        })?;
+        let note = (!route.constraints.is_empty() && !others.is_empty()).then(|| {
+            let constraints: Vec<_> = route.constraints.iter().map(|constraint| constraint.as_str()).collect();
+            let others: Vec<_> = others.iter().map(|other| other.target()).collect();
+            Diagnostic::new(
+                "other_routes",
+                format!(
+                    "this route needs {}; other requests go to {}",
+                    constraints.join(" and "),
+                    others.join(", then ")
+                ),
+            )
+        });
+        Ok(Entry { routine, route: Some(route), note })
+    }
+
+    /// The class of this full name, of this route key, or the only one whose name ends so and that has the method.
+    pub fn class(&self, written: &str, method: Option<&str>) -> Result<NamespaceId> {
+        let (world, program) = (self.world(), &self.world().program);
+        let name = match written.trim_start_matches("::") {
+            key if key.starts_with(char::is_lowercase) || key.starts_with('/') => {
+                world.rails.inflector.camelize(key.trim_start_matches('/').trim_end_matches("_controller"))
+                    + "Controller"
+            }
+            name => name.to_owned(),
+        };
+        let has_code = |&class: &NamespaceId| program[class].place.is_some();
+        if let Some(class) = program.namespace_named(&name).filter(has_code) {
+            return Ok(class);
+        }
+        let (whole, ending) = (name.to_lowercase(), format!("::{}", name.to_lowercase()));
+        let fits = |&class: &NamespaceId| {
+            Some(world.name(class).to_lowercase()).is_some_and(|own| own == whole || own.ends_with(&ending))
+        };
+        let mut classes: Vec<_> = program.namespace_ids().filter(has_code).filter(fits).collect();
+        let has_method =
+            |class: &NamespaceId| method.is_some_and(|method| self.method(*class, method.into(), false).is_ok());
+        if classes.iter().any(has_method) {
+            classes.retain(has_method);
+        }
+        let full = |class: NamespaceId| {
+            format!("{}{}", world.name(class), method.map(|method| format!("#{method}")).unwrap_or_default())
+        };
+        match classes[..] {
+            [only] => Ok(only),
+            [] => {
+                let near =
+                    nearest(&name, program.namespace_ids().filter(has_code).map(|class| world.name(class).to_string()));
+                Err(Error::NotFound(format!(
+                    "The app has no class {name}.{}",
+                    if near.is_empty() { format!(" {FORMS}") } else { near }
+                )))
+            }
+            _ => Err(Error::Ambiguous(format!(
+                "{written} can mean {}. Give one of them in full.",
+                classes.into_iter().map(full).collect::<Vec<_>>().join(" or ")
+            ))),
+        }
+    }
+
+    fn method(&self, class: NamespaceId, name: Name, singleton_first: bool) -> Result<Routine> {
+        let world = self.world();
+        let sides = if singleton_first {
+            [class.singleton(), class.instances()]
+        } else {
+            [class.instances(), class.singleton()]
+        };
+        sides.into_iter().find_map(|side| self.routine_on(side, name)).ok_or_else(|| {
+            let own = |side: Side| {
+                let tables =
+                    world.hierarchy.ancestors(side).iter().flat_map(|&table| &world.program.table(table).methods);
+                let names = tables
+                    .filter(|(_, entry)| world.written(Code::Method(entry.method)).is_some())
+                    .map(|(name, _)| name);
+                names.map(move |name| format!("{}{}{name}", world.name(class), if side.singleton { '.' } else { '#' }))
+            };
+            let wanted = format!("{}#{name}", world.name(class));
+            Error::NotFound(format!(
+                "{} has no method {name} in the app's code.{}",
+                world.name(class),
+                nearest(&wanted, sides.into_iter().flat_map(own))
+            ))
+        })
+    }
+
+    fn routine_on(&self, side: Side, name: Name) -> Option<Routine> {
+        let (world, class) = (self.world(), side.namespace);
+        let (receiver, role) =
+            (world.receiver(side, !world.program[class].is_class && !side.singleton), world.rails.role(class));
+        let entry = world.find(side, name).filter(|entry| world.written(Code::Method(entry.method)).is_some());
+        let is_routed = || {
+            self.routes.iter().any(|route| route.action == Some(name) && route.controller == Some(world.name(class)))
+        };
+        let is_action = || {
+            entry.map_or_else(
+                || is_routed() || self.has_template(class, name) == Some(true),
+                |entry| entry.visibility == Visibility::Public,
+            )
+        };
+        let wrapped = |chain: &str| {
+            let sequence = Sequence::Wrapped { chain: chain.into(), method: name };
+            let has_callbacks = world
+                .rails
+                .stages(&world.program, class, sequence)
+                .iter()
+                .any(|stage| stage.callbacks().iter().any(|it| it.label != "main"));
+            has_callbacks.then_some(Code::Sequence(sequence))
+        };
+        let code = match (role, name.as_str(), entry) {
+            _ if side.singleton => None,
+            (Role::Controller, ..) if is_action() => Some(Code::Request(name)),
+            (Role::ActiveJob, "perform", Some(_))
+            | (Role::Interactor, "call", _)
+            | (Role::Interaction, "execute", Some(_)) => wrapped(&name),
+            (Role::Mailer, _, Some(_)) => wrapped("process_action"),
+            (Role::Model, "create" | "create!", None) => Some(Code::Sequence(Sequence::Create { validate: true })),
+            (Role::Model, "update" | "update!", None) => Some(Code::Sequence(Sequence::Update { validate: true })),
+            (Role::Model, "destroy" | "destroy!", None) => Some(Code::Sequence(Sequence::Destroy)),
+            _ => None,
+        };
+        Some(Routine { code: code.or(entry.map(|entry| Code::Method(entry.method)))?, receiver })
+    }
+
+    /// What a bare service or job class does.
+    pub fn main_method(&self, class: NamespaceId) -> Result<Routine> {
+        let world = self.world();
+        let usual = ["call", "perform", "execute", "run", "process"]
+            .into_iter()
+            .flat_map(|name| [(class.instances(), name), (class.singleton(), name)]);
+        let own = [class.instances(), class.singleton()]
+            .into_iter()
+            .flat_map(|side| world.program.table(side).methods.iter().map(move |(name, entry)| (side, *name, entry)));
+        let public: Vec<_> = own
+            .filter(|(.., entry)| {
+                entry.visibility == Visibility::Public && matches!(world.program[entry.method].body, Body::Def(..))
+            })
+            .collect();
+        let only = || if let [(side, name, _)] = public[..] { self.routine_on(side, name) } else { None };
+        usual.into_iter().find_map(|(side, name)| self.routine_on(side, name.into())).or_else(only).ok_or_else(|| {
+            let name = world.name(class);
+            let methods: Vec<_> = public
+                .iter()
+                .take(20)
+                .map(|(side, method, _)| format!("{name}{}{method}", if side.singleton { '.' } else { '#' }))
+                .collect();
+            match methods.is_empty() {
+                true => Error::NotFound(format!(
+                    "{name} defines no public method. Name one that it inherits, as {name}#method."
+                )),
+                false => Error::Ambiguous(format!(
+                    "{name} has no call or perform method. Name one of {}.",
+                    methods.join(", ")
+                )),
+            }
+        })
+    }
+
+    fn at_line(&self, path: &str, line: u32) -> Result<Routine> {
+        let world = self.world();
+        let method = &world.program[self.method_at(path, line)?];
+        let own = self.routine_on(method.owner, method.name);
+        own.ok_or_else(|| {
+            Error::NotFound(format!("The method at {path}:{line} is replaced by a later definition. Give that one."))
+        })
+    }
+
+    /// The app's file with this path, or the only one whose path ends with it or that it ends with.
+    pub fn file(&self, path: &str) -> Result<crate::program::FileId> {
+        let (program, path) = (&self.world().program, path.replace('\\', "/"));
+        let path = path.trim_start_matches("./");
+        let ends_with = |whole: &str, end: &str| whole.strip_suffix(end).is_some_and(|start| start.ends_with('/'));
+        let within = program
+            .file_ids()
+            .filter(|&file| ends_with(path, &program[file].path) && !path.contains("../"))
+            .max_by_key(|&file| program[file].path.len());
+        let files: Vec<_> = match program.file_at(path).or(within) {
+            Some(file) => vec![file],
+            None => program.file_ids().filter(|&file| ends_with(&program[file].path, path)).collect(),
+        };
+        match files[..] {
+            [only] => Ok(only),
+            [] => Err(Error::NotFound(format!(
+                "{path} is not one of the app's Ruby files.{}",
+                nearest(path, program.file_ids().map(|file| program[file].path.to_string()))
+            ))),
+            _ => Err(Error::Ambiguous(format!(
+                "{path} can mean {}. Give more of the path.",
+                files.iter().map(|&file| program[file].path.as_str()).collect::<Vec<_>>().join(" or ")
+            ))),
+        }
+    }
+
+    /// The innermost `def` around a line.
+    pub fn method_at(&self, path: &str, line: u32) -> Result<MethodId> {
+        let (program, file) = (&self.world().program, self.file(path)?);
+        let is_around = |&id: &MethodId| {
+            program[id].place.file == file
+                && matches!(&program[id].body, Body::Def(def, _) if (def.line..=def.end_line).contains(&line))
+        };
+        let method = program.method_ids().filter(is_around).min_by_key(|&id| line - program[id].place.line);
+        method.ok_or_else(|| {
+            Error::NotFound(format!("No method is defined at {}:{line}. Give a line inside a def.", program[file].path))
+        })
+    }
+}
+
+/// Also as a backtrace or an editor writes it, with a column or a label after the line.
+pub fn file_and_line(text: &str) -> Option<(&str, u32)> {
+    let end = text.find(".rb:")? + ".rb".len();
+    Some((&text[..end], text[end + 1..].split(':').next()?.trim().parse().ok()?))
+}

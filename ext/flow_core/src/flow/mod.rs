@@ -1,0 +1,88 @@
+//! What runs, in order. Each routine's operations are built once and shared by all flows; a flow is a walk over
+//! them. Reads no file and knows nothing of Prism.
+
+mod answers;
+mod assembly;
+mod body;
+mod calls;
+mod entry;
+mod graph;
+mod operations;
+mod request;
+mod sequences;
+mod steps;
+mod suggestions;
+mod yields;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+use rustc_hash::FxHashMap;
+
+pub use body::{Body, Link};
+pub use suggestions::nearest;
+
+use crate::Name;
+use crate::document::{DEFAULT_MAX_DEPTH, Operation, RouteEntry};
+use crate::infer::{Inference, Routine, World};
+use crate::syntax::{File, Kind, Node};
+
+#[derive(Clone, Copy, Debug)]
+pub struct FlowOptions {
+    /// Counts calls on another object.
+    pub max_depth: u32,
+    pub expand_private: bool,
+}
+
+impl Default for FlowOptions {
+    fn default() -> Self {
+        Self { max_depth: DEFAULT_MAX_DEPTH, expand_private: true }
+    }
+}
+
+/// Every flow of one app.
+#[derive(Debug)]
+pub struct Flows {
+    pub inference: Inference,
+    /// In the order that Rails tries them.
+    pub routes: Vec<RouteEntry>,
+    /// None when the app's views are not there to look at.
+    templates: Option<BTreeSet<Name>>,
+    /// A model's sequence has one body for each set of its autosaves that a flow can need.
+    bodies: RwLock<FxHashMap<(Routine, u64), Arc<Body>>>,
+}
+
+impl Flows {
+    pub fn new(inference: Inference, routes: Vec<RouteEntry>, templates: Option<BTreeSet<Name>>) -> Self {
+        Self { inference, routes, templates, bodies: RwLock::default() }
+    }
+
+    pub fn world(&self) -> &World {
+        &self.inference.world
+    }
+
+    /// The routine's step and links, with all of a model's autosaves in place.
+    pub fn body(&self, routine: Routine) -> Arc<Body> {
+        self.body_with(routine, if matches!(routine.code, crate::infer::Code::Sequence(_)) { u64::MAX } else { 0 })
+    }
+
+    /// `met` has a bit for each of the body's `needs`.
+    fn body_with(&self, routine: Routine, met: u64) -> Arc<Body> {
+        let known = self.bodies.read().get(&(routine, met)).cloned();
+        known.unwrap_or_else(|| {
+            let body = Arc::new(Body::of(self.world(), routine, &self.inference.facts(routine), met));
+            self.bodies.write().entry((routine, met)).or_insert(body).clone()
+        })
+    }
+}
+
+/// The operations of one method or snippet with no app around it, where only names can tell what a call does.
+pub fn operations_in(file: &Arc<File>, node: &Node) -> Vec<Operation> {
+    let inference = Inference::empty();
+    let facts = inference.facts_in(node);
+    let body = if let Kind::Def(def) = &node.kind { &def.body } else { node };
+    let mut operations = operations::Builder::new(&inference.world, &facts, Some(file)).method(&[], body);
+    Operation::walk_mut(&mut operations, &mut |operation| (operation.resolved, operation.reason) = (None, None));
+    operations
+}

@@ -1,0 +1,78 @@
+//! How a routine is named and placed in a document.
+
+use crate::Name;
+use crate::document::Step;
+use crate::infer::{Code, Routine, World};
+use crate::program::{Body, Place};
+use crate::rails::Role;
+
+/// `Receiver#method`. A `+` marks a receiver that may be any subclass, and brackets mark what has no `def`.
+pub(super) fn id(world: &World, Routine { code, receiver }: Routine) -> Name {
+    let program = &world.program;
+    let is_record = !receiver.side.singleton && world.role(receiver) == Role::Model;
+    let (open, separator) =
+        (if receiver.open && !is_record { "+" } else { "" }, if receiver.side.singleton { '.' } else { '#' });
+    let start = format!("{}{open}{separator}", class_name(world, receiver.class()));
+    match code {
+        Code::Request(action) => start + &action,
+        Code::Sequence(sequence) => format!("{start}({})", world.rails.sequence_name(sequence)),
+        Code::Closure(closure) => {
+            let (block, file) = (&program[closure].block, &program[program[closure].frame.file]);
+            let column =
+                file.bytes[..block.span.start as usize].iter().rev().take_while(|&&byte| byte != b'\n').count() + 1;
+            format!("{start}(block at {}:{}:{column})", file.path.rsplit('/').next().unwrap_or_default(), block.line)
+        }
+        Code::Method(method) => {
+            let (name, owner) = (program[method].name, program[method].owner);
+            let is_it = |side| world.find(side, name).is_some_and(|entry| entry.method == method);
+            match (
+                is_it(receiver.side),
+                program.table(owner).methods.get(&name).is_some_and(|entry| entry.method == method),
+            ) {
+                (true, _) => start + &name,
+                (false, true) => format!("{start}{name} ({})", class_name(world, owner.namespace)),
+                (false, false) => {
+                    format!("{start}{name} ({}:{})", class_name(world, owner.namespace), program[method].place.line)
+                }
+            }
+        }
+    }
+    .into()
+}
+
+fn class_name(world: &World, class: crate::program::NamespaceId) -> Name {
+    let namespace = &world.program[class];
+    match namespace.place {
+        Some(Place { file, line }) if namespace.name.is_empty() => {
+            format!("(class at {}:{line})", world.program[file].path).into()
+        }
+        _ => namespace.name,
+    }
+}
+
+/// The step without its operations.
+pub(super) fn heading(world: &World, routine: Routine) -> Step {
+    let (program, class) = (&world.program, routine.receiver.class());
+    let (method, place, owner, has_def) = match routine.code {
+        Code::Method(id) => {
+            let method = &program[id];
+            let has_def = matches!(method.body, Body::Def(..)) && !program.is_evaluated_string(method.place.file);
+            (Some(method.name), Some(method.place), Some(class_name(world, method.owner.namespace)), has_def)
+        }
+        Code::Closure(closure) => (None, Some(program[closure].place()), None, false),
+        Code::Sequence(sequence) => (Some(world.rails.sequence_name(sequence)), program[class].place, None, false),
+        Code::Request(action) => (Some(action), program[class].place, None, false),
+    };
+    let unit = class_name(world, class);
+    Step {
+        id: Some(id(world, routine)),
+        unit,
+        unit_type: world.rails.unit_type(program, class),
+        owner: owner.filter(|&owner| owner != unit),
+        method,
+        file_path: place.map(|place| program[place.file].path),
+        line: place.map(|place| place.line),
+        generated: !has_def,
+        ..Step::default()
+    }
+}

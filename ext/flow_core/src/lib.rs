@@ -4,6 +4,7 @@
 //! `source`, `syntax`, `program`, `rails`, `infer`, `flow`, `query` and `trace`, `render`. `app` joins them.
 
 mod app;
+pub mod analysis;
 pub mod document;
 pub mod error;
 pub mod flow;

@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 pub use records::*;
 pub use selection::inside;
+pub use tree::MAX_RUBY_BYTES;
 
 use crate::workers::Interrupt;
 use crate::{Error, Name, Result};

@@ -1,0 +1,52 @@
+# frozen_string_literal: true
+
+require "rbconfig"
+
+def make(*words)
+  sh "make", "-s", "-C", "tmp/ext", *words, verbose: false
+end
+
+def gem_command(gem, name)
+  [RbConfig.ruby, Gem.bin_path(gem, name)]
+end
+
+task :makefile do
+  mkdir_p "tmp/ext", verbose: false
+  environment = { "CARGO_TARGET_DIR" => File.expand_path(ENV.fetch("CARGO_TARGET_DIR", "target")) }
+  extconf = File.expand_path("ext/codebase_index_flow/extconf.rb")
+  sh environment, RbConfig.ruby, extconf, chdir: "tmp/ext", verbose: false
+end
+
+desc "Build the extension into lib/ (CODEBASE_INDEX_FLOW_PROFILE=dev builds faster and runs slower)"
+task compile: :makefile do
+  make "install", "sitearchdir=#{File.expand_path("lib")}"
+end
+
+namespace :test do
+  desc "Run the tests of the Rust core"
+  task :rust do
+    sh "cargo", "test", "--locked"
+  end
+
+  desc "Run the specs, checking calls against sig/"
+  task ruby: :compile do
+    checks = { "RBS_TEST_TARGET" => "CodebaseIndexFlow::*", "RBS_TEST_OPT" => "-I sig", "RBS_TEST_LOGLEVEL" => "error" }
+    sh checks, *gem_command("rspec-core", "rspec"), "--require", "rbs/test/setup"
+  end
+
+  desc "Package the gem, install it outside the checkout and trace the example with it"
+  task :install do
+    sh(*gem_command("rspec-core", "rspec"), "--tag", "install", "spec/install_spec.rb")
+  end
+end
+
+desc "Run rustfmt, Clippy, RuboCop and RBS validation"
+task lint: :makefile do
+  sh "cargo", "fmt", "--all", "--check"
+  make "clippy"
+  sh(*gem_command("rubocop", "rubocop"))
+  sh(*gem_command("rbs", "rbs"), "-I", "sig", "validate", "--silent")
+end
+
+desc "Run every test and check but test:install"
+task default: %w[test:rust test:ruby lint]

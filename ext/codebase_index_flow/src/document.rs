@@ -1,0 +1,78 @@
+//! `Native::Document`: a flow that stays in Rust until Ruby asks for its text or its data.
+
+use std::sync::Arc;
+
+use flow_core::document::{self, Step};
+use flow_core::{App, render};
+use magnus::prelude::*;
+use magnus::{DataTypeFunctions, Error, RHash, RModule, RString, Ruby, TypedData, Value, function, method};
+
+use crate::rendering::Rendering;
+use crate::{convert, work};
+
+pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
+    native.const_set("DOCUMENT_FORMAT", document::FORMAT)?;
+    native.const_set("DEFAULT_MAX_DEPTH", document::DEFAULT_MAX_DEPTH)?;
+    native.define_singleton_method("timestamp", function!(document::timestamp, 0))?;
+    let class = convert::class::<Document>(ruby, native, "Document")?;
+    class.define_singleton_method("from_json", function!(Document::from_json, 1))?;
+    class.define_method("json", method!(Document::json, 0))?;
+    class.define_method("overview", method!(Document::overview, 0))?;
+    class.define_method("render", method!(Document::render, 1))
+}
+
+#[derive(Clone, TypedData)]
+#[magnus(class = "CodebaseIndexFlow::Native::Document", free_immediately, size)]
+pub struct Document {
+    flow: Arc<document::Document>,
+    /// Where links and source text come from. None for a document that Ruby made.
+    app: Option<Arc<App>>,
+}
+
+impl DataTypeFunctions for Document {
+    fn size(&self) -> usize {
+        size_of::<document::Document>() + self.flow.steps.len() * size_of::<Step>()
+    }
+}
+
+impl Document {
+    pub fn of(app: &Arc<App>, flow: document::Document) -> Self {
+        Self { flow: Arc::new(flow), app: Some(Arc::clone(app)) }
+    }
+
+    fn from_json(ruby: &Ruby, json: RString) -> Result<Self, Error> {
+        let json = convert::text(json);
+        let flow = work::run(ruby, move |_| {
+            serde_json::from_str(&json).map_err(|cause| {
+                let help = "docs/flow-document.md lists the keys and their values";
+                flow_core::Error::Invalid(format!(
+                    "This flow document cannot be rendered: {cause} of its JSON. {help}."
+                ))
+            })
+        })?;
+        Ok(Self { flow: Arc::new(flow), app: None })
+    }
+
+    fn json(ruby: &Ruby, document: &Self) -> Result<String, Error> {
+        let flow = Arc::clone(&document.flow);
+        work::run(ruby, move |_| convert::json(&flow))
+    }
+
+    /// The document without its steps, as a Hash.
+    fn overview(ruby: &Ruby, document: &Self) -> Result<Value, Error> {
+        serde_magnus::serialize(ruby, &document::Document { steps: Vec::new(), ..(*document.flow).clone() })
+    }
+
+    fn render(ruby: &Ruby, document: &Self, rendering: RHash) -> Result<String, Error> {
+        let (Self { flow, app }, rendering) = (document.clone(), Rendering::from_ruby(ruby, rendering)?);
+        work::run(ruby, move |_| {
+            let (format, mut options) = (rendering.format()?, rendering.options(app.as_deref())?);
+            if let (render::Format::Html, Some(app)) = (format, app) {
+                let shown = render::source_paths(&flow);
+                let files = app.sources().files.iter().filter(|file| shown.contains(&file.path));
+                options.sources = files.map(|file| (file.path, String::from_utf8_lossy(&file.bytes).into())).collect();
+            }
+            Ok(render::render(&flow, format, &options))
+        })
+    }
+}

@@ -1,0 +1,64 @@
+# frozen_string_literal: true
+
+require_relative "arguments"
+require_relative "document"
+require_relative "native"
+
+module CodebaseIndexFlow
+  # A Rails app, read once. It does not change afterwards, and threads can share it.
+  class App
+    # Reads an app. None of its code is run.
+    #
+    # +root+ alone reads source only. +extracted_dir+ adds the output of codebase_index or woods. Without +root+, the
+    # app is the running Rails app, or else the one around +extracted_dir+ or the working directory. With neither,
+    # an extraction is used if there is one under the app's tmp/.
+    #
+    # @return [App]
+    def self.load(root: nil, extracted_dir: nil)
+      source_only = !root.nil? && extracted_dir.nil?
+      root ||= ::Rails.root if defined?(::Rails.root)
+      new(Native::App.load(Arguments.path(root, "root"), Arguments.path(extracted_dir, "extracted_dir"), source_only))
+    end
+
+    private_class_method :new
+
+    def initialize(native)
+      @native = native
+    end
+
+    # What happens from one entry point, such as "POST /checkout" or "CheckoutsController#create".
+    #
+    # @param max_depth [Integer] how many calls on other objects are followed, one inside another
+    # @param expand_private [Boolean] whether private methods are followed
+    # @return [CodebaseIndex::FlowDocument]
+    def flow(entry_point, max_depth: Native::DEFAULT_MAX_DEPTH, expand_private: true)
+      entry_point = Arguments.text(entry_point, "entry_point")
+      Document.wrap(@native.flow(entry_point, Arguments.count(max_depth, "max_depth"), expand_private))
+    end
+
+    # The flow of each routed action. One that cannot be traced has no steps, and a diagnostic that says why.
+    #
+    # @return [Array<CodebaseIndex::FlowDocument>]
+    def flows(max_depth: Native::DEFAULT_MAX_DEPTH, expand_private: true)
+      @native.flows(Arguments.count(max_depth, "max_depth"), expand_private).map { |native| Document.wrap(native) }
+    end
+
+    # The route table, in the order Rails tries it.
+    #
+    # @return [Array<Hash>] each with +:verb+ and +:path+, and +:controller+ and +:action+ where it leads to one
+    def routes
+      @native.routes
+    end
+
+    # What could not be read or understood, and so may leave a gap in an answer.
+    #
+    # @return [Array<Hash>] each with +:kind+ and +:message+, and +:file_path+ and +:line+ where it has a place
+    def diagnostics
+      @native.diagnostics
+    end
+
+    def inspect
+      "#<#{self.class} #{@native.root || "(extraction only)"}>"
+    end
+  end
+end

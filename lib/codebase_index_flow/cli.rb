@@ -1,0 +1,79 @@
+# frozen_string_literal: true
+
+require_relative "errors"
+require_relative "version"
+
+module CodebaseIndexFlow
+  # The `codebase-index-flow` command: picks a subcommand, and turns whatever goes wrong into an exit status.
+  module CLI
+    PROGRAM = "codebase-index-flow"
+
+    # Each is the class of that name in cli/NAME.rb, which is loaded only when it is needed.
+    COMMANDS = %w[flow routes].freeze
+
+    ANSWERED = 0
+    CANNOT_ANSWER = 2
+    INTERRUPTED = 130
+
+    class << self
+      # @return [Integer] the exit status
+      def run(argv, out: $stdout, err: $stderr)
+        name, *words = argv.map { |word| utf8(word) }
+        guard(out, err) do
+          case name
+          when nil then raise InvalidArgumentError, help
+          when "-h", "--help", "help" then words.empty? ? show(help, out) : run([words.first, "--help"], out:, err:)
+          when "-v", "--version" then show(VERSION, out)
+          else command(name).from_command_line(words, out:, err:).run
+          end
+        end
+      end
+
+      def command(name)
+        unless COMMANDS.include?(name)
+          raise InvalidArgumentError, "Unknown command #{name.inspect}. Start with one of: #{COMMANDS.join(", ")}."
+        end
+
+        require_relative "cli/#{name}"
+        const_get(name.capitalize, false)
+      end
+
+      # Gives the block's exit status, or prints its one message.
+      def guard(out, err)
+        yield.tap { out.flush }
+      rescue Error, LoadError => e
+        err.puts(e.message)
+        CANNOT_ANSWER
+      rescue Errno::EPIPE
+        ANSWERED
+      rescue Interrupt
+        INTERRUPTED
+      end
+
+      def show(text, out)
+        out.puts(text)
+        ANSWERED
+      end
+
+      # Under LANG=C, Ruby takes arguments to be ASCII whatever bytes they hold.
+      def utf8(word)
+        word.dup.force_encoding(Encoding::UTF_8).scrub
+      end
+
+      private
+
+      def help
+        <<~TEXT
+          Usage: #{PROGRAM} COMMAND [options]
+
+          Tells what happens when a request arrives at a Rails app, without running the app.
+
+          #{COMMANDS.map { |name| "  #{name.ljust(8)} #{command(name).summary}" }.join("\n")}
+
+          `#{PROGRAM} COMMAND --help` lists a command's options.
+        TEXT
+      end
+    end
+  end
+  private_constant :CLI
+end

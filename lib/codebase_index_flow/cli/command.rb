@@ -1,0 +1,127 @@
+# frozen_string_literal: true
+
+require_relative "../cli"
+require_relative "../native"
+require_relative "option"
+
+module CodebaseIndexFlow
+  module CLI
+    # What every subcommand shares. A subclass declares itself with .describe and .option, and answers in #call.
+    class Command
+      class << self
+        attr_reader :operands, :summary
+
+        def options
+          @options ||= []
+        end
+
+        def from_command_line(words, out:, err:)
+          settings = {}
+          new(parser(settings).parse(words), settings, out:, err:)
+        rescue OptionParser::ParseError => e
+          raise InvalidArgumentError, "#{e.message}\nSee `#{PROGRAM} #{command_name} --help`."
+        end
+
+        # For a rake task, whose options are environment variables that replace +defaults+.
+        def from_environment(arguments, defaults, out:, err:)
+          settings = options.select(&:env).each_with_object(defaults.dup) do |option, found|
+            value = CLI.utf8(ENV.fetch(option.env, ""))
+            option.store(found, value, option.env) unless value.empty?
+          end
+          new(arguments, settings, out:, err:)
+        end
+
+        def usage
+          ["Usage:", PROGRAM, command_name, operands, "[options]"].compact.join(" ")
+        end
+
+        private
+
+        def describe(summary, operands: nil)
+          @summary = summary
+          @operands = operands
+        end
+
+        def option(switch, help, type: nil, env: nil)
+          options << Option.new(switch:, help:, type:, env:)
+        end
+
+        def location_options
+          option "--root DIR", "The app (default: the one around the working directory)"
+          option "--extracted-dir DIR", "Output of codebase_index or woods (default: looked for under tmp/)",
+                 env: "CODEBASE_INDEX_OUTPUT"
+          option "--no-extraction", "Read source alone"
+        end
+
+        def command_name
+          name.split("::").last.downcase
+        end
+
+        def parser(settings)
+          require "optparse"
+          OptionParser.new("#{usage}\n\n#{summary}\n\n", 24, "  ") do |parser|
+            options.each do |it|
+              parser.on(it.switch, it.help) { |value| it.store(settings, value, it.switch.split.first) }
+            end
+            parser.on("-h", "--help", "Show this") { settings[:show] = parser.help }
+            parser.on("--version", "Show the version") { settings[:show] = VERSION }
+          end
+        end
+      end
+
+      def initialize(arguments, settings, out:, err:)
+        @arguments = arguments
+        @settings = settings
+        @out = out
+        @err = err
+      end
+
+      # @return [Integer] the exit status
+      def run
+        return CLI.show(settings[:show], out) if settings[:show]
+        return call if self.class.operands || arguments.empty?
+
+        raise InvalidArgumentError, "Unexpected #{arguments.first.inspect}.\n#{self.class.usage}"
+      end
+
+      private
+
+      attr_reader :arguments, :settings, :out, :err
+
+      # All the words as one, so that `flow POST /checkout` needs no quotes.
+      def operand
+        text = arguments.join(" ")
+        text.strip.empty? ? raise(InvalidArgumentError, self.class.usage) : text
+      end
+
+      def app
+        @app ||= Native::App.load(settings[:root], settings[:extracted_dir], source_only?)
+      end
+
+      def source_only?
+        return false unless settings[:no_extraction]
+        return true unless settings[:extracted_dir]
+
+        raise InvalidArgumentError, "--no-extraction and --extracted-dir contradict each other. Leave one out."
+      end
+
+      # What the extension's renderers take. Escapes are written only to a terminal.
+      def rendering
+        styled = out.tty? && ENV.fetch("TERM", "") != "dumb" && ENV.fetch("NO_COLOR", "").empty?
+        { **settings.slice(:format, :detail, :expand, :budget), color: styled, links: styled }
+      end
+
+      # Prints the result, and then the diagnostics beside it.
+      def answer(text, diagnostics)
+        out.write(text)
+        out.flush
+        diagnostics.each do |diagnostic|
+          place = diagnostic.values_at(:file_path, :line).compact.join(":")
+          line = ["warning", place, diagnostic[:message]].reject(&:empty?).join(": ")
+          err.puts(line.gsub(/[[:cntrl:]]/) { |character| character.dump[1..-2] })
+        end
+        ANSWERED
+      end
+    end
+  end
+end

@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+require "pathname"
+
+RSpec.describe CodebaseIndexFlow::App do
+  let(:app) { described_class.load(root: Helpers::EXAMPLE) }
+
+  it "lists the routes in Rails' order" do
+    expect(app.routes.map { |route| route.values_at(:verb, :path, :controller, :action) }).to eq(
+      [%w[POST /checkouts CheckoutsController create], %w[GET /checkouts/:id CheckoutsController show],
+       %w[DELETE /checkouts/:id CheckoutsController destroy]]
+    )
+  end
+
+  it "gives the flow of each routed action" do
+    expect(app.flows.map(&:entry_point)).to match_array(%w[create show destroy].map { "CheckoutsController##{_1}" })
+  end
+
+  it "says why a routed action has no flow" do
+    root = example_with({ "config/routes.rb" => "Rails.application.routes.draw { get 'a', to: 'nowhere#show' }" })
+    expect(described_class.load(root:).flows).to contain_exactly(
+      have_attributes(entry_point: "NowhereController#show", steps: [], diagnostics: [include(kind: "not_traced")])
+    )
+  end
+
+  it "reads no extraction when it is given only a root" do
+    root = example_with({ "tmp/codebase_index/models/Broken.json" => "{" })
+    expect(described_class.load(root:).diagnostics).to eq([])
+    expect(described_class.load(extracted_dir: Pathname(root) / "tmp/codebase_index").diagnostics)
+      .to contain_exactly(include(kind: "extraction", file_path: "tmp/codebase_index/models/Broken.json"))
+  end
+
+  it "follows private methods unless it is told not to" do
+    methods = ->(**options) { app.flow("POST /checkouts", **options).steps.map { |step| step[:method] } }
+    expect(methods.call).to include("load_cart")
+    expect(methods.call(expand_private: false)).not_to include("load_cart")
+  end
+
+  it "raises a subclass of Error for each kind of fault" do
+    expect { described_class.load(root: folder) }.to raise_error(CodebaseIndexFlow::AppNotFoundError, /#{folder}/)
+    expect { described_class.load(extracted_dir: folder) }.to raise_error(CodebaseIndexFlow::ExtractionError)
+    expect { app.flow("CheckoutsController#craete") }.to raise_error(CodebaseIndexFlow::NotFoundError, /#create/)
+    expect { app.flow("POST /checkouts", max_depth: -1) }
+      .to raise_error(CodebaseIndexFlow::InvalidArgumentError, "max_depth must be a whole number, 0 or more, not -1.")
+    expect { described_class.load(root: example_with({ ".codebase_index_flow.yml" => "paths: [" })) }
+      .to raise_error(CodebaseIndexFlow::ConfigError)
+  end
+end

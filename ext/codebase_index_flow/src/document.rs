@@ -44,7 +44,7 @@ impl Document {
         let json = convert::text(json);
         let flow = work::run(ruby, move |_| {
             serde_json::from_str(&json).map_err(|cause| {
-                let help = "docs/flow-document.md lists the keys and their values";
+                let help = "docs/document-format.md lists the keys and their values";
                 flow_core::Error::Invalid(format!(
                     "This flow document cannot be rendered: {cause} of its JSON. {help}."
                 ))

@@ -3,8 +3,8 @@
 //! The modules are the stages of one pipeline, and each imports only from those above it in this list:
 //! `source`, `syntax`, `program`, `rails`, `infer`, `flow`, `query` and `trace`, `render`. `app` joins them.
 
-mod app;
 pub mod analysis;
+mod app;
 pub mod document;
 pub mod error;
 pub mod flow;

@@ -16,11 +16,10 @@ RSpec.describe CodebaseIndexFlow::App do
     expect(app.flows.map(&:entry_point)).to match_array(%w[create show destroy].map { "CheckoutsController##{_1}" })
   end
 
-  it "says why a routed action has no flow" do
+  it "lists a route to a controller that the app does not define, but has no flow for it" do
     root = example_with({ "config/routes.rb" => "Rails.application.routes.draw { get 'a', to: 'nowhere#show' }" })
-    expect(described_class.load(root:).flows).to contain_exactly(
-      have_attributes(entry_point: "NowhereController#show", steps: [], diagnostics: [include(kind: "not_traced")])
-    )
+    expect(described_class.load(root:))
+      .to have_attributes(routes: [include(controller: "NowhereController")], flows: [])
   end
 
   it "reads no extraction when it is given only a root" do
@@ -30,10 +29,9 @@ RSpec.describe CodebaseIndexFlow::App do
       .to contain_exactly(include(kind: "extraction", file_path: "tmp/codebase_index/models/Broken.json"))
   end
 
-  it "follows private methods unless it is told not to" do
+  it "follows calls of private methods unless it is told not to, and filters always" do
     methods = ->(**options) { app.flow("POST /checkouts", **options).steps.map { |step| step[:method] } }
-    expect(methods.call).to include("load_cart")
-    expect(methods.call(expand_private: false)).not_to include("load_cart")
+    expect(methods.call - methods.call(expand_private: false)).to eq(["render_created"])
   end
 
   it "raises a subclass of Error for each kind of fault" do

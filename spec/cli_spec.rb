@@ -24,7 +24,7 @@ RSpec.describe "codebase-index-flow" do
     flow = cli(*%w[flow CheckoutsController#create --format=JSON --max-depth 0 --no-private --root], Helpers::EXAMPLE,
                chdir: folder).json
     expect(flow).to include(max_depth: 0, generated_at: "2026-02-13T10:30:00Z")
-    expect(flow[:steps].size).to eq(1)
+    expect(flow[:steps].first[:operations].filter_map { _1[:reason] }.uniq).to eq(%w[max_depth private])
   end
 
   it "prints the routes" do
@@ -51,7 +51,7 @@ RSpec.describe "codebase-index-flow" do
     %w[flow A --colour] => "invalid option: --colour", %w[flow A --format] => "missing argument: --format",
     %w[flow A --max-depth deep] => "--max-depth must be a whole number",
     %w[flow CheckoutsController#show --format xml] => "Use one of: tree, markdown",
-    %w[flow CheckoutController#show] => "CheckoutsController#show", %w[routes --root nowhere] => "Cannot read nowhere",
+    %w[flow CheckoutController#show] => "mean CheckoutsController", %w[routes --root nowhere] => "Cannot read nowhere",
     %w[routes --extracted-dir nowhere] => "Cannot read the extraction in nowhere",
     %w[routes --extracted-dir tmp --no-extraction] => "contradict"
   }.each do |words, message|

@@ -36,7 +36,7 @@ module CodebaseIndexFlow
       Document.wrap(@native.flow(entry_point, Arguments.count(max_depth, "max_depth"), expand_private))
     end
 
-    # The flow of each routed action. One that cannot be traced has no steps, and a diagnostic that says why.
+    # The flow of each routed action that the app defines. One that fails has no steps, and a diagnostic.
     #
     # @return [Array<CodebaseIndex::FlowDocument>]
     def flows(max_depth: Native::DEFAULT_MAX_DEPTH, expand_private: true)

@@ -14,8 +14,7 @@ module CodebaseIndexFlow
       return unless node.is_a?(CodebaseIndex::FlowAnalysis::AstNode)
       return resolve(node.children.first) if node.type == :program && node.children&.one?
 
-      # A call runs after its receiver and its arguments, so it is the last operation.
-      NodeSource.operations(node).last&.[](:status_code) if node.type == :send
+      status_of_call(node) if node.type == :send
     end
 
     # The number of a status given as 201, :created, "created", ":created" or "201".
@@ -27,6 +26,14 @@ module CodebaseIndexFlow
 
       name = value.to_s.b.strip.delete_prefix(":")
       name.match?(/\A\d+\z/) ? name.to_i : Native.status_code(name)
+    end
+
+    private
+
+    # A call runs after its receiver and its arguments, so if it is an operation at all it is the last.
+    def status_of_call(node)
+      last = NodeSource.operations(node).last
+      last[:status_code] if last && last[:render_method] == node.method_name.to_s
     end
   end
   private_constant :ResponseCodeMapping

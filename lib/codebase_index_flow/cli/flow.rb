@@ -23,7 +23,8 @@ module CodebaseIndexFlow
       def call
         entry_point = operand
         document = app.flow(entry_point, settings.fetch(:max_depth, Native::DEFAULT_MAX_DEPTH), !settings[:no_private])
-        answer(document.render(rendering), document.overview.fetch(:diagnostics, []))
+        # A flow shows its own diagnostics, so a terminal would get them twice.
+        answer(document.render(rendering), out.tty? ? [] : document.overview.fetch(:diagnostics, []))
       end
     end
   end

@@ -9,7 +9,7 @@ use super::steps;
 use crate::Name;
 use crate::document::{Operation, OperationType, Reason, Step};
 use crate::infer::{Code, Facts, Routine, Staged, Statuses, World};
-use crate::program::Visibility;
+use crate::program::{Body as MethodBody, Visibility};
 
 #[derive(Debug, Default)]
 pub struct Body {
@@ -59,6 +59,9 @@ impl Body {
                     needs.push(needed);
                     met & Self::bit(needs.len() - 1) != 0
                 })
+            }
+            (None, Code::Method(id)) if let MethodBody::Delegate { to, method } = world.program[id].body => {
+                facts.hooks.iter().flat_map(|hook| builder.delegation(&hook.call, to, method, step.line)).collect()
             }
             _ => vec![],
         };

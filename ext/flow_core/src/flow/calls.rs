@@ -46,6 +46,19 @@ impl Builder<'_> {
         self.implicit(&facts.after, call.line, target, out);
     }
 
+    /// The body of a method that `delegate` made.
+    pub fn delegation(&mut self, facts: &CallFacts, to: Name, method: Name, line: Option<u32>) -> Vec<Operation> {
+        let mut operations = vec![];
+        self.implicit(&facts.before, line, || None, &mut operations);
+        operations.push(Operation {
+            target: Some(to),
+            callback: Some("delegate".into()),
+            ..self.operation(facts, Some(method), line)
+        });
+        self.implicit(&facts.after, line, || None, &mut operations);
+        operations
+    }
+
     /// The `b=` of `a.b ||= c`.
     pub fn writer(&mut self, reader: &Call, out: &mut Vec<Operation>) {
         if let Some(facts) = self.facts.calls.get(&reader.id.writer()).filter(|facts| facts.matters()) {
@@ -159,7 +172,13 @@ impl Builder<'_> {
         }
         let mut branches = vec![];
         for call in block.body.statements().iter().filter_map(Node::as_call) {
-            let ops = call.block.as_ref().map(|block| self.list(&block.body, Position::Statement)).unwrap_or_default();
+            let own_code = self.facts.calls.get(&call.id).filter(|facts| facts.matters());
+            let own_call = own_code.map(|facts| Operation {
+                target: collector,
+                ..self.operation(facts, Some(call.name), Some(call.line))
+            });
+            let mut ops = Vec::from_iter(own_call);
+            call.block.iter().for_each(|block| self.add(&block.body, Position::Statement, &mut ops));
             let listed: Vec<_> = call.args.iter().filter_map(Node::literal_name).map(Name::as_str).collect();
             branches.push(Branch {
                 when: if listed.is_empty() { call.name } else { listed.join(", ").into() },

@@ -3,7 +3,7 @@
 use crate::Name;
 use crate::document::Step;
 use crate::infer::{Code, Routine, World};
-use crate::program::{Body, Place};
+use crate::program::{Body, Place, WILDCARD};
 use crate::rails::Role;
 
 /// `Receiver#method`. A `+` marks a receiver that may be any subclass, and brackets mark what has no `def`.
@@ -37,6 +37,7 @@ pub(super) fn id(world: &World, Routine { code, receiver }: Routine) -> Name {
             }
         }
     }
+    .replace(WILDCARD, "*")
     .into()
 }
 
@@ -57,7 +58,12 @@ pub(super) fn heading(world: &World, routine: Routine) -> Step {
         Code::Method(id) => {
             let method = &program[id];
             let has_def = matches!(method.body, Body::Def(..)) && !program.is_evaluated_string(method.place.file);
-            (Some(method.name), Some(method.place), Some(class_name(world, method.owner.namespace)), has_def)
+            (
+                Some(method.name.replace(WILDCARD, "*").into()),
+                Some(method.place),
+                Some(class_name(world, method.owner.namespace)),
+                has_def,
+            )
         }
         Code::Closure(closure) => (None, Some(program[closure].place()), None, false),
         Code::Sequence(sequence) => (Some(world.rails.sequence_name(sequence)), program[class].place, None, false),

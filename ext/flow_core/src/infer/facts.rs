@@ -114,11 +114,17 @@ pub(super) struct Arguments {
     pub given: Vec<Type>,
     /// The elements of a `*splat` of unknown length, after the others.
     pub splat: Option<Type>,
+    /// Another call has already given the real arguments, so these say nothing.
+    pub given_elsewhere: bool,
 }
 
 impl Arguments {
     pub fn of(given: impl IntoIterator<Item = Type>) -> Self {
-        Self { given: given.into_iter().collect(), splat: None }
+        Self { given: given.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn elsewhere() -> Self {
+        Self { given_elsewhere: true, splat: Some(Type::default()), ..Self::default() }
     }
 
     pub fn at(&self, index: usize) -> Type {
@@ -130,7 +136,7 @@ impl Arguments {
     }
 
     pub fn after(&self, count: usize) -> Self {
-        Self { given: self.given.iter().skip(count).cloned().collect(), splat: self.splat.clone() }
+        Self { given: self.given.iter().skip(count).cloned().collect(), splat: self.splat.clone(), ..*self }
     }
 
     /// The value of a keyword, which may be `Missing`.

@@ -98,10 +98,59 @@ impl World {
         found
     }
 
+    /// Several receivers that run one method become one that stands for them all, so that the method is one step
+    /// and what it calls on `self` is one of several, not certain. None if there is nothing to join.
+    pub(super) fn generalized(&self, receivers: &Type, name: Name) -> Option<Type> {
+        receivers.receivers().nth(1)?;
+        let method_of = |receiver: Receiver| {
+            self.find(receiver.side, name)
+                .map(|entry| entry.method)
+                .filter(|&method| matches!(self.program[method].body, Body::Def(..)))
+        };
+        let general = |receiver: Receiver| {
+            let method = method_of(receiver)?;
+            let kin: Vec<_> = receivers
+                .receivers()
+                .filter(|&other| other.side.singleton == receiver.side.singleton && method_of(other) == Some(method))
+                .collect();
+            let covers_all = |side: &Side| kin.iter().all(|other| self.hierarchy.is_a(other.class(), side.namespace));
+            let above =
+                self.program.superclasses(receiver.class()).map(|namespace| Side { namespace, ..receiver.side });
+            let has_rows = |side: &Side| {
+                self.role(receiver) != Role::Model || self.rails.is_concrete_model(&self.program, side.namespace)
+            };
+            let class = above
+                .take_while(|&side| method_of(Receiver::exactly(side)) == Some(method))
+                .filter(has_rows)
+                .find(covers_all);
+            let module = Some(self.program[method].owner)
+                .filter(|owner| kin.len() > 2 && !receiver.side.singleton && !self.program[owner.namespace].is_class);
+            kin.iter().any(|other| other.side != receiver.side).then(|| Some(self.receiver(class.or(module)?, true)))?
+        };
+        Some(receivers.map(|atom| {
+            match atom {
+                Atom::Object(receiver, row) => general(*receiver)
+                    .map_or(Atom::Object(*receiver, *row), |general| Atom::Object(general, Row::Either))
+                    .into(),
+                other => other.clone().into(),
+            }
+        }))
+    }
+
     /// A method that is empty or only raises, which subclasses are meant to replace.
     fn is_placeholder(&self, method: MethodId) -> bool {
         let Body::Def(def, _) = &self.program[method].body else { return false };
         def.body.as_call().is_some_and(|call| call.name == "raise") || def.body.is_absent()
+    }
+
+    /// The topmost classes that include a module.
+    pub(super) fn includers(&self, module: NamespaceId) -> impl Iterator<Item = Receiver> {
+        let is_topmost = move |class: &&NamespaceId| {
+            self.program[**class]
+                .superclass
+                .is_none_or(|above| !self.program[above].is_app() || !self.hierarchy.is_a(above, module))
+        };
+        self.hierarchy.descendants(module).iter().filter(is_topmost).map(|class| self.receiver(class.instances(), true))
     }
 
     /// The receivers on which a table's methods run: a module's are the topmost classes that mix it in.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::model::{Body, Entry, MethodId, NamespaceId, Program, Side};
+use super::value::WILDCARD;
 use crate::Name;
 
 impl Program {
@@ -38,6 +39,28 @@ impl Program {
     pub fn find_in(&self, tables: &[Side], name: Name) -> Option<Entry> {
         let entry = tables.iter().find_map(|&side| self.table(side).methods.get(&name))?;
         (!matches!(self[entry.method].body, Body::Undefined)).then_some(*entry)
+    }
+
+    /// The method whose partly known name fits this one best.
+    pub fn find_by_pattern(&self, tables: &[Side], name: Name) -> Option<Entry> {
+        let fits = |pattern: &Name| {
+            let ends =
+                pattern.split_once(WILDCARD).map(|(start, rest)| (start, rest.rsplit(WILDCARD).next().unwrap_or(rest)));
+            ends.is_some_and(|(start, end)| {
+                name.len() > start.len() + end.len()
+                    && name.starts_with(start)
+                    && name.ends_with(end)
+                    && (!end.is_empty() || !name.ends_with(['?', '!', '=']))
+            })
+        };
+        let methods = tables
+            .iter()
+            .filter(|side| self[side.namespace].has_unknown_methods)
+            .flat_map(|&side| &self.table(side).methods);
+        methods
+            .filter(|(pattern, _)| fits(pattern))
+            .min_by_key(|(pattern, _)| usize::MAX - pattern.len())
+            .map(|(_, entry)| *entry)
     }
 
     /// What `super` in `method` reaches.

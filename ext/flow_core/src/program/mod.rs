@@ -12,4 +12,4 @@ mod value;
 pub use evaluator::{Evaluator, Invocation, Macros, Mixin};
 pub use hierarchy::Hierarchy;
 pub use model::*;
-pub use value::Value;
+pub use value::{Value, WILDCARD};

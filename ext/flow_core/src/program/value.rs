@@ -11,6 +11,8 @@ use crate::Name;
 const LONGEST_STRING: usize = 1 << 16;
 const LARGEST_COLLECTION: usize = 10_000;
 
+pub const WILDCARD: &str = "__name__";
+
 #[derive(Clone, Debug, Default)]
 pub enum Value {
     #[default]
@@ -31,6 +33,8 @@ pub enum Value {
     Closure(ClosureId),
     /// What a chain of calls that nothing answers gives, by its path: `Rails.application.config`.
     Foreign(Name),
+    /// A string with `WILDCARD` in place of each part that is not known. It can still name a method.
+    Partial(Name),
     /// An object that a macro handler made and knows by this number.
     Host(u32),
 }
@@ -61,7 +65,7 @@ impl Value {
     /// None when it cannot be told.
     pub fn truth(&self) -> Option<bool> {
         match self {
-            Self::Unknown | Self::Foreign(_) => None,
+            Self::Unknown | Self::Foreign(_) | Self::Partial(_) => None,
             Self::Nil | Self::Bool(false) => Some(false),
             _ => Some(true),
         }
@@ -80,6 +84,14 @@ impl Value {
         match self {
             Self::Str(name) | Self::Sym(name) => Some(*name),
             _ => None,
+        }
+    }
+
+    /// Its text, with `WILDCARD` for whatever is not known.
+    pub(super) fn pattern(&self) -> Name {
+        match self {
+            Self::Str(text) | Self::Sym(text) | Self::Partial(text) => *text,
+            _ => WILDCARD.into(),
         }
     }
 

@@ -11,14 +11,15 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
         "scope" => {
             scope(eval, class, call, &call.arg(0).name()?, call.arg(1).closure().map_or(Body::Macro, Body::Block))
         }
-        "default_scope" => {
-            let body = call.block.or(call.arg(0).closure())?;
+        "serialize" => {
+            let coder = call.option("coder").unwrap_or(call.arg(1));
+            eval.find_method(coder.namespace()?.singleton(), "dump".into())?;
             declare(
                 eval,
                 call,
-                "default_scope",
+                "save",
                 Change::Append,
-                Callback::new(FilterKind::Before, "default_scope", Hook::Block(body)),
+                Callback::new(FilterKind::Before, "serialize", Hook::Object(coder, "dump".into())),
             );
         }
         "enum" => enums(eval, class, call),

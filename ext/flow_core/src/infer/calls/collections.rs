@@ -106,6 +106,7 @@ impl Walker<'_, '_, '_> {
             Gives::Pairs if site.has_block => Type::hash(Shape::of(Type::unknown(), Type::unknown())),
             Gives::Pairs => Type::hash(Shape::of(element.part(0), element.part(1))),
             Gives::Memo => opened(&args.at(0)),
+            Gives::Folded if !site.has_block => element.clone(),
             Gives::Folded => opened(&args.at(0)).or(&result()),
             Gives::Grepped if args.at(0).classes().next().is_some() => {
                 Type::list(self.narrowed(&element, &args.at(0), true))

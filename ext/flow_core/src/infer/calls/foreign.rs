@@ -8,8 +8,10 @@ use crate::document::Effect;
 use crate::infer::facts::{Arguments, CallKind, Implicit};
 use crate::infer::shape::Shape;
 use crate::infer::store::Slot;
-use crate::infer::types::{Atom, Row, Type};
+use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
+use crate::program::Side;
+use crate::rails::Sequence;
 
 const HTTP: &str =
     "get post put patch delete head options request get_response post_form start execute run_request send_request open";
@@ -49,6 +51,9 @@ const EFFECTS: &[(&str, &str, Effect, &str)] = &[
     ("ActionCable.server", "broadcast", Effect::Broadcast, ""),
 ];
 
+/// Starts the path of an attachment, which ends with its record's class.
+pub(super) const ATTACHED: &str = "attached to ";
+
 /// Methods of Active Storage, with what they write and enqueue.
 const STORAGE: &[(&str, &[&str], Option<&str>)] = &[
     (
@@ -70,6 +75,13 @@ const STORAGE: &[(&str, &[&str], Option<&str>)] = &[
 /// Objects whose methods only read or note something, and which hold none of the app's objects.
 const QUIET: &str = "logger Rails.logger errors flash session cookies headers request response format I18n Time Date DateTime \
     SecureRandom Rails.env Rails.root Math Integer String Regexp Base64 CGI JSON Class Range ENV Arel exception";
+
+/// The classes of Rails' objects that apps are known to reopen.
+const INSTANCES: &[(&str, &str)] = &[
+    ("format", "ActionController::MimeResponds::Collector"),
+    ("request", "ActionDispatch::Request"),
+    ("errors", "ActiveModel::Errors"),
+];
 
 /// Stores in which apps keep their own objects by key.
 const KEYED: &str = "Thread.current RequestStore RequestStore.store Fiber RequestLocals RequestLocals.store";
@@ -117,7 +129,8 @@ impl Walker<'_, '_, '_> {
     pub(super) fn foreign_call(&mut self, path: Name, site: &Site) -> Outcome {
         let name = site.name.as_str();
         if let Some(outcome) = self
-            .special_object(path, site)
+            .patched(path, site)
+            .or_else(|| self.special_object(path, site))
             .or_else(|| self.queue_call(&path, site))
             .or_else(|| by_convention(Some(path), site))
         {
@@ -158,6 +171,16 @@ impl Walker<'_, '_, '_> {
         }
     }
 
+    /// A method that the app adds to a class of Ruby, Rails or a gem.
+    fn patched(&mut self, path: Name, site: &Site) -> Option<Outcome> {
+        let world = self.world;
+        let class = INSTANCES.iter().find(|(known, _)| path == *known).map(|(_, class)| *class);
+        let is_it =
+            |side: &&Side| world.name(side.namespace) == class.unwrap_or(&path) && (class.is_none() || !side.singleton);
+        let side = *world.hierarchy.definers(site.name).iter().find(is_it)?;
+        Some(self.call_method(Receiver::exactly(side), Row::Either, world.find(side, site.name)?.method, site))
+    }
+
     fn special_object(&mut self, path: Name, site: &Site) -> Option<Outcome> {
         let (args, name) = (site.args, site.name.as_str());
         Some(match (path.as_str(), name) {
@@ -176,7 +199,16 @@ impl Walker<'_, '_, '_> {
                 self.controller_call(self.routine.receiver, site)?
             }
             ("ActiveSupport::Notifications", "instrument" | "publish") => self.publish(&args.at(0)),
-            ("ActiveStorage", _) => storage(STORAGE.iter().find(|(names, ..)| lists(names, name))?),
+            (_, _) if let Some(owner) = path.strip_prefix(ATTACHED) => {
+                let mut outcome =
+                    storage(STORAGE.iter().find(|(names, ..)| lists(names, name))?).giving(Atom::Foreign(path));
+                // An attachment touches the record that it belongs to.
+                let owner = self.world.receiver(self.world.program.namespace_named(owner)?.instances(), true);
+                let touched = (name != "processed")
+                    .then(|| self.for_each_kind(owner, Sequence::Touch).with_effect(Effect::Write, None));
+                outcome.facts.after.extend(touched.and_then(|it| it.facts.into_implicit("touch", "touch")));
+                outcome
+            }
             (CONTEXT, "fail!") => Outcome::plain(Type::default()),
             (CONTEXT, _) if !vocabulary::is_core(site.name) || name == "user" => {
                 self.keyed(path, name.trim_end_matches('=').into(), name.ends_with('=').then(|| args.at(0)))
@@ -205,7 +237,8 @@ impl Walker<'_, '_, '_> {
         let mut outcome =
             Outcome::plain(Atom::BlockResult).with_effect(Effect::Notify, events.names().next().as_deref());
         for (hook, _) in events.names().flat_map(|event| self.world.rails.subscribers_to(event)) {
-            let called = self.run_hook(&hook, None, &Arguments { given: vec![], splat: Some(Type::unknown()) });
+            let called =
+                self.run_hook(&hook, None, &Arguments { splat: Some(Type::unknown()), ..Arguments::default() });
             called
                 .facts
                 .into_implicit("subscriber", "call")
@@ -217,7 +250,7 @@ impl Walker<'_, '_, '_> {
 }
 
 fn storage((_, writes, job): &(&str, &[&str], Option<&str>)) -> Outcome {
-    let mut outcome = Outcome::plain(Type::foreign("ActiveStorage")).writing(writes.iter().copied().map(Name::new));
+    let mut outcome = Outcome::default().writing(writes.iter().copied().map(Name::new));
     outcome.facts.enqueues.extend(job.map(Name::new));
     outcome
 }

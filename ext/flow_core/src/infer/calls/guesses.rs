@@ -159,7 +159,7 @@ impl Walker<'_, '_, '_> {
     }
 
     /// Whether the method's parameters can take the call's arguments.
-    fn accepts(&self, method: crate::program::MethodId, site: &Site) -> bool {
+    pub(super) fn accepts(&self, method: crate::program::MethodId, site: &Site) -> bool {
         use crate::syntax::ParamKind::{Block, Positional};
 
         let Body::Def(def, _) = &self.world.program[method].body else { return true };

@@ -6,6 +6,7 @@ use crate::infer::RequestPlan;
 use crate::infer::facts::{Arguments, CallKind, Code, HookFacts, Implicit, Statuses};
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
+use crate::program::Body;
 use crate::rails::{Callback, Hook, Sequence, Stage, Test};
 
 impl Walker<'_, '_, '_> {
@@ -33,6 +34,12 @@ impl Walker<'_, '_, '_> {
             Code::Request(action) => {
                 let plan = RequestPlan::new(world, class, action);
                 (plan.callbacks().cloned().collect(), plan.rescuers)
+            }
+            Code::Method(id) if let Body::Delegate { to, method } = world.program[id].body => {
+                let call = self
+                    .delegate(self.routine.receiver, Row::Either, to, &Site::new(method, &Arguments::elsewhere()))
+                    .facts;
+                return self.record(|all| all.hooks.push(HookFacts { conditions: vec![], call }));
             }
             Code::Method(_) | Code::Closure(_) => return,
         };
@@ -63,7 +70,8 @@ impl Walker<'_, '_, '_> {
             }),
             Type::foreign("block"),
         ]);
-        let hook_args = if callback.method().is_some() { &Arguments::default() } else { &args };
+        let no_arguments = if callback.label == "main" { Arguments::elsewhere() } else { Arguments::default() };
+        let hook_args = if callback.method().is_some() { &no_arguments } else { &args };
         let mut conditions = vec![];
         for condition in &callback.conditions {
             let (hook, name, args) = match condition.test {
@@ -115,7 +123,10 @@ impl Walker<'_, '_, '_> {
             Hook::Stored { owner, name, rich_text, destroys } => {
                 let updates = !matches!(self.routine.code, Code::Sequence(Sequence::Create { .. }));
                 let mut outcome = foreign::stored(*rich_text, *destroys, updates);
-                outcome.facts.needs = (!destroys).then_some((*owner, *name));
+                if !destroys {
+                    outcome = outcome.or(self.for_each_kind(self.routine.receiver, Sequence::Touch));
+                    outcome.facts.needs = Some((*owner, *name));
+                }
                 outcome
             }
             Hook::Write(write) => Outcome::of(CallKind::Plain, Type::plain()).writing([*write]),

@@ -18,7 +18,9 @@ pub(super) fn job_arguments(site: &Site) -> Option<Arguments> {
     match site.name.as_str() {
         "perform_later" | "perform_async" => Some(site.args.clone()),
         "perform_in" | "perform_at" => Some(site.args.after(1)),
-        "perform_bulk" => Some(Arguments { given: vec![], splat: Some(site.args.at(0).elements().elements()) }),
+        "perform_bulk" => {
+            Some(Arguments { splat: Some(site.args.at(0).elements().elements()), ..Arguments::default() })
+        }
         _ => None,
     }
 }
@@ -152,7 +154,7 @@ impl Walker<'_, '_, '_> {
     }
 
     fn deliver(&mut self, mailer: NamespaceId, action: Name) -> Outcome {
-        self.run_wrapped(Receiver::exactly(mailer.instances()), "process_action", action, &Arguments::default())
+        self.run_wrapped(Receiver::exactly(mailer.instances()), "process_action", action, &Arguments::elsewhere())
     }
 
     pub(super) fn mail_call(&mut self, mailer: NamespaceId, action: Name, site: &Site) -> Option<Outcome> {

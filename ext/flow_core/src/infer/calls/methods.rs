@@ -3,11 +3,11 @@
 use super::{Outcome, Site, vocabulary};
 use crate::Name;
 use crate::document::Reason;
-use crate::infer::facts::{Arguments, CallKind, Code, Routine};
+use crate::infer::facts::{Arguments, CallFacts, CallKind, Code, Routine};
 use crate::infer::store::Slot;
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
-use crate::program::{Body, MethodId, Storage};
+use crate::program::{Body, Entry, MethodId, Storage, WILDCARD};
 use crate::rails::{Generated, Role, Sequence};
 
 const MOST_DELEGATIONS: u8 = 6;
@@ -29,7 +29,15 @@ impl Walker<'_, '_, '_> {
                 }
                 Outcome::quiet(site.args.at(0))
             }
-            Body::Delegate { to, method } => self.delegate(receiver, row, to, &site.named(method)),
+            Body::Delegate { to, method: name } => {
+                let mut outcome = self.delegate(receiver, row, to, &site.named(name));
+                if !outcome.facts.targets.is_empty() || !outcome.facts.before.is_empty() {
+                    let routine = Routine { code: Code::Method(method), receiver };
+                    self.enter(routine, &Arguments::elsewhere());
+                    outcome.facts = CallFacts { kind: CallKind::Plain, targets: vec![routine], ..CallFacts::default() };
+                }
+                outcome
+            }
             Body::Foreign(name) => {
                 self.beyond_app(receiver, row, &site.named(name)).unwrap_or_else(|| Outcome::plain(Type::unknown()))
             }
@@ -76,7 +84,11 @@ impl Walker<'_, '_, '_> {
             Generated::Instance(class) => Outcome::quiet(self.world.instance(class, true, Row::Either)),
             Generated::EnumSetter => self.save(receiver, if row == Row::New { row } else { Row::Stored }, true),
             Generated::Stored { rich_text: true } => Outcome::quiet(Type::foreign("ActionText")),
-            Generated::Stored { rich_text: false } => Outcome::quiet(Type::foreign("ActiveStorage")),
+            Generated::Stored { rich_text: false } => Outcome::quiet(Type::foreign(&format!(
+                "{}{}",
+                super::foreign::ATTACHED,
+                self.world.name(receiver.class())
+            ))),
             Generated::StoredWriter(class, name) => {
                 let mut outcome = Outcome::quiet(Type::plain());
                 outcome.facts.stages.push((class, name));
@@ -86,8 +98,7 @@ impl Walker<'_, '_, '_> {
         }
     }
 
-    /// The flow shows a delegated call as a call of the method at its far end.
-    fn delegate(&mut self, receiver: Receiver, row: Row, to: Name, site: &Site) -> Outcome {
+    pub(super) fn delegate(&mut self, receiver: Receiver, row: Row, to: Name, site: &Site) -> Outcome {
         if self.delegations >= MOST_DELEGATIONS {
             return Outcome::quiet(Type::unknown());
         }
@@ -128,6 +139,15 @@ impl Walker<'_, '_, '_> {
         let is_record = !receiver.side.singleton && world.role(receiver) == Role::Model;
         if vocabulary::is_core(site.name) && site.on_self {
             return None;
+        }
+        let by_pattern = world.program.find_by_pattern(world.hierarchy.ancestors(receiver.side), site.name);
+        let is_specific = |entry: &Entry| !is_record || world.program[entry.method].name.len() > WILDCARD.len() + 1;
+        if let Some(entry) = by_pattern
+            .filter(|entry| !vocabulary::is_core(site.name) && is_specific(entry) && self.accepts(entry.method, site))
+        {
+            let mut outcome = self.call_method(world.receiver(receiver.side, receiver.open), row, entry.method, site);
+            outcome.facts.inferred = true;
+            return Some(outcome);
         }
         if let Some(entry) = world
             .find(receiver.side, "method_missing".into())

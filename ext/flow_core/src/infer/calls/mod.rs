@@ -133,7 +133,9 @@ impl CallFacts {
 impl Walker<'_, '_, '_> {
     pub(super) fn send(&mut self, receiver: &Type, site: &Site) -> Outcome {
         let (mut answered, mut some_foreign, mut some_unanswered) = (None::<Outcome>, false, false);
-        for atom in receiver.atoms().iter().filter(|atom| !matches!(atom, Atom::Nil | Atom::Missing | Atom::Bool(_))) {
+        let general = self.world.generalized(receiver, site.name);
+        let atoms = general.as_ref().unwrap_or(receiver).atoms();
+        for atom in atoms.iter().filter(|atom| !matches!(atom, Atom::Nil | Atom::Missing | Atom::Bool(_))) {
             match self.send_to(atom, site) {
                 Some(one) => {
                     some_foreign |= one.facts.targets.is_empty();
@@ -163,6 +165,9 @@ impl Walker<'_, '_, '_> {
         }
         self.answer_for_nil(receiver, site, &mut outcome);
         strings::note_sql(site, &mut outcome);
+        if !is_linked {
+            self.note_conversions(site, &mut outcome);
+        }
         self.apply_hints(receiver, site, &mut outcome);
         outcome
     }
@@ -195,6 +200,12 @@ impl Walker<'_, '_, '_> {
     fn send_to_object(&mut self, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
         let world = self.world;
         let found = world.overrides(receiver, |side| world.find(side, site.name));
+        if found.is_empty() && receiver.open && !world.program[receiver.class()].is_class && !receiver.side.singleton {
+            let includers = world.includers(receiver.class());
+            return includers
+                .filter_map(|own| self.beyond_app(own, row, site).or_else(|| self.method_missing(own, row, site)))
+                .reduce(Outcome::or);
+        }
         if found.is_empty() {
             return self.beyond_app(receiver, row, site).or_else(|| self.method_missing(receiver, row, site));
         }
@@ -258,6 +269,31 @@ impl Walker<'_, '_, '_> {
         let defines = |atom: &Atom| matches!(atom, Atom::Object(own, _) if world.sides(*own).any(|side| world.find(side, name).is_some()));
         let definers = Some(receiver.without(|atom| !defines(atom))).filter(|definers| !definers.is_blank())?;
         self.send_named(&definers, name, args).facts.into_implicit(cause, name)
+    }
+
+    /// Route helpers ask a record for its `to_param`, and Turbo and `dom_id` for its `to_key`.
+    fn note_conversions(&mut self, site: &Site, outcome: &mut Outcome) {
+        let method = match site.name.as_str() {
+            _ if site.args.is_empty() => return,
+            name if name.ends_with("_path") || name.ends_with("_url") || matches!(name, "url_for" | "redirect_to") => {
+                "to_param"
+            }
+            name if name == "dom_id" || outcome.facts.effect == Some(Effect::Broadcast) => "to_key",
+            _ => return,
+        };
+        let given = site.args.all();
+        let mut records = given
+            .shape()
+            .filter(|_| site.name != "redirect_to" || site.args.given.len() == 1)
+            .map(|shape| shape.values())
+            .unwrap_or_default()
+            .or(&given)
+            .flattened();
+        if method == "to_key" && site.on_self {
+            records.add(&self.self_type);
+        }
+        records.unknown = false;
+        outcome.facts.before.extend(self.implicit(&records, method, "implicit", &Arguments::default()));
     }
 
     fn hints_for(&self, receiver: &Type, name: Name) -> Vec<Hint> {

@@ -32,6 +32,10 @@ impl Walker<'_, '_, '_> {
                     _ => Type::plain(),
                 }),
             },
+            (Atom::Str(start), "+") => site.args.at(0).map(|end| match end {
+                Atom::Str(end) if start.len() + end.len() < 200 => Atom::Str(format!("{start}{end}").into()).into(),
+                _ => Atom::Affixed(*start, "".into()).into(),
+            }),
             (Atom::Sym(_) | Atom::Int(_), "present?" | "blank?") => Atom::Bool(name == "present?").into(),
             (Atom::Sym(text) | Atom::Str(text), _) => Atom::Str(self.world.rails.inflect(name, text)?.into()).into(),
             _ => return None,

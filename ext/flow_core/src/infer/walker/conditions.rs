@@ -55,6 +55,29 @@ impl Walker<'_, '_, '_> {
                     let class = self.constant(class);
                     self.refine(subject, |this, value| this.narrowed(value, &class, holds));
                 }
+                ("<" | "<=", Some(subject), Some(class @ Node { kind: Kind::Const(_), .. })) if holds => {
+                    let world = self.world;
+                    let below = |class: crate::program::NamespaceId| {
+                        Type::from(Atom::Object(world.receiver(class.singleton(), true), Row::Either))
+                    };
+                    let classes: Type = self.constant(class).classes().map(below).collect();
+                    self.refine(
+                        subject,
+                        |_, value| if value.is_blank() && !classes.is_empty() { classes } else { value.clone() },
+                    );
+                }
+                ("include?", Some(list), Some(subject @ Node { kind: Kind::Var(_), .. })) if holds => {
+                    let members =
+                        self.eval(list).without(|atom| !matches!(atom, Atom::List(_) | Atom::Tuple(_))).elements();
+                    let is_known = !members.is_blank() && !members.unknown;
+                    self.refine(subject, |_, value| {
+                        if is_known && value.receivers().next().is_none() && value.only_names().is_none() {
+                            members
+                        } else {
+                            value.clone()
+                        }
+                    });
+                }
                 ("new_record?" | "persisted?", Some(subject), _) => {
                     let row = if holds == (call.name == "new_record?") { Row::New } else { Row::Stored };
                     self.refine(subject, |_, value| with_row(value, row));

@@ -17,6 +17,7 @@ impl Walker<'_, '_, '_> {
             Kind::Bool(flag) => Atom::Bool(*flag).into(),
             Kind::SelfRef => self.self_type.clone(),
             Kind::Int(number) => Atom::Int(*number).into(),
+            Kind::Str(text) | Kind::Sym(text) if text.contains(crate::program::WILDCARD) => Type::plain(),
             Kind::Str(text) => Atom::Str(*text).into(),
             Kind::Sym(text) => Atom::Sym(*text).into(),
             Kind::Interpolated(quote, parts) => self.interpolate(*quote, parts),

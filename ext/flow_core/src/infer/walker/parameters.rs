@@ -50,7 +50,11 @@ impl Walker<'_, '_, '_> {
     /// Hands the arguments to a routine and gives its result.
     pub(in crate::infer) fn enter(&mut self, routine: Routine, args: &Arguments) -> Type {
         if self.store.grows(routine) {
-            let params = self.world.written(routine.code).map_or(&[][..], |written| written.params);
+            let params = self
+                .world
+                .written(routine.code)
+                .filter(|_| !args.given_elsewhere)
+                .map_or(&[][..], |written| written.params);
             for (index, value) in distribute(params, args).into_iter().enumerate() {
                 self.store.write(Slot::Param(routine, index as u8), &value.with_block_result(&Type::unknown()));
             }
@@ -104,7 +108,7 @@ impl Walker<'_, '_, '_> {
     }
 
     pub(super) fn arguments(&mut self, nodes: &[Node]) -> Arguments {
-        let mut args = Arguments { given: Vec::with_capacity(nodes.len()), splat: None };
+        let mut args = Arguments { given: Vec::with_capacity(nodes.len()), ..Arguments::default() };
         for node in nodes {
             match &node.kind {
                 Kind::Splat(list) => spread(&mut args, &self.eval(list)),

@@ -72,10 +72,11 @@ impl<M: Macros> Evaluator<M> {
         if !matches!(call.name.as_str(), "class_eval" | "module_eval") || call.block.is_some() {
             return None;
         }
-        let Some(code) = call.arg(0).name().filter(|code| self.spend(code.len() / 8, call.place).is_ok()) else {
+        let code = call.arg(0).pattern();
+        if code == WILDCARD || self.spend(code.len() / 8, call.place).is_err() {
             self.program[side.namespace].has_unknown_methods = true;
             return Some(Value::Unknown);
-        };
+        }
         let source = &self.program[outer.file];
         let is_heredoc = source.text(written.args.first()?.span).starts_with("<<");
         let file = Arc::new(File::parse_from_line(
@@ -109,6 +110,7 @@ impl<M: Macros> Evaluator<M> {
 
     pub fn define(&mut self, owner: Side, name: Name, body: Body, place: Place, visibility: Visibility) -> MethodId {
         let method = MethodId(self.program.methods.len() as u32);
+        self.program[owner.namespace].has_unknown_methods |= name.contains(WILDCARD);
         self.program.methods.push(Method { name, owner, place, body });
         self.program.table_mut(owner).methods.insert(name, Entry { method, visibility });
         method

@@ -2,7 +2,7 @@
 
 use super::{Evaluator, Exit, Macros, Outcome};
 use crate::Name;
-use crate::program::{Frame, Place, Value};
+use crate::program::{Frame, Place, Value, WILDCARD};
 use crate::syntax::{Case, Jump, Kind, LoopForm, Node, Pair, Quote};
 
 impl<M: Macros> Evaluator<M> {
@@ -121,11 +121,14 @@ impl<M: Macros> Evaluator<M> {
 
     fn interpolate(&mut self, quote: Quote, parts: &[Node], frame: &mut Frame) -> Outcome {
         let values = self.eval_list(parts, frame)?;
-        let text: Option<String> = values.iter().map(|value| self.text_of(value).map(Name::as_str)).collect();
-        Ok(match (quote, text.as_deref().map(Value::string)) {
-            (Quote::String, Some(text)) => text,
-            (Quote::Symbol, Some(Value::Str(text))) => Value::Sym(text),
-            (Quote::Regex, Some(Value::Str(text))) => Value::Regex(text),
+        let text: String =
+            values.iter().map(|value| self.text_of(value).unwrap_or_else(|| value.pattern()).as_str()).collect();
+        Ok(match (quote, Value::string(&text)) {
+            (Quote::String | Quote::Symbol, Value::Str(text)) if text.contains(WILDCARD) => Value::Partial(text),
+            (_, Value::Str(text)) if text.contains(WILDCARD) => Value::Unknown,
+            (Quote::String, text) => text,
+            (Quote::Symbol, Value::Str(text)) => Value::Sym(text),
+            (Quote::Regex, Value::Str(text)) => Value::Regex(text),
             _ => Value::Unknown,
         })
     }

@@ -97,8 +97,8 @@ impl<M: Macros> Evaluator<M> {
             }
             "define_method" | "define_singleton_method" => {
                 let side = if call.name == "define_method" { side } else { side.namespace.singleton() };
-                match (call.arg(0).name(), call.block.or(call.arg(1).closure())) {
-                    (Some(name), Some(block)) => {
+                match (call.arg(0).pattern(), call.block.or(call.arg(1).closure())) {
+                    (name, Some(block)) => {
                         self.define(side, name, Body::Block(block), self.program[block].place(), call.visibility);
                     }
                     _ => self.program[side.namespace].has_unknown_methods = true,
@@ -186,7 +186,9 @@ impl<M: Macros> Evaluator<M> {
             ("Class", "new") => (call.arg(0).namespace().or(Some(NamespaceId::OBJECT)), vec![]),
             ("Module", "new") => (None, vec![]),
             ("Proc", "new") => return call.block.map(Value::Closure),
-            ("Hash", "new") if call.args.is_empty() && call.block.is_none() => return Some(Value::hash([])),
+            ("Hash", "new") if call.block.is_none() => {
+                return Some(Value::hash(call.args.first().map(|default| (Value::Unknown, default.clone()))));
+            }
             ("Array" | "Set", "new") if !matches!(call.arg(0), Value::Int(_)) => {
                 return Some(Value::array(call.arg(0).items()));
             }

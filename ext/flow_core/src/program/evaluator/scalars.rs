@@ -39,7 +39,7 @@ impl<M: Macros> Evaluator<M> {
             Value::Array(_) => "Array Enumerable",
             Value::Hash(_) => "Hash Enumerable",
             Value::Closure(_) => "Proc",
-            Value::Unknown | Value::Foreign(_) | Value::Host(_) => return None,
+            Value::Unknown | Value::Partial(_) | Value::Foreign(_) | Value::Host(_) => return None,
         };
         Some(class == NamespaceId::OBJECT || own_class.split(' ').any(|name| self.program[class].name == name))
     }
@@ -102,6 +102,7 @@ impl<M: Macros> Evaluator<M> {
         let itself = std::slice::from_ref(receiver);
         let maybe = |truth: Option<bool>| truth.map_or(Value::Unknown, Value::Bool);
         Some(match call.name.as_str() {
+            "to_sym" | "to_s" | "squish" if matches!(receiver, Value::Partial(_)) => receiver.clone(),
             "freeze" | "dup" | "clone" | "itself" | "to_proc" => receiver.clone(),
             "to_s" => Value::Str(self.text_of(receiver)?),
             "!" => maybe(receiver.truth().map(|truth| !truth)),

@@ -38,6 +38,33 @@ RSpec.describe CodebaseIndex::FlowAssembler do
     expect(alone.assemble("CheckoutsController#create").steps.first).to eq(flow.steps.first)
   end
 
+  context "with units that a program other than codebase_index wrote" do
+    let(:assembler) { described_class.new(extracted_dir: folder) }
+    let(:flow) { assembler.assemble("RefundsController#create") }
+
+    def write_unit(type, identifier, body, **metadata)
+      unit = { type:, identifier:, file_path: "app/#{type}s/#{identifier.downcase}.rb", metadata:,
+               source_code: "class #{identifier} < Unseen\n  #{body}\nend\n" }
+      write_files({ "#{type}s/#{identifier}.json" => unit.to_json })
+    end
+
+    before do
+      write_unit("controller", "RefundsController", "def create = [Refund.call(1), Notice.call, Refund.run]",
+                 routes: [{ action: "new", verb: "GET", path: "/" }, { action: "create", verb: "POST", path: "/" }])
+      write_unit("service", "Refund", "def call = Bank.pay; def run = Bank.pay")
+      write_unit("service", "Notice", "def deliver = Bank.pay")
+    end
+
+    it "takes the route from a flat list" do
+      expect(flow.routes).to eq([{ verb: "POST", path: "/" }])
+    end
+
+    it "infers that Service.call runs the instance's call, and infers no other link" do
+      links = flow.steps.first[:operations].select { |operation| operation[:step] }
+      expect(links).to match([include(target: "Refund", method: "call", step: "Refund#call", inferred: true)])
+    end
+  end
+
   it "reads nothing until it is asked for a flow" do
     late = described_class.new(graph: Object.new, root: File.join(folder, "checkout"))
     example_with

@@ -3,6 +3,7 @@
 
 mod associations;
 mod authorization;
+mod callables;
 mod collections;
 mod controllers;
 mod foreign;
@@ -238,6 +239,7 @@ impl Walker<'_, '_, '_> {
             .or_else(|| self.class_call(receiver, site))
             .or_else(|| self.object_call(&Atom::Object(receiver, row), site))
             .or_else(|| foreign::by_name(site))
+            .or_else(|| self.instance_call_by_convention(receiver, site))
     }
 
     pub(super) fn send_super(&mut self, site: &Site) -> Outcome {

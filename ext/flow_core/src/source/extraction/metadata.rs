@@ -36,6 +36,10 @@ pub fn routes(records: &[Record]) -> Vec<ExtractedRoute> {
                     .flat_map(|row| each_verb(&row["verb"], &row["path"], record.identifier, Name::new(action))),
             );
         }
+        // A flat list has the action in each row.
+        for (row, action) in items(&metadata.routes).filter_map(|row| Some((row, name(&row["action"])?))) {
+            routes.extend(each_verb(&row["verb"], &row["path"], record.identifier, action));
+        }
     }
     let known: rustc_hash::FxHashSet<_> =
         routes.iter().map(|route| (route.path, route.controller, route.action)).collect();

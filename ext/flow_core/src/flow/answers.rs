@@ -7,7 +7,7 @@ use crate::Name;
 use crate::document::{Operation, OperationType};
 
 pub(super) fn can_end_unanswered(graph: &Graph, operations: &[Operation]) -> bool {
-    Paths { graph, steps: FxHashMap::default(), returned_open: false }.of_method(operations)
+    Paths { graph, steps: FxHashMap::default(), returned_open: false, in_response_helper: false }.of_method(operations)
 }
 
 /// A path is open while it has not responded, raised or returned.
@@ -15,6 +15,8 @@ struct Paths<'a> {
     graph: &'a Graph<'a>,
     steps: FxHashMap<Name, bool>,
     returned_open: bool,
+    /// Inside a helper such as `redirect_back_or`, whose block is there to respond.
+    in_response_helper: bool,
 }
 
 fn may_respond(operation: &Operation) -> bool {
@@ -84,9 +86,14 @@ impl Paths<'_> {
                     && self.stays_open(&operation.ensure_ops)
             }
             OperationType::Loop => self.stays_open(&operation.nested) | true,
-            OperationType::Async | OperationType::Yield | OperationType::Cycle => true,
+            OperationType::Yield => !self.in_response_helper,
+            OperationType::Async | OperationType::Cycle => true,
             _ if operation.links().next().is_some() => {
-                operation.links().fold(false, |open, id| self.of_step(id) | open) && self.stays_open(&operation.nested)
+                let outer =
+                    std::mem::replace(&mut self.in_response_helper, operation.op_type == OperationType::Response);
+                let open = operation.links().fold(false, |open, id| self.of_step(id) | open);
+                self.in_response_helper = outer;
+                open && self.stays_open(&operation.nested)
             }
             OperationType::Response => false,
             _ => operation.condition.is_some() || self.stays_open(&operation.nested),

@@ -55,7 +55,7 @@ impl Program {
         };
         let methods = tables
             .iter()
-            .filter(|side| self[side.namespace].has_unknown_methods)
+            .filter(|side| self[side.namespace].has_partial_names)
             .flat_map(|&side| &self.table(side).methods);
         methods
             .filter(|(pattern, _)| fits(pattern))

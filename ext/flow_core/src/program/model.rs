@@ -110,6 +110,10 @@ pub struct Namespace {
     pub members: Vec<Name>,
     /// It defines methods whose names could not be worked out.
     pub has_unknown_methods: bool,
+    /// It mixes in a module that could not be worked out.
+    pub has_unknown_mixins: bool,
+    /// Some of its methods have `WILDCARD` in their names.
+    pub(super) has_partial_names: bool,
     pub(super) tables: [Table; 2],
     /// The module that holds what macros generate, so that the app's own methods can call `super`.
     pub(super) generated: Option<NamespaceId>,

@@ -4,7 +4,7 @@ use super::callbacks::{Callback, Change, Hook, declare, hooks_in, kind_named};
 use super::{Eval, Generated, Role, filters, framework, generate};
 use crate::Name;
 use crate::document::FilterKind;
-use crate::program::{Invocation, NamespaceId, Place, Value};
+use crate::program::{Body, Invocation, NamespaceId, Place, Storage, Value, Visibility};
 
 /// Code that runs when an ActiveSupport::Notifications event is published.
 #[derive(Debug)]
@@ -36,6 +36,29 @@ const INTERACTION_INPUTS: &[&str] = &[
 pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Value> {
     let role = |eval: &Eval| framework::role_of(&eval.program, class);
     match call.name.as_str() {
+        "delegate_all" => eval.macros.class_mut(class).delegates_missing_to = Some("object".into()),
+        "pattr_initialize" | "vattr_initialize" | "rattr_initialize" => add_members(eval, class, call, call.names()),
+        "param" | "option"
+            if eval
+                .ancestors(class.singleton())
+                .iter()
+                .any(|side| eval.program[side.namespace].name == "Dry::Initializer") =>
+        {
+            add_members(eval, class, call, vec![call.arg(0).name()?]);
+        }
+        "handle_asynchronously" => {
+            let name = call.arg(0).name()?;
+            let immediate = Value::Sym(format!("{name}_without_delay").into());
+            eval.invoke(&call.to(call.receiver.clone(), "alias_method", vec![immediate.clone(), call.arg(0)]));
+            eval.define(
+                class.instances(),
+                name,
+                Body::Delegate { to: "delay".into(), method: immediate.name()? },
+                call.place,
+                Visibility::Public,
+            );
+        }
+        "broadcasts_to" | "broadcasts" | "broadcasts_refreshes" | "broadcasts_refreshes_to" => broadcasts(eval, call),
         "devise" => eval.macros.class_mut(class).is_devise_model = true,
         "load_resource" | "authorize_resource" | "load_and_authorize_resource" => resource_filter(eval, class, call),
         "skip_load_resource" | "skip_authorize_resource" | "skip_load_and_authorize_resource" => {
@@ -86,6 +109,25 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
         _ => return None,
     }
     Some(Value::Nil)
+}
+
+/// Readers for what the constructor is given, as attr_extras and dry-initializer make them.
+fn add_members(eval: &mut Eval, class: NamespaceId, call: &Invocation, names: Vec<Name>) {
+    for name in names.iter().map(|name| Name::new(name.trim_end_matches('!'))) {
+        eval.program[class].members.push(name);
+        eval.generate(class, name, Body::Reader(Storage::Instance(format!("@{name}").into())), call.place);
+    }
+}
+
+/// Turbo's macros, as the commit callbacks that they stand for.
+fn broadcasts(eval: &mut Eval, call: &Invocation) {
+    let methods = match call.name.contains("refreshes") {
+        true => ["broadcast_refresh_later_to", "broadcast_refresh_later_to", "broadcast_refresh_to"],
+        false => ["broadcast_action_later_to", "broadcast_replace_later_to", "broadcast_remove_to"],
+    };
+    for (event, method) in ["create", "update", "destroy"].into_iter().zip(methods) {
+        eval.invoke(&call.to(call.receiver.clone(), &format!("after_{event}_commit"), vec![Value::Sym(method.into())]));
+    }
 }
 
 fn resource_filter(eval: &mut Eval, controller: NamespaceId, call: &Invocation) {

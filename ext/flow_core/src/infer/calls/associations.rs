@@ -52,7 +52,7 @@ impl Walker<'_, '_, '_> {
                 (self.each_target(id, |this, target| this.create(class_of(target), site.args, bang)), false)
             }
             Accessor::Write if association.kind == AssociationKind::BelongsTo => {
-                (Outcome::default(), site.args.at(0).has_new_record())
+                (Outcome::default(), matches!(site.args.at(0).truthy().atoms(), [Atom::Object(_, Row::New)]))
             }
             Accessor::Write | Accessor::WriteIds if owner_row == Row::New => (Outcome::default(), true),
             Accessor::Write | Accessor::WriteIds => {

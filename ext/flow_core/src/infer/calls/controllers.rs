@@ -17,6 +17,8 @@ enum Does {
     /// May or may not respond, with these statuses.
     MayRespond(&'static [u16]),
     Formats,
+    /// Gives the pages and the records of this one.
+    Paginate,
     Params,
     ActionName,
     ControllerName,
@@ -40,6 +42,7 @@ static METHODS: Table<Does> = Table::new(&[
     ("doorkeeper_authorize!", Does::MayRespond(&[401, 403])),
     ("respond_to", Does::Formats),
     ("params", Does::Params),
+    ("pagy pagy_array pagy_countless", Does::Paginate),
     ("action_name", Does::ActionName),
     ("controller_name controller_path", Does::ControllerName),
     ("request response session cookies flash headers performed? view_context helpers", Does::Read),
@@ -107,11 +110,13 @@ impl Walker<'_, '_, '_> {
                 let mut statuses = statuses_in(&status.unwrap_or(Atom::Missing.into()), &default);
                 statuses.unknown |= may_hold_status;
                 let mut outcome = responding(CallKind::Respond, statuses);
-                let body = args.option("json").unwrap_or_default();
-                let serializer = ["to_json", "as_json"]
+                outcome.facts.before = self.render_json(args);
+                let is_page = ["json", "plain", "xml", "body", "js", "partial"]
                     .iter()
-                    .find_map(|name| self.implicit(&body.flattened(), name, "implicit", &Arguments::default()));
-                outcome.facts.before.extend(serializer);
+                    .all(|key| args.option(key).is_none_or(|it| it.may_be_missing()));
+                if site.name == "render" && is_page && args.option("layout").is_none_or(|it| it.may_be_missing()) {
+                    outcome.facts.before.extend(self.load_callbacks(receiver, &["layout"]).pop());
+                }
                 outcome
             }
             Does::Head => responding(CallKind::Respond, statuses_in(&args.at(0), &Atom::Int(200).into())),
@@ -124,6 +129,10 @@ impl Walker<'_, '_, '_> {
                 responding(CallKind::Plain, Statuses::of(codes)).yielding([Type::plain(), Type::plain()])
             }
             Does::Formats => Outcome::of(CallKind::Formats, Type::plain()).yielding([Type::foreign("format")]),
+            Does::Paginate => Outcome::plain(Type::array(vec![
+                Type::foreign("Pagy"),
+                args.all().without(|it| matches!(it, Atom::Hash(_) | Atom::Sym(_))),
+            ])),
             Does::Params => Outcome::quiet(Atom::Params("".into())),
             Does::ActionName => Outcome::quiet(self.store.action.map_or(Atom::Plain, Atom::Str)),
             Does::ControllerName => {

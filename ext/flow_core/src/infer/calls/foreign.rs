@@ -188,7 +188,14 @@ impl Walker<'_, '_, '_> {
                 self.store.write(Slot::Yield(self.routine), &Type::array(args.given.clone()));
                 Outcome::quiet(Atom::BlockResult)
             }
-            ("lambda", "call" | "[]") => Outcome::quiet(Type::unknown()),
+            (_, "call" | "[]" | "yield") if path.starts_with("lambda ") => {
+                self.store.write(Slot::Keyed(path, "arguments".into()), &Type::array(args.given.clone()));
+                Outcome::quiet(self.store.read(Slot::Keyed(path, "result".into())))
+            }
+            ("OpenStruct", "new") if args.at(0).shape().is_some() => Outcome::quiet(args.at(0)),
+            ("Rails.cache", "fetch") if site.has_block => {
+                Outcome::plain(Atom::BlockResult).with_effect(Effect::Cache, None)
+            }
             ("Array", "wrap") | ("Array" | "Set", "new") => {
                 Outcome::quiet(Type::list(args.all().flattened().without(|it| matches!(it, Atom::Int(_)))))
             }

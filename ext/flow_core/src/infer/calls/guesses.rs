@@ -53,11 +53,37 @@ impl Walker<'_, '_, '_> {
         let has_code = |side: &Side| {
             world.find(*side, site.name).is_some_and(|entry| matches!(world.program[entry.method].body, Body::Def(..)))
         };
-        let is_attribute = || vocabulary::is_core(site.name) || world.columns.contains(&site.name);
+        // With no schema, a method that a model's name is asked for and that it does not define is its column.
+        let model = site
+            .receiver_name
+            .and_then(|name| self.class_named(name))
+            .filter(|&class| world.rails.role(class) == Role::Model);
+        let is_attribute = || {
+            vocabulary::is_core(site.name)
+                || world.columns.contains(&site.name)
+                || model.is_some_and(|class| world.rails.columns(class).is_none())
+        };
         let may_hide_code = saves
             || matches!(site.name.as_str(), "call" | "new" | "perform")
             || (!is_attribute() && world.hierarchy.definers(site.name).iter().any(has_code));
         match site.name.as_str() {
+            "send" | "public_send" | "__send__" if site.args.at(0).only_names().is_some() && self.delegations < 3 => {
+                self.delegations += 1;
+                let rest = site.args.after(1);
+                let mut outcome: Outcome = site
+                    .args
+                    .at(0)
+                    .names()
+                    .map(|name| self.send_unknown(receiver, &Site { name, args: &rest, ..*site }))
+                    .collect();
+                self.delegations -= 1;
+                outcome.facts.kind = outcome.facts.kind.max(CallKind::Dispatch);
+                outcome
+            }
+            "try" | "try!" if let Some(name) = site.args.at(0).names().find(|name| !name.starts_with("try")) => {
+                self.send_unknown(receiver, &Site { name, args: &site.args.after(1), ..*site })
+            }
+            "tap" | "presence" | "dup" | "freeze" => Outcome::quiet(Type::unknown()).yielding([Type::unknown()]),
             "send" | "public_send" | "__send__" => {
                 let mut outcome = Outcome::unfollowed(Reason::Dynamic);
                 outcome.facts.kind = CallKind::Dispatch;
@@ -127,7 +153,18 @@ impl Walker<'_, '_, '_> {
             types.unknown = false;
             return (types.atoms().len() <= MOST_CANDIDATES && !types.is_blank()).then(|| Outcome::quiet(types));
         }
-        if vocabulary::is_core(site.name) || world.columns.contains(&site.name.trim_end_matches(['=', '?']).into()) {
+        self.guess_from(site, |_| true)
+    }
+
+    /// The app's few methods of this name among the tables that are `allowed`.
+    pub(super) fn guess_from(&mut self, site: &Site, allowed: impl Fn(Side) -> bool) -> Option<Outcome> {
+        let world = self.world;
+        let is_column = || world.columns.contains(&site.name.trim_end_matches(['=', '?']).into());
+        if world.hierarchy.definers(site.name).is_empty()
+            || vocabulary::is_core(site.name)
+            || is_column()
+            || !self.store.may_guess()
+        {
             return None;
         }
         let callable = |side: &Side| {
@@ -135,7 +172,8 @@ impl Walker<'_, '_, '_> {
             let is_scope = matches!(world.rails.generated(entry.method), Some(Generated::Scope));
             let is_entry_point = matches!(world.rails.role(side.namespace), Role::Controller | Role::Mailer);
             let is_helper = world.name(side.namespace).ends_with("Helper");
-            entry.visibility == Visibility::Public
+            allowed(*side)
+                && entry.visibility == Visibility::Public
                 && !is_entry_point
                 && !is_helper
                 && (is_scope || self.accepts(entry.method, site))
@@ -150,12 +188,13 @@ impl Walker<'_, '_, '_> {
         sides
             .sort_by_key(|side| (!used.is_some_and(|used| used.contains(&world.name(side.namespace))), side.singleton));
         let receivers: Vec<_> = sides.into_iter().flat_map(|side| world.users_of(side)).collect();
-        Some(
-            receivers
-                .into_iter()
-                .filter_map(|receiver| self.send_to(&Atom::Object(receiver, Row::Either), site))
-                .collect(),
-        )
+        let mut outcome: Outcome = receivers
+            .into_iter()
+            .filter_map(|receiver| self.send_to(&Atom::Object(receiver, Row::Either), site))
+            .collect();
+        outcome.facts.inferred = !outcome.facts.targets.is_empty();
+        outcome.returns = outcome.returns.guess();
+        Some(outcome)
     }
 
     /// Whether the method's parameters can take the call's arguments.

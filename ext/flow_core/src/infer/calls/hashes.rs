@@ -74,6 +74,10 @@ impl Walker<'_, '_, '_> {
             | "deep_symbolize_keys"
             | "deep_stringify_keys"
             | "with_indifferent_access" => same(),
+            // An OpenStruct is kept as the hash that it was made from.
+            _ if !super::vocabulary::is_core(site.name) && shape.entries().iter().any(|(key, _)| *key == site.name) => {
+                shape.get(site.name).or_nil()
+            }
             _ => return self.list_call(&Atom::List(Atom::Hash(shape.clone().into()).elements().into()), site),
         });
         outcome = outcome.yielding([match name {

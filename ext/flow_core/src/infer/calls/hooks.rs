@@ -144,7 +144,12 @@ impl Walker<'_, '_, '_> {
         let mut calls = vec![];
         for chain in chains {
             let (before, after) = world.rails.chain(&world.program, receiver.class(), chain).in_order();
-            for callback in before.iter().chain(&after) {
+            for callback in &before
+                .iter()
+                .chain(&after)
+                .filter_map(|it| self.store.action.map_or(Some(it.clone()), |action| it.for_action(action)))
+                .collect::<Vec<_>>()
+            {
                 let facts = self.callback(callback, &subject);
                 let call = facts.call.into_implicit(&callback.label, callback.method().unwrap_or("call".into()));
                 calls.extend(

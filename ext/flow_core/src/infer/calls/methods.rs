@@ -137,11 +137,15 @@ impl Walker<'_, '_, '_> {
             return Some(self.delegate(receiver, row, "@__wrapped".into(), site));
         }
         let is_record = !receiver.side.singleton && world.role(receiver) == Role::Model;
-        if vocabulary::is_core(site.name) && site.on_self {
+        if site.on_self && (vocabulary::is_core(site.name) || site.name.starts_with(char::is_uppercase)) {
             return None;
         }
         let by_pattern = world.program.find_by_pattern(world.hierarchy.ancestors(receiver.side), site.name);
-        let is_specific = |entry: &Entry| !is_record || world.program[entry.method].name.len() > WILDCARD.len() + 1;
+        let is_specific = |entry: &Entry| {
+            receiver.side.singleton
+                || world.role(receiver) == Role::Plain
+                || world.program[entry.method].name.len() > WILDCARD.len() + 1
+        };
         if let Some(entry) = by_pattern
             .filter(|entry| !vocabulary::is_core(site.name) && is_specific(entry) && self.accepts(entry.method, site))
         {
@@ -177,6 +181,12 @@ impl Walker<'_, '_, '_> {
             && !site.has_block
         {
             return Some(Outcome::quiet(Type::unknown()));
+        }
+        let has_unknown_mixins = world.program.superclasses(class).any(|class| world.program[class].has_unknown_mixins);
+        if has_unknown_mixins
+            && let Some(guessed) = self.guess_from(site, |side| !world.program[side.namespace].is_class)
+        {
+            return Some(guessed);
         }
         let may_define_it = world
             .hierarchy

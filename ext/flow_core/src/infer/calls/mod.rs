@@ -13,6 +13,7 @@ mod hooks;
 mod jobs;
 mod methods;
 mod objects;
+mod presenters;
 mod records;
 mod relations;
 mod strings;
@@ -165,7 +166,7 @@ impl Walker<'_, '_, '_> {
             outcome.yields = outcome.yields.map_inner(&|argument| argument.clone().guess());
         }
         self.answer_for_nil(receiver, site, &mut outcome);
-        strings::note_sql(site, &mut outcome);
+        self.note_sql(site, &mut outcome);
         if !is_linked {
             self.note_conversions(site, &mut outcome);
         }
@@ -192,10 +193,17 @@ impl Walker<'_, '_, '_> {
             Atom::BlockResult | Atom::BlockElements => return None,
             _ => self.string_call(atom, site),
         };
-        own.or_else(|| self.object_call(atom, site)).or_else(|| self.core_extension(site)).or_else(|| {
-            let is_scalar = !matches!(atom, Atom::Relation(..) | Atom::List(_) | Atom::Tuple(_) | Atom::Hash(_));
-            is_scalar.then(|| Outcome::quiet(Type::plain()).yielding([Type::plain(), Type::plain()]))
-        })
+        own.or_else(|| self.object_call(atom, site))
+            .or_else(|| self.core_extension(site))
+            // A serialized column or a decoded payload can be an object of the app after all.
+            .or_else(|| {
+                (*atom == Atom::Plain && site.name.contains('_'))
+                    .then(|| self.guess_from(site, |side| !side.singleton))?
+            })
+            .or_else(|| {
+                let is_scalar = !matches!(atom, Atom::Relation(..) | Atom::List(_) | Atom::Tuple(_) | Atom::Hash(_));
+                is_scalar.then(|| Outcome::quiet(Type::plain()).yielding([Type::plain(), Type::plain()]))
+            })
     }
 
     fn send_to_object(&mut self, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
@@ -236,6 +244,7 @@ impl Walker<'_, '_, '_> {
             _ => None,
         };
         (by_role.or_else(|| self.job_call(receiver, site)))
+            .or_else(|| self.presenter_call(receiver, site))
             .or_else(|| self.class_call(receiver, site))
             .or_else(|| self.object_call(&Atom::Object(receiver, row), site))
             .or_else(|| foreign::by_name(site))
@@ -275,11 +284,14 @@ impl Walker<'_, '_, '_> {
 
     /// Route helpers ask a record for its `to_param`, and Turbo and `dom_id` for its `to_key`.
     fn note_conversions(&mut self, site: &Site, outcome: &mut Outcome) {
+        let is_route_helper = site.name.ends_with("_path") || site.name.ends_with("_url") || site.name == "url_for";
+        if is_route_helper && site.on_self {
+            let own = self.self_type.clone();
+            outcome.facts.before.extend(self.implicit(&own, "default_url_options", "implicit", &Arguments::default()));
+        }
         let method = match site.name.as_str() {
             _ if site.args.is_empty() => return,
-            name if name.ends_with("_path") || name.ends_with("_url") || matches!(name, "url_for" | "redirect_to") => {
-                "to_param"
-            }
+            name if is_route_helper || name == "redirect_to" => "to_param",
             name if name == "dom_id" || outcome.facts.effect == Some(Effect::Broadcast) => "to_key",
             _ => return,
         };

@@ -94,7 +94,6 @@ impl Walker<'_, '_, '_> {
             "throw" => Outcome::plain(Type::default()),
             "loop" => Outcome::quiet(Type::default()),
             "catch" => Outcome::quiet(Type::from(Atom::BlockResult).or(&Type::unknown())),
-            "lambda" | "proc" => Outcome::quiet(Type::foreign("lambda")),
             "Array" => Outcome::quiet(Type::list(site.args.at(0).flattened())),
             "system" | "spawn" | "exec" => Outcome::plain(Type::plain()).with_effect(Effect::Io, Some("shell")),
             "define_method" | "define_singleton_method" | "eval" => {

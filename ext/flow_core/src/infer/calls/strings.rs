@@ -73,34 +73,38 @@ impl Walker<'_, '_, '_> {
             _ => Type::unknown(),
         })
     }
-}
 
-/// Literal SQL among the arguments. It is certain only where the call is one that runs SQL.
-pub(super) fn note_sql(site: &Site, outcome: &mut Outcome) {
-    static WRITE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i-u)^\s*(?:(insert)(?: or \w+)?\s+into|(delete)\s+from|(update))\s+["`]?(\w+)["`]?(\s+set\b|\s*\(|\s+where\b|\s+values\b|\s+select\b|\s*;?\s*$)"#)
+    /// Literal SQL among the arguments. It is certain only where the call is one that runs SQL.
+    pub(super) fn note_sql(&self, site: &Site, outcome: &mut Outcome) {
+        static WRITE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?i-u)^\s*(?:(insert)(?: or \w+)?\s+into|(delete)\s+from|(update))\s+["`]?(\w+)["`]?(\s+set\b|\s*\(|\s+where\b|\s+values\b|\s+select\b|\s*;?\s*$)"#)
             .expect("a valid pattern")
-    });
-    let runs_sql = matches!(
-        site.name.as_str(),
-        "execute" | "exec_query" | "exec_update" | "exec_delete" | "exec_insert" | "update" | "delete" | "insert"
-    );
-    if !runs_sql && (outcome.facts.kind == CallKind::Quiet || site.name.starts_with("sanitize")) {
-        return;
-    }
-    for atom in site.args.given.first().into_iter().flat_map(Type::atoms) {
-        let (Atom::Str(start) | Atom::Affixed(start, _)) = atom else { continue };
-        let end = if let Atom::Affixed(_, end) = atom { end } else { start };
-        if end.contains("FOR UPDATE") {
-            outcome.facts.effect.get_or_insert(Effect::Lock);
+        });
+        let runs_sql = matches!(
+            site.name.as_str(),
+            "execute" | "exec_query" | "exec_update" | "exec_delete" | "exec_insert" | "update" | "delete" | "insert"
+        );
+        if !runs_sql && (outcome.facts.kind == CallKind::Quiet || site.name.starts_with("sanitize")) {
+            return;
         }
-        let may_be_sql = start.len() > 12 && start.trim_start().starts_with(['i', 'I', 'u', 'U', 'd', 'D']);
-        let Some(found) = may_be_sql.then(|| WRITE.captures(start)).flatten() else { continue };
-        let is_sentence = found.get(3).is_some() && !found[5].to_lowercase().contains("set");
-        if let Some(verb) = (1..=3).find_map(|group| found.get(group)).filter(|_| !is_sentence) {
-            let write = Name::from(format!("{} {}", verb.as_str().to_lowercase(), &found[4]));
-            *outcome = std::mem::take(outcome).writing([write]);
-            outcome.facts.inferred |= !runs_sql && outcome.facts.targets.is_empty();
+        for atom in site.args.given.first().into_iter().flat_map(Type::atoms) {
+            let (Atom::Str(start) | Atom::Affixed(start, _)) = atom else { continue };
+            // What came in as an argument is noted at the call that wrote it, and there only for that caller.
+            if start.len() > 12 && self.was_given(atom) {
+                continue;
+            }
+            let end = if let Atom::Affixed(_, end) = atom { end } else { start };
+            if end.contains("FOR UPDATE") {
+                outcome.facts.effect.get_or_insert(Effect::Lock);
+            }
+            let may_be_sql = start.len() > 12 && start.trim_start().starts_with(['i', 'I', 'u', 'U', 'd', 'D']);
+            let Some(found) = may_be_sql.then(|| WRITE.captures(start)).flatten() else { continue };
+            let is_sentence = found.get(3).is_some() && !found[5].to_lowercase().contains("set");
+            if let Some(verb) = (1..=3).find_map(|group| found.get(group)).filter(|_| !is_sentence) {
+                let write = Name::from(format!("{} {}", verb.as_str().to_lowercase(), &found[4]));
+                *outcome = std::mem::take(outcome).writing([write]);
+                outcome.facts.inferred |= !runs_sql && outcome.facts.targets.is_empty();
+            }
         }
     }
 }

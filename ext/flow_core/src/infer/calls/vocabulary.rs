@@ -39,7 +39,7 @@ const NOISE: &str = "! != !~ % & * ** + +@ - -@ / < << <= <=> == === =~ > >= >> 
     parameterize pluralize positive? pp presence present? print proc puts require respond_to? reverse round scan \
     singularize size slice sort split sprintf squish start_with? strftime strip strip! sub sub! sum symbolize_keys t \
     titleize to_a to_d to_date to_f to_h to_hash to_i to_json to_param to_s to_set to_sym to_time translate truncate \
-    underscore uniq upcase values zero?";
+    underscore uniq upcase values values_at zero?";
 
 /// Too common in Ruby, Rails and gems for the app's method of the same name to be a fair guess.
 const COMMON: &str = "add after all append assign attributes before begin body build call children clear close code collect \

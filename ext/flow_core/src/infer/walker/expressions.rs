@@ -40,10 +40,7 @@ impl Walker<'_, '_, '_> {
                 self.store.write(Slot::Yield(self.routine), &given);
                 Atom::BlockResult.into()
             }
-            Kind::Lambda(block) => {
-                self.eval_block(block, &Type::default(), true);
-                Type::foreign("lambda")
-            }
+            Kind::Lambda(block) => self.eval_lambda(block),
             Kind::Seq(statements) => statements.iter().fold(Type::default(), |_, statement| self.eval(statement)),
             Kind::If(branch) => self.eval_if(branch),
             Kind::And(sides) => self.short_circuit(sides, true),

@@ -13,6 +13,9 @@ use crate::syntax::{Call, CallForm, CallId, Kind, Node};
 impl Walker<'_, '_, '_> {
     /// `assigned` is the value of a writer whose call has none of its own, as in `a.b, c = pair`.
     pub(super) fn eval_call(&mut self, call: &Call, assigned: Option<&Type>) -> Type {
+        if let (Some(block), None, "lambda" | "proc") = (&call.block, &call.receiver, call.name.as_str()) {
+            return self.eval_lambda(block);
+        }
         let receiver = self.receiver_of(call);
         let mut args = if call.form == CallForm::BareSuper { self.own_arguments() } else { self.arguments(&call.args) };
         args.given.extend(assigned.cloned());
@@ -42,8 +45,7 @@ impl Walker<'_, '_, '_> {
         let result = match (&call.block, passed) {
             (Some(block), _) => {
                 let outer_self = outcome.block_self.take().map(|inner| std::mem::replace(&mut self.self_type, inner));
-                let (result, broke) =
-                    self.eval_block(block, &outcome.yields, matches!(name.as_str(), "lambda" | "define_method"));
+                let (result, broke) = self.eval_block(block, &outcome.yields, name == "define_method");
                 outer_self.into_iter().for_each(|outer| self.self_type = outer);
                 outcome.returns.add(&broke);
                 result
@@ -79,6 +81,10 @@ impl Walker<'_, '_, '_> {
             return Atom::BlockResult.into();
         }
         let args = Arguments::of((0..2).map(|index| outcome.yields.part(index)));
+        let lambdas = passed.without(|atom| !matches!(atom, Atom::Foreign(path) if path.starts_with("lambda ")));
+        if !lambdas.is_blank() {
+            return self.send_named(&lambdas, "call", &args).returns;
+        }
         let procs = passed.without(|atom| !matches!(atom, Atom::Proc(_)));
         let called = self.call_procs(&procs, outcome.block_self.take().as_ref(), &args);
         outcome.facts.after.extend(called.facts.into_implicit("block", "call"));

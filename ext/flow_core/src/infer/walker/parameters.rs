@@ -1,6 +1,7 @@
 //! How arguments become parameters, for methods and for blocks.
 
 use super::{Walker, reach};
+use crate::Name;
 use crate::infer::facts::{Arguments, Routine};
 use crate::infer::shape::Shape;
 use crate::infer::store::Slot;
@@ -90,6 +91,13 @@ impl Walker<'_, '_, '_> {
         self.env.set(param.name, value);
     }
 
+    pub(in crate::infer) fn was_given(&self, atom: &Atom) -> bool {
+        self.params
+            .first()
+            .and_then(|param| self.env.get(param.name))
+            .is_some_and(|value| value.flattened().atoms().contains(atom))
+    }
+
     /// What a bare `super` passes on.
     pub(super) fn own_arguments(&mut self) -> Arguments {
         let (mut args, mut keywords) = (Arguments::default(), Shape::default());
@@ -122,6 +130,16 @@ impl Walker<'_, '_, '_> {
         args
     }
 
+    /// A lambda's operations stay in the method that wrote it. Its arguments and result pass through slots.
+    pub(super) fn eval_lambda(&mut self, block: &Block) -> Type {
+        let file = self.world.written(self.routine.code).map_or(0, |written| written.file.index());
+        let key = Name::from(format!("lambda {file}:{}", block.span.start));
+        let args = self.store.read(Slot::Keyed(key, "arguments".into()));
+        let (result, _) = self.eval_block(block, &args, true);
+        self.store.write(Slot::Keyed(key, "result".into()), &result.with_block_result(&Type::unknown()));
+        Atom::Foreign(key).into()
+    }
+
     /// Walks a block with the tuple of its arguments. Gives its result, and what `break` gives.
     pub(super) fn eval_block(&mut self, block: &Block, yielded: &Type, is_lambda: bool) -> (Type, Type) {
         let shadowed: Vec<_> = block.locals.iter().map(|&name| (name, self.env.get(name).cloned())).collect();
@@ -142,7 +160,9 @@ impl Walker<'_, '_, '_> {
             this.eval(&block.body)
         });
         let (next, broke) = self.block_exits.pop().unwrap_or_default();
-        outer_returns.into_iter().for_each(|returns| self.returns = returns);
+        let result = outer_returns
+            .into_iter()
+            .fold(result, |result, outer| result.or(&std::mem::replace(&mut self.returns, outer)));
         for (name, outer) in shadowed {
             self.env.forget(name);
             outer.into_iter().for_each(|value| self.env.set(name, value));

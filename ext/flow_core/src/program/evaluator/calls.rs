@@ -120,6 +120,14 @@ impl<M: Macros> Evaluator<M> {
             }
             Body::Writer(Storage::Instance(name) | Storage::Shared(_, name)) => {
                 self.program[class].variables.insert(name, call.arg(0));
+                // Setting a class attribute defines its reader on the class, above any method of that name.
+                if let Body::Writer(storage @ Storage::Shared(..)) = body
+                    && self.find_method(class.singleton(), name).is_some_and(
+                        |it| matches!(self.program[it.method].body, Body::Def(ref def, _) if !def.params.is_empty()),
+                    )
+                {
+                    self.define(class.singleton(), name, Body::Reader(storage), call.place, Default::default());
+                }
                 call.arg(0)
             }
             Body::Foreign(name) => self.invoke_foreign(&Invocation { name, ..call.clone() }),

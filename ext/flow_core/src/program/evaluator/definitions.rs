@@ -110,7 +110,7 @@ impl<M: Macros> Evaluator<M> {
 
     pub fn define(&mut self, owner: Side, name: Name, body: Body, place: Place, visibility: Visibility) -> MethodId {
         let method = MethodId(self.program.methods.len() as u32);
-        self.program[owner.namespace].has_unknown_methods |= name.contains(WILDCARD);
+        self.program[owner.namespace].has_partial_names |= name.contains(WILDCARD);
         self.program.methods.push(Method { name, owner, place, body });
         self.program.table_mut(owner).methods.insert(name, Entry { method, visibility });
         method

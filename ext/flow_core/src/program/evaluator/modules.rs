@@ -73,6 +73,7 @@ impl<M: Macros> Evaluator<M> {
             ("included" | "prepended" | "extended" | "inherited", _) => return Some(Value::Nil),
             _ => return None,
         };
+        self.program[side.namespace].has_unknown_mixins |= call.args.iter().any(|module| !module.is_known());
         for module in call.args.iter().rev().filter(|module| module.namespace().is_some()) {
             for hook in hooks {
                 self.invoke(&call.to(module.clone(), hook, vec![call.receiver.clone()]));

@@ -108,9 +108,7 @@ impl Lowering<'_> {
     fn block(&mut self, parameters: Option<P>, locals: &ConstantList, body: Option<P>, place: Span) -> Block {
         let params = parameters.and_then(|it| self.block_params(&it)).unwrap_or_default();
         let mut locals: Vec<Name> = locals.iter().map(|id| name(&id)).collect();
-        locals.extend(
-            params.iter().map(|param| param.name).filter(|name| *name == "it" && !locals.contains(name)).next(),
-        );
+        locals.extend(params.iter().map(|param| param.name).find(|name| *name == "it" && !locals.contains(name)));
         let body = self.optional(body, place);
         Block { params, locals: locals.into(), body, span: place, line: self.line(place.start), lambda: false }
     }

@@ -49,6 +49,12 @@ impl RouteEntry {
         Route { verb: self.verb, path: self.path }
     }
 
+    /// Its requirements and its constraints, as text.
+    pub fn conditions(&self) -> Vec<String> {
+        let requirements = self.requirements.iter().map(|(name, pattern)| format!("{name}: /{pattern}/"));
+        requirements.chain(self.constraints.iter().map(Name::to_string)).collect()
+    }
+
     /// `OrdersController#show`, `redirect /orders` or the Rack app.
     pub fn target(&self) -> String {
         match (self.controller, self.action, self.redirect, self.mount) {

@@ -49,7 +49,9 @@ impl Flows {
     }
 
     fn routed<'a>(&'a self, text: &str, matched: &[&'a RouteEntry]) -> Result<Entry<'a>> {
-        let Some((&route, others)) = matched.split_first() else {
+        // A mounted app passes on a request that it has no route for.
+        let first = matched.iter().position(|route| !(route.prefix && route.mount.is_some())).unwrap_or(0);
+        let Some((&route, others)) = matched[first..].split_first() else {
             let near = nearest(text, self.routes.iter().map(|route| format!("{} {}", route.verb, route.path)));
             return Err(Error::NotFound(format!("No route matches {text}.{near} The routes command lists them all.")));
         };
@@ -59,18 +61,15 @@ impl Flows {
                 route.target()
             ))
         })?;
-        let note = (!route.constraints.is_empty() && !others.is_empty()).then(|| {
-            let constraints: Vec<_> = route.constraints.iter().map(|constraint| constraint.as_str()).collect();
-            let others: Vec<_> = others.iter().map(|other| other.target()).collect();
-            Diagnostic::new(
-                "other_routes",
-                format!(
-                    "this route needs {}; other requests go to {}",
-                    constraints.join(" and "),
-                    others.join(", then ")
-                ),
-            )
+        let targets = |routes: &[&RouteEntry]| routes.iter().map(|it| it.target()).collect::<Vec<_>>().join(", then ");
+        let earlier = (first > 0).then(|| format!("the request is first offered to {}", targets(&matched[..first])));
+        let later = (!others.is_empty()).then(|| {
+            let mut needs = route.conditions();
+            needs.extend(needs.is_empty().then(|| format!("a path that fits {}", route.path)));
+            format!("this route needs {}; other requests go to {}", needs.join(" and "), targets(others))
         });
+        let notes: Vec<_> = earlier.into_iter().chain(later).collect();
+        let note = (!notes.is_empty()).then(|| Diagnostic::new("other_routes", notes.join("; ")));
         Ok(Entry { routine, route: Some(route), note })
     }
 

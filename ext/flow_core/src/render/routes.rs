@@ -25,9 +25,7 @@ pub fn routes(entries: &[RouteEntry], format: Format) -> String {
 }
 
 fn cells(entry: &RouteEntry) -> [String; 4] {
-    let requirements = entry.requirements.iter().map(|(name, pattern)| format!("{name}: /{pattern}/"));
-    let conditions = join(requirements.chain(entry.constraints.iter().map(ToString::to_string)), ", ");
-    [&*entry.verb, &entry.path, &entry.target(), &conditions].map(one_line)
+    [&*entry.verb, &entry.path, &entry.target(), &entry.conditions().join(", ")].map(one_line)
 }
 
 fn aligned(rows: &[[String; 4]]) -> String {

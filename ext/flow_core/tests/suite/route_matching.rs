@@ -1,7 +1,9 @@
 //! From `VERB /path`, as people type or paste it, to routes.
 
+use flow_core::App;
 use flow_core::document::RouteEntry;
 use flow_core::rails::routes::matching;
+use flow_core::workers::Interrupt;
 
 use crate::routes::{app, draw};
 
@@ -97,4 +99,16 @@ fn any_text_is_answered_with_routes_of_its_verb() {
         let found = matching(&routes, &format!("POST /{url}")).unwrap();
         assert!(found.iter().all(|route| route.verb == "POST" || route.verb == "ANY"), "{url}");
     }
+}
+
+#[test]
+fn a_flow_goes_past_a_mounted_app_and_says_so() {
+    let controller =
+        [("app/controllers/a_controller.rb", "class AController < ActionController::Base; def b; end; end")];
+    let app =
+        App::from_sources(app("mount Docs::Web => '/'\nget 'a/b'", &controller), None, &Interrupt::default()).unwrap();
+    let flow = app.flow("GET /a/b", &Default::default()).unwrap();
+    assert_eq!(flow.steps[0].id.unwrap(), "AController#b");
+    assert_eq!(flow.diagnostics[0].message, "the request is first offered to Docs::Web");
+    assert!(app.flow("GET /other", &Default::default()).unwrap_err().to_string().contains("goes to Docs::Web"));
 }

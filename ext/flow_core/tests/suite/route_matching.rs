@@ -15,6 +15,7 @@ const ROUTES: &str = r#"
     resources :orders, only: %i[new show create]
     get "sites/:host", to: "pages#site", host: /(?!new)[a-z.]+/i
     get "(:locale)/café", to: "pages#cafe", locale: /en|fr/
+    get "gems/:name", to: "pages#gem", constraints: { name: Names.pattern }
     get "raw", to: "pages#raw", format: false
     match "files/*path", to: "pages#file", via: :all
 "#;
@@ -44,6 +45,7 @@ fn finds_what_rails_would_try() {
         ("GET https://www.example.com/home", "guest"),
         ("GET /sites/Example.com", "site"),
         ("GET /sites/new", ""),
+        ("GET /gems/a.b.c", "gem"),
         ("GET /fr/café", "cafe"),
         ("GET /caf%c3%a9", "cafe"),
         ("GET /de/café", ""),

@@ -154,6 +154,8 @@ fn pattern(route: &RouteEntry, with_requirements: bool, any_case: bool) -> Strin
     let parameter = |name: &str, default| match route.requirements.iter().find(|(known, _)| *known == name) {
         Some((_, requirement)) if with_requirements => format!("(?:{requirement})"),
         Some(_) => ".+".into(),
+        // A requirement that could not be read is listed as a constraint. It may well allow a dot.
+        None if route.constraints.iter().any(|it| it.starts_with(&format!("{name}: "))) => "[^/]+".into(),
         None => String::from(default),
     };
     let parts = path::parts(&route.path).chain(path::parts(format)).map(|part| match part {

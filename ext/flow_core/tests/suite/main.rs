@@ -1,5 +1,6 @@
 //! The integration tests, in one binary because linking is slow.
 
+mod cases;
 mod documents;
 mod effects;
 mod extraction;

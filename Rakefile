@@ -40,6 +40,11 @@ namespace :test do
   end
 end
 
+desc "Measure speed and memory (docs/performance.md lists the settings)"
+task bench: :compile do
+  ruby "bench/speed.rb", verbose: false
+end
+
 desc "Run rustfmt, Clippy, RuboCop and RBS validation"
 task lint: :makefile do
   sh "cargo", "fmt", "--all", "--check"

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,6 +23,7 @@ pub struct App {
     diagnostics: Vec<Diagnostic>,
     /// How many of `diagnostics`, from the first, are about reading files. Those can leave a gap in any flow.
     general_diagnostics: usize,
+    stage_times: [(&'static str, Duration); 3],
 }
 
 impl App {
@@ -35,6 +37,8 @@ impl App {
     }
 
     fn build(mut sources: Sources, earlier: Option<&Self>, interrupt: &Interrupt) -> Result<Self> {
+        let mut start = Instant::now();
+        let mut lap = |stage| (stage, std::mem::replace(&mut start, Instant::now()).elapsed());
         if let Some(application) = sources.files.iter().find(|file| file.path == "config/application.rb") {
             let folders = rails::configured_folders(&parse(application));
             source::add_folders(&mut sources, &folders);
@@ -53,16 +57,19 @@ impl App {
         let mut diagnostics: Vec<_> =
             sources.diagnostics.iter().chain(files.iter().flat_map(|file| &file.diagnostics)).cloned().collect();
         let general_diagnostics = diagnostics.len();
+        let parsing = lap("parse");
 
         let (mut program, mut rails) = rails::boot(files, &sources, interrupt)?;
         diagnostics
             .extend(std::mem::take(&mut program.diagnostics).into_iter().collect::<std::collections::BTreeSet<_>>());
+        let replaying = lap("replay");
         let routes = std::mem::take(&mut rails.routes);
         let actions: Vec<_> = routes.iter().filter_map(|route| route.controller.zip(route.action)).collect();
         let inference = Inference::solve(World::new(program, rails, &sources), &actions, interrupt)?;
         let templates = (sources.root.is_some() || sources.extraction.is_none() || !sources.templates.is_empty())
             .then(|| sources.templates.clone());
-        Ok(Self { sources, flows: Flows::new(inference, routes, templates), diagnostics, general_diagnostics })
+        let (flows, stage_times) = (Flows::new(inference, routes, templates), [parsing, replaying, lap("infer")]);
+        Ok(Self { sources, flows, diagnostics, general_diagnostics, stage_times })
     }
 
     pub fn flow(&self, entry_point: &str, options: &FlowOptions) -> Result<Document> {
@@ -112,6 +119,11 @@ impl App {
     /// What `query` and `trace` ask their questions of.
     pub fn analysis(&self) -> &Flows {
         &self.flows
+    }
+
+    /// How long each stage took after the files were read.
+    pub fn stage_times(&self) -> &[(&'static str, Duration)] {
+        &self.stage_times
     }
 
     /// An estimate, for Ruby's garbage collector.

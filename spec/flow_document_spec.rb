@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require "pp" # rubocop:disable Lint/RedundantRequireStatement -- pretty_inspect is not loaded without it
+
 RSpec.describe CodebaseIndex::FlowDocument do
   let(:flow) { CodebaseIndexFlow::App.load(root: Helpers::EXAMPLE).flow("POST /checkouts") }
 

@@ -177,8 +177,8 @@ impl Builder<'_> {
                 target: collector,
                 ..self.operation(facts, Some(call.name), Some(call.line))
             });
-            let mut ops = Vec::from_iter(own_call);
-            call.block.iter().for_each(|block| self.add(&block.body, Position::Statement, &mut ops));
+            out.extend(own_call);
+            let ops = call.block.as_ref().map(|block| self.list(&block.body, Position::Statement)).unwrap_or_default();
             let listed: Vec<_> = call.args.iter().filter_map(Node::literal_name).map(Name::as_str).collect();
             branches.push(Branch {
                 when: if listed.is_empty() { call.name } else { listed.join(", ").into() },

@@ -110,8 +110,8 @@ impl Walker<'_, '_, '_> {
             _ => self.eval(&assign.target),
         };
         let value = match operator.as_str() {
-            "||" if self.exact && current.truth() == Some(true) => current,
-            "||" => current.truthy().or(&self.maybe(|this| this.eval(&assign.value))),
+            "||" if self.exact && current.truth() == Some(true) => return current,
+            "||" => self.maybe(|this| this.eval(&assign.value)),
             "&&" => self.maybe(|this| this.eval(&assign.value)).or(&Atom::Nil.into()),
             _ => {
                 let operand = Arguments::of([self.eval(&assign.value)]);
@@ -121,9 +121,11 @@ impl Walker<'_, '_, '_> {
                 self.send_named(&as_list, operator, &operand).returns
             }
         };
+        let written = value.clone();
+        let value = if operator == "||" { current.truthy().or(&value) } else { value };
         match (call, receiver) {
             (Some(call), Some((receiver, mut args))) => {
-                args.given.push(value.clone());
+                args.given.push(if call.name == "[]" { value.clone() } else { written });
                 self.call_with(call, call.id.writer(), format!("{}=", call.name).into(), &receiver, &args);
             }
             _ => self.assign(&assign.target, &value),

@@ -4,7 +4,7 @@ use super::operations::{Builder, Position, branching};
 use super::{steps, yields};
 use crate::Name;
 use crate::document::{Branch, Operation, OperationType, Reason};
-use crate::infer::{CallFacts, CallKind, Implicit};
+use crate::infer::{CallFacts, CallKind, Code, Implicit};
 use crate::syntax::{Block, Call, Kind, Node, Span};
 
 /// Methods that keep their block for later.
@@ -81,11 +81,13 @@ impl Builder<'_> {
             self.implicit(&call.before, line, target, out);
             if call.matters() {
                 let target = target().map(|span| self.text(span));
+                let is_block = call.targets.iter().all(|target| matches!(target.code, Code::Closure(_))) && *method == "call";
                 out.push(Operation {
                     target,
+                    label: is_block.then(|| "block".into()),
                     callback: Some(*cause),
                     condition: *condition,
-                    ..self.operation(call, Some(*method), line.into())
+                    ..self.operation(call, (!is_block).then_some(*method), line.into())
                 });
             }
             self.implicit(&call.after, line, target, out);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Name;
 use crate::document::{Branch, Effect, Handler, Operation, OperationType, Reason};
-use crate::infer::{Facts, Routine, World};
+use crate::infer::{CallKind, Facts, Routine, World};
 use crate::syntax::{Assign, Begin, Case, File, Jump, Kind, Loop, LoopForm, Node, Param, Quote, Span};
 
 /// Where an expression stands, which decides whether a call that reaches none of the app's code is listed.
@@ -66,11 +66,11 @@ impl<'a> Builder<'a> {
             Kind::Call(call) => self.call(call, position, out),
             Kind::Seq(statements) => {
                 for (index, statement) in statements.iter().enumerate() {
-                    self.add(
-                        statement,
-                        if index + 1 == statements.len() { position } else { Position::Statement },
-                        out,
-                    );
+                    self.add(statement, if index + 1 == statements.len() { position } else { Position::Statement }, out);
+                    let raises = statement.as_call().and_then(|call| self.facts.calls.get(&call.id)).is_some_and(|call| call.kind == CallKind::Raise);
+                    if raises || matches!(statement.kind, Kind::Jump(..)) {
+                        break;
+                    }
                 }
             }
             Kind::Assign(assign) => {
@@ -166,7 +166,10 @@ impl<'a> Builder<'a> {
         case.subject.iter().for_each(|subject| self.add(subject, Position::Inner, out));
         let mut arms: Vec<(Vec<Operation>, Branch)> = vec![];
         for arm in &case.arms {
-            let tests = arm.tests.iter().flat_map(|test| self.list(test, Position::Inner)).collect();
+            let mut tests: Vec<_> = arm.tests.iter().flat_map(|test| self.list(test, Position::Inner)).collect();
+            // A pattern's guard runs only once the pattern has matched.
+            let mut ops = if matches!(arm.tests[..], [Node { kind: Kind::Pattern(_), .. }]) { std::mem::take(&mut tests) } else { vec![] };
+            self.add(&arm.body, position, &mut ops);
             let span =
                 arm.tests.first().zip(arm.tests.last()).map(|(first, last)| Span { end: last.span.end, ..first.span });
             arms.push((
@@ -174,7 +177,7 @@ impl<'a> Builder<'a> {
                 Branch {
                     when: self.text(span.unwrap_or_default()),
                     line: arm.line,
-                    ops: self.list(&arm.body, position),
+                    ops,
                 },
             ));
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::answers::can_end_unanswered;
+use super::answers::{always_halts, can_end_unanswered};
 use super::body::Body;
 use super::graph::Graph;
 use super::operations::Builder;
@@ -80,6 +80,19 @@ impl<'a> Request<'a> {
         };
         start([&operations[..], &action, &after].concat(), &builder);
 
+        let is_dead_end = |filter: &Operation| {
+            filter.filter == Some(FilterKind::Before) && filter.condition.is_none() && filter.step.is_some_and(|step| !filter.halts.is_empty() && always_halts(graph, step, 0))
+        };
+        if let Some(last) = operations.iter().position(is_dead_end) {
+            operations.truncate(last + 1);
+            let name = operations[last].method.unwrap_or_default();
+            self.answers.retain(|answer| answer.filter.is_some_and(|filter| operations.iter().any(|it| it.method.or(it.label) == Some(filter))));
+            document.diagnostics.push(Diagnostic::new("unreachable_action", format!("{name} always responds, so the action never runs")));
+            graph.clear();
+            graph.start(self.entry, Arc::new(Body::new(step.clone(), operations.clone(), &builder.linked, &[facts])));
+            self.rescue(&mut builder, graph.escaping_exceptions(), handlers, &step, &mut operations);
+            return graph.start(self.entry, Arc::new(Body::new(step, operations, &builder.linked, &[facts])));
+        }
         let implicit = match (method, gem_ancestor) {
             (None, Some(class)) => Some(self.action_of_gem(class, &step)),
             _ => can_end_unanswered(graph, &action)

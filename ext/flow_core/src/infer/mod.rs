@@ -4,6 +4,7 @@
 //! app until no slot grows, then again with names standing in for what is still unknown. A request walks its
 //! controller's methods once more with slots of its own, so that one action's variables do not leak into another's.
 
+mod atoms;
 mod calls;
 mod facts;
 mod hints;
@@ -19,8 +20,8 @@ pub use request::{RequestFacts, RequestPlan};
 pub use types::Receiver;
 pub use world::World;
 
-use crate::program::{Body, MethodId, Visibility};
-use crate::rails::Role;
+use crate::program::{Body, MethodId, NamespaceId, Visibility};
+use crate::rails::{Role, Sequence};
 use crate::syntax::Node;
 use crate::workers::Interrupt;
 use crate::{Name, Result};
@@ -107,5 +108,15 @@ fn seeds(world: &World, actions: &[(Name, Name)]) -> Vec<Routine> {
         let has_code = matches!(method.body, Body::Def(..) | Body::Block(_));
         (has_code && stands_alone).then(|| Routine { code: Code::Method(id), receiver: world.receiver(owner, false) })
     };
-    actions.iter().filter_map(request).chain(program.method_ids().filter_map(own_method)).collect()
+    let routed: rustc_hash::FxHashSet<Name> = actions.iter().map(|(controller, _)| *controller).collect();
+    let callbacks = |class: NamespaceId| {
+        let code = match world.rails.role(class) {
+            Role::Model if world.rails.has_own_callbacks(class) => vec![Sequence::Create { validate: true }, Sequence::Destroy].into_iter().map(Code::Sequence).collect(),
+            Role::Controller if !routed.contains(&world.name(class)) && world.rails.has_own_callbacks(class) => vec![Code::Request(Name::default())],
+            _ => vec![],
+        };
+        code.into_iter().map(move |code| Routine { code, receiver: world.receiver(class.instances(), false) })
+    };
+    let classes = program.namespace_ids().filter(|&class| program[class].is_app());
+    actions.iter().filter_map(request).chain(classes.flat_map(callbacks)).chain(program.method_ids().filter_map(own_method)).collect()
 }

@@ -5,7 +5,7 @@ use crate::Name;
 
 const MOST_KEYS: usize = 32;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Shape {
     /// Strings and symbols are not told apart. A key that may be absent has `Missing` among its values.
     entries: Vec<(Name, Type)>,

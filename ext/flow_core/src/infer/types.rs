@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
+use super::atoms::Atoms;
 use super::shape::Shape;
 use crate::Name;
 use crate::program::{ClosureId, NamespaceId, Side};
@@ -39,7 +38,7 @@ pub enum Row {
     Either,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Atom {
     Nil,
     /// An argument, a key or an element that is left out.
@@ -75,9 +74,9 @@ pub enum Atom {
 }
 
 /// With no atoms and not `unknown`, nothing has been found to flow here.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Type {
-    atoms: SmallVec<[Atom; 1]>,
+    atoms: Atoms,
     /// It can also be something that could not be worked out.
     pub unknown: bool,
     /// Some of its atoms come only from a name or a convention.
@@ -88,7 +87,7 @@ pub struct Type {
 
 impl From<Atom> for Type {
     fn from(atom: Atom) -> Self {
-        Self { atoms: smallvec::smallvec![atom], ..Self::default() }
+        Self { atoms: Atoms::One(atom), ..Self::default() }
     }
 }
 
@@ -104,6 +103,14 @@ impl Atom {
             self,
             Self::Int(_) | Self::Sym(_) | Self::Str(_) | Self::Affixed(..) | Self::Foreign(_) | Self::Params(_)
         )
+    }
+
+    fn is_collection(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Tuple(_) | Self::Hash(_))
+    }
+
+    pub(super) fn is_scalar(&self) -> bool {
+        matches!(self, Self::Int(_) | Self::Sym(_) | Self::Str(_) | Self::Affixed(..) | Self::Plain)
     }
 
     fn is_falsy(&self) -> bool {
@@ -195,11 +202,18 @@ impl Type {
 
     /// Whether it changed.
     pub fn add(&mut self, other: &Self) -> bool {
+        if self.is_empty() {
+            *self = other.clone();
+            return !other.is_empty();
+        }
+        if other.is_empty() || (self.atoms.is_copy_of(&other.atoms) && (self.unknown, self.guessed) == (other.unknown, other.guessed)) {
+            return false;
+        }
         let (was_unknown, was_guessed) = (self.unknown, self.guessed);
         let confirms = was_guessed && !other.guessed && self.atoms.iter().all(|atom| other.atoms.contains(atom));
         let mut grew = other.widened && !self.widened && self.widen();
         let mut has_new_class = false;
-        for atom in &other.atoms {
+        for atom in other.atoms.iter() {
             let added = self.add_atom(atom);
             has_new_class |= added && !atom.is_falsy();
             grew |= added;
@@ -213,16 +227,18 @@ impl Type {
         if self.atoms.contains(atom) || (self.widened && atom.is_literal()) {
             return false;
         }
-        for known in &mut self.atoms {
-            if let Some(merged) = known.merged(atom) {
-                return std::mem::replace(known, merged) != *known;
+        if atom.is_collection() && let Some((index, merged)) = self.atoms.iter().enumerate().find_map(|(index, known)| Some((index, known.merged(atom)?))) {
+            let grew = merged != self.atoms[index];
+            if grew {
+                self.atoms.replace(index, merged);
             }
+            return grew;
         }
         if self.atoms.len() >= MOST_OBJECTS + MOST_LITERALS {
             return !std::mem::replace(&mut self.unknown, true);
         }
         self.atoms.push(atom.clone());
-        if atom.is_literal() && self.atoms.iter().filter(|atom| atom.is_literal()).count() > MOST_LITERALS {
+        if atom.is_literal() && self.atoms.len() > MOST_LITERALS && self.atoms.iter().filter(|atom| atom.is_literal()).count() > MOST_LITERALS {
             self.widen();
         }
         true
@@ -230,8 +246,7 @@ impl Type {
 
     fn widen(&mut self) -> bool {
         self.widened = true;
-        self.atoms.retain(|atom| !atom.is_literal() && *atom != Atom::Plain);
-        self.atoms.push(Atom::Plain);
+        self.atoms = self.atoms.iter().filter(|atom| !atom.is_literal() && **atom != Atom::Plain).cloned().chain([Atom::Plain]).collect();
         true
     }
 
@@ -244,6 +259,9 @@ impl Type {
     }
 
     pub fn without(&self, unwanted: impl Fn(&Atom) -> bool) -> Self {
+        if !self.atoms.iter().any(&unwanted) {
+            return self.clone();
+        }
         Self { atoms: self.atoms.iter().filter(|atom| !unwanted(atom)).cloned().collect(), ..*self }
     }
 
@@ -276,6 +294,9 @@ impl Type {
 
     /// With arrays and relations opened, at any depth.
     pub fn flattened(&self) -> Self {
+        if !self.atoms.iter().any(|atom| matches!(atom, Atom::List(_) | Atom::Tuple(_) | Atom::Relation(..))) {
+            return self.clone();
+        }
         self.map(|atom| match atom {
             Atom::List(_) | Atom::Tuple(_) | Atom::Relation(..) => atom.elements().flattened(),
             other => other.clone().into(),
@@ -351,7 +372,7 @@ impl Type {
 
     /// Without collections nested deeper than `depth`, so that one which holds itself stops growing.
     pub(super) fn shallow(&self, depth: usize) -> Self {
-        let is_collection = |atom: &Atom| matches!(atom, Atom::List(_) | Atom::Tuple(_) | Atom::Hash(_));
+        let is_collection = Atom::is_collection;
         if !self.any_within(0, &|inner, at| at >= depth && inner.atoms.iter().any(is_collection)) {
             self.clone()
         } else if depth == 0 {

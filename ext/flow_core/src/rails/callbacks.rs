@@ -166,12 +166,12 @@ impl Condition {
     }
 
     pub(super) fn all_in(options: &Value) -> Vec<Self> {
-        let unreadable = |key: &str| Test::Text(format!("{key} (could not be read)").into());
+        let unreadable = |key: &str| Test::Text(format!("{key} that could not be read").into());
         let mut conditions = vec![];
         for (key, wanted) in [("only", true), ("except", false)] {
             let actions = options.get(key).filter(|value| value.truth() != Some(false));
             let test =
-                actions.map(|actions| actions.names().map_or_else(|| unreadable(&format!("{key}:")), Test::Action));
+                actions.map(|actions| actions.names().map_or_else(|| unreadable("the action is in a list"), Test::Action));
             conditions.extend(test.map(|test| Self { wanted, test }));
         }
         for (key, wanted) in [("if", true), ("unless", false)] {
@@ -186,7 +186,7 @@ impl Condition {
             }));
         }
         if options.has_unknown_keys() {
-            conditions.push(Self { wanted: true, test: unreadable("its options") });
+            conditions.push(Self { wanted: true, test: unreadable("it meets options") });
         }
         conditions
     }
@@ -259,7 +259,7 @@ impl Chain {
 
 impl Rails {
     pub fn chain(&self, program: &Program, class: NamespaceId, name: &str) -> Chain {
-        let mut chain = Chain::default();
+        let (mut chain, name) = (Chain::default(), Name::new(name));
         let declarations = self.lineage(program, class).flat_map(|facts| &facts.declarations);
         declarations.filter(|it| it.chain == name).for_each(|declaration| chain.apply(declaration));
         chain

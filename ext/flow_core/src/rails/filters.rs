@@ -110,7 +110,7 @@ impl Rails {
 fn skip_reason(skip: &Callback) -> Name {
     let scopes = skip.conditions.iter().filter_map(|condition| match &condition.test {
         Test::Action(actions) => {
-            let actions: Vec<_> = actions.iter().map(|action| action.as_str()).collect();
+            let actions: Vec<_> = actions.iter().map(|action| format!(":{action}")).collect();
             Some(format!(" {}: {}", if condition.wanted { "only" } else { "except" }, actions.join(", ")))
         }
         _ => None,

@@ -17,7 +17,8 @@ pub enum Sequence {
     },
     Destroy,
     Touch,
-    Validate,
+    /// In this context, or in either of `create` and `update`.
+    Validate(Option<Name>),
     /// A method inside the callbacks of this chain: a job's `perform`, an interactor's `call`, a mailer's action.
     Wrapped {
         chain: Name,
@@ -54,9 +55,10 @@ impl Rails {
             Sequence::Update { validate: false } => "update without validation".into(),
             Sequence::Destroy => "destroy".into(),
             Sequence::Touch => "touch".into(),
-            Sequence::Validate => "validate".into(),
+            Sequence::Validate(None) => "validate".into(),
+Sequence::Validate(Some(context)) => format!("validate on {context}").into(),
             Sequence::Wrapped { method, .. } => method,
-            Sequence::Event { id, saves } => format!("{}{}", self.event_name(id), if saves { "!" } else { "" }).into(),
+            Sequence::Event { id, saves } => format!("{}{}", self.event_name(id), if saves { " and save" } else { "" }).into(),
         }
     }
 
@@ -66,11 +68,12 @@ impl Rails {
             Sequence::Create { validate } => builder.save("create", "insert", validate),
             Sequence::Update { validate } => builder.save("update", "update", validate),
             Sequence::Destroy => {
-                let delete = [builder.around("counter", &[], vec![]), builder.write("delete")].concat();
+                let delete = [builder.write("delete"), builder.around("counter", &[], vec![])].concat();
                 builder.committed("destroy", builder.around("destroy", &[], delete))
             }
             Sequence::Touch => builder.committed("update", builder.around("touch", &[], builder.write("update"))),
-            Sequence::Validate => builder.validation(&["create", "update"]),
+            Sequence::Validate(None) => builder.validation(&["create", "update"]),
+Sequence::Validate(Some(context)) => builder.validation(&[&context]),
             Sequence::Wrapped { chain, method } => builder.wrapped(chain, method),
             Sequence::Event { id, saves } => {
                 let [before, after] = self.event_callbacks(id);
@@ -110,7 +113,7 @@ impl Builder<'_> {
             let Some(on) = &callback.on else { return true };
             let named: Vec<_> = events.iter().copied().filter(|&event| on.contains(&event.into())).collect();
             if named.len() < events.len() {
-                callback.conditions.push(super::Condition::from_text(format!("if on {}", named.join(" or ")).into()));
+                callback.conditions.push(super::Condition::from_text(format!("if it is validated for {}", named.join(" or ")).into()));
             }
             !named.is_empty()
         });

@@ -205,6 +205,11 @@ impl Rails {
         self.machines[id.machine as usize].events[id.event as usize].name
     }
 
+    /// What the event raises when no transition fits. state_machines raises only from the bang method.
+    pub fn refusal_of(&self, id: EventId, bang: bool) -> Option<Name> {
+        if self.machines[id.machine as usize].is_aasm { Some("AASM::InvalidTransition".into()) } else { bang.then(|| "StateMachines::InvalidTransition".into()) }
+    }
+
     /// What runs before the new state is saved, and what after.
     pub(super) fn event_callbacks(&self, id: EventId) -> [Vec<Callback>; 2] {
         let machine = &self.machines[id.machine as usize];

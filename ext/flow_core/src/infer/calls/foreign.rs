@@ -2,6 +2,7 @@
 
 use super::controllers::STATUS_SET;
 use super::jobs::{CONTEXT, job_arguments};
+use super::vocabulary::Table;
 use super::{Outcome, Site, vocabulary};
 use crate::Name;
 use crate::document::Effect;
@@ -73,8 +74,8 @@ const STORAGE: &[(&str, &[&str], Option<&str>)] = &[
 ];
 
 /// Objects whose methods only read or note something, and which hold none of the app's objects.
-const QUIET: &str = "logger Rails.logger errors flash session cookies headers request response format I18n Time Date DateTime \
-    SecureRandom Rails.env Rails.root Math Integer String Regexp Base64 CGI JSON Class Range ENV Arel exception";
+static QUIET: Table<()> = Table::new(&[("logger Rails.logger errors flash session cookies headers request response format I18n Time Date DateTime \
+    SecureRandom Rails.env Rails.root Math Integer String Regexp Base64 CGI JSON Class Range ENV Arel exception", ())]);
 
 /// The classes of Rails' objects that apps are known to reopen.
 const INSTANCES: &[(&str, &str)] = &[
@@ -136,6 +137,7 @@ impl Walker<'_, '_, '_> {
         {
             return outcome;
         }
+        let is_quiet = QUIET.get(path).is_some();
         let next = match (path.as_str(), name) {
             ("Rails" | "Thread" | "ActionCable" | "RequestStore" | "RequestLocals", _) => {
                 Type::foreign(&format!("{path}.{name}"))
@@ -144,12 +146,12 @@ impl Walker<'_, '_, '_> {
             | (_, "record" | "call" | "load" | "read" | "fetch" | "locate" | "locate_signed") => Type::unknown(),
             ("Sidekiq", "redis") => Type::foreign("redis"),
             (_, "connection" | "lease_connection") if path.starts_with("ActiveRecord") => Type::foreign("connection"),
-            (_, "each" | "map" | "first" | "last" | "[]") if !lists(QUIET, &path) => Type::unknown(),
+            (_, "each" | "map" | "first" | "last" | "[]") if !is_quiet => Type::unknown(),
             ("request" | "response" | "flash" | "cookies" | "errors" | "format", _) => Atom::Foreign(path).into(),
-            _ if lists(QUIET, &path) => Type::plain(),
+            _ if is_quiet => Type::plain(),
             _ => Atom::Foreign(path).into(),
         };
-        let kind = if lists(QUIET, &path) { CallKind::Quiet } else { vocabulary::kind_of(site.name) };
+        let kind = if is_quiet { CallKind::Quiet } else { vocabulary::kind_of(site.name) };
         let outcome = Outcome::of(kind, next.clone()).yielding([next.clone(), Type::unknown()]);
         let outcome = if site.has_block { outcome.giving(next.or(&Atom::BlockResult.into())) } else { outcome };
         let acts = |methods: &str| {
@@ -159,7 +161,7 @@ impl Walker<'_, '_, '_> {
                 lists(methods, name)
             }
         };
-        match EFFECTS.iter().find(|(objects, methods, ..)| acts(methods) && lists(objects, &path)) {
+        match EFFECTS.iter().find(|(objects, methods, ..)| !is_quiet && objects.contains(path.as_str()) && lists(objects, &path) && acts(methods)) {
             // What an HTTP call gives is a response, on which `get` or `read` is no second request.
             Some(&(_, _, effect, "http")) if name != "start" => {
                 outcome.giving(Type::plain()).with_effect(effect, Some("http"))

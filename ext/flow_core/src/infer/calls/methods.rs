@@ -94,7 +94,11 @@ impl Walker<'_, '_, '_> {
                 outcome.facts.stages.push((class, name));
                 outcome
             }
-            Generated::Event { id, saves } => self.run_sequence(receiver, Sequence::Event { id, saves }),
+            Generated::Event { id, saves } => {
+                let mut outcome = self.run_sequence(receiver, Sequence::Event { id, saves });
+                outcome.facts.raises.extend(self.world.rails.refusal_of(id, site.is_bang()));
+                outcome
+            }
         }
     }
 

@@ -108,12 +108,16 @@ impl Outcome {
     }
 
     fn or(mut self, other: Self) -> Self {
+        self.add(other);
+        self
+    }
+
+    fn add(&mut self, other: Self) {
         self.returns.add(&other.returns);
         self.yields.add(&other.yields);
-        self.block_self = self.block_self.or(other.block_self);
-        self.changed_receiver = self.changed_receiver.into_iter().chain(other.changed_receiver).reduce(|a, b| a.or(&b));
+        self.block_self = self.block_self.take().or(other.block_self);
+        self.changed_receiver = self.changed_receiver.take().into_iter().chain(other.changed_receiver).reduce(|a, b| a.or(&b));
         self.facts.add(other.facts);
-        self
     }
 }
 
@@ -137,11 +141,21 @@ impl Walker<'_, '_, '_> {
         let (mut answered, mut some_foreign, mut some_unanswered) = (None::<Outcome>, false, false);
         let general = self.world.generalized(receiver, site.name);
         let atoms = general.as_ref().unwrap_or(receiver).atoms();
-        for atom in atoms.iter().filter(|atom| !matches!(atom, Atom::Nil | Atom::Missing | Atom::Bool(_))) {
+        let (mut has_seen_scalar, by_value) = (false, strings::depends_on_value(site.name));
+        for mut atom in atoms.iter().filter(|atom| !matches!(atom, Atom::Nil | Atom::Missing | Atom::Bool(_))) {
+            if atom.is_scalar() && !by_value {
+                if std::mem::replace(&mut has_seen_scalar, true) {
+                    continue;
+                }
+                atom = &Atom::Plain;
+            }
             match self.send_to(atom, site) {
                 Some(one) => {
                     some_foreign |= one.facts.targets.is_empty();
-                    answered = Some(answered.into_iter().chain([one]).collect());
+                    match &mut answered {
+                        Some(all) => all.add(one),
+                        None => answered = Some(one),
+                    }
                 }
                 None => some_unanswered = true,
             }
@@ -208,7 +222,8 @@ impl Walker<'_, '_, '_> {
 
     fn send_to_object(&mut self, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
         let world = self.world;
-        let found = world.overrides(receiver, |side| world.find(side, site.name));
+        let is_defined = !world.hierarchy.definers(site.name).is_empty();
+let found = if is_defined { world.overrides(receiver, |side| world.find(side, site.name)) } else { vec![] };
         if found.is_empty() && receiver.open && !world.program[receiver.class()].is_class && !receiver.side.singleton {
             let includers = world.includers(receiver.class());
             return includers
@@ -276,7 +291,9 @@ impl Walker<'_, '_, '_> {
 
     /// A call that Ruby or Rails makes, if it reaches the app's code. No guess is made for it.
     pub(super) fn implicit(&mut self, receiver: &Type, name: &str, cause: &str, args: &Arguments) -> Option<Implicit> {
+        receiver.receivers().next()?;
         let (world, name) = (self.world, Name::new(name));
+        world.hierarchy.definers(name).first()?;
         let defines = |atom: &Atom| matches!(atom, Atom::Object(own, _) if world.sides(*own).any(|side| world.find(side, name).is_some()));
         let definers = Some(receiver.without(|atom| !defines(atom))).filter(|definers| !definers.is_blank())?;
         self.send_named(&definers, name, args).facts.into_implicit(cause, name)
@@ -346,6 +363,9 @@ impl Walker<'_, '_, '_> {
     }
 
     fn apply_hints(&mut self, receiver: &Type, site: &Site, outcome: &mut Outcome) {
+        if self.world.hints.named(site.name).is_empty() {
+            return;
+        }
         for hint in self.hints_for(receiver, site.name) {
             match hint {
                 Hint::Noise => outcome.facts = CallFacts::default(),

@@ -3,7 +3,7 @@
 use super::{Outcome, Site, vocabulary};
 use crate::Name;
 use crate::document::{Effect, Reason};
-use crate::infer::facts::{Arguments, CallKind};
+use crate::infer::facts::{Arguments, CallKind, Implicit};
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
 use crate::program::Side;
@@ -45,7 +45,8 @@ impl Walker<'_, '_, '_> {
             "try" | "try!" | "send" | "__send__" | "public_send" => self.dispatch(atom, site),
             "method" if let Some(name) = site.args.at(0).names().next() => {
                 let mut outcome = Outcome::quiet(Type::foreign("Method"));
-                outcome.facts.after.extend(self.implicit(&itself(), &name, "method", &Arguments::default()));
+                let call = self.implicit(&itself(), &name, "method", &Arguments::elsewhere());
+                outcome.facts.after.extend(call.map(|call| Implicit { condition: Some("if it is called".into()), ..call }));
                 outcome
             }
             "instance_variable_get" | "instance_variable_set" => self.reflect_on_variable(atom, site),
@@ -201,6 +202,7 @@ impl Walker<'_, '_, '_> {
             ),
             "subclasses" | "descendants" => Outcome::quiet(below(site.name == "descendants")),
             "const_get" => Outcome::quiet(self.constantize(Some(class), &site.args.at(0))),
+            "get" | "post" | "put" | "patch" | "delete" | "head" if world.mixes_in(class.instances(), "HTTParty") => self.foreign_call("HTTParty".into(), site),
             "class_eval" | "module_eval" => Outcome {
                 block_self: Some(Atom::Object(receiver, Row::Either).into()),
                 ..Outcome::plain(Type::unknown())
@@ -247,15 +249,13 @@ impl Walker<'_, '_, '_> {
     /// `Enumerable` and `Comparable` call back into `each` and `<=>`.
     fn enumerable_object(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         let (world, own) = (self.world, Type::from(Atom::Object(receiver, Row::Either)));
-        let mixes_in = |module: &str| {
-            world.hierarchy.ancestors(receiver.side).iter().any(|side| world.name(side.namespace) == module)
-        };
+        
         if matches!(site.name.as_str(), "<" | "<=" | ">" | ">=" | "between?" | "clamp") {
             let mut outcome = Outcome::quiet(Type::plain());
             outcome.facts.before.extend(self.implicit(&own, "<=>", "implicit", site.args));
             return Some(outcome);
         }
-        if !vocabulary::is_core(site.name) && !site.has_block || !mixes_in("Enumerable") || site.name == "each" {
+        if !vocabulary::is_core(site.name) && !site.has_block || !world.mixes_in(receiver.side, "Enumerable") || site.name == "each" {
             return None;
         }
         let each = self.send_named(&own, "each", &Arguments::default());

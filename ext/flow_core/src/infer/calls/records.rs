@@ -70,6 +70,15 @@ const ATTRIBUTE_SUFFIXES: &[&str] = &[
     "",
 ];
 
+fn validation(context: &Type, row: Row) -> Sequence {
+    let by_row = match row {
+        Row::New => Some("create".into()),
+        Row::Stored => Some("update".into()),
+        Row::Either => None,
+    };
+    Sequence::Validate(context.names().next().or(by_row))
+}
+
 impl Walker<'_, '_, '_> {
     pub(super) fn record_call(&mut self, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
         let (world, args, itself) = (self.world, site.args, Atom::Object(receiver, row));
@@ -77,6 +86,12 @@ impl Walker<'_, '_, '_> {
         // `update` on a record of unknown state means to change its row.
         let likely_row = if row == Row::New { row } else { Row::Stored };
         Some(match does {
+            Does::Save if let Some(context) = args.option("context").filter(|it| it.only_names().is_some()) => {
+                let validated = self.for_each_kind(receiver, validation(&context, row));
+                let mut outcome = self.write_record(receiver, row, false, false);
+                outcome.facts.before.extend(validated.facts.into_implicit("validate", "valid?"));
+                if site.is_bang() { outcome.raising("ActiveRecord::RecordInvalid") } else { outcome }
+            }
             Does::Save => {
                 let validates = args.option("validate").is_none_or(|flag| flag.atoms() != [Atom::Bool(false)]);
                 self.write_record(receiver, row, validates, site.is_bang())
@@ -108,9 +123,9 @@ impl Walker<'_, '_, '_> {
             }
             Does::Touch => self.for_each_kind(receiver, Sequence::Touch).with_effect(Effect::Write, None),
             Does::Validate if site.is_bang() => {
-                self.for_each_kind(receiver, Sequence::Validate).raising("ActiveRecord::RecordInvalid")
+                self.for_each_kind(receiver, validation(&args.at(0), row)).raising("ActiveRecord::RecordInvalid")
             }
-            Does::Validate => self.for_each_kind(receiver, Sequence::Validate),
+            Does::Validate => self.for_each_kind(receiver, validation(&args.at(0), row)),
             Does::Assign => self.assigning(receiver, row, site),
             Does::Lock => Outcome::plain(itself).with_effect(Effect::Lock, None),
             Does::WithLock => Outcome::of(CallKind::Transaction, Atom::BlockResult).with_effect(Effect::Lock, None),
@@ -136,9 +151,9 @@ impl Walker<'_, '_, '_> {
     pub(super) fn active_model_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         match METHODS.get(site.name) {
             Some(Does::Validate) if site.is_bang() => {
-                Some(self.run_sequence(receiver, Sequence::Validate).raising("ActiveModel::ValidationError"))
+                Some(self.run_sequence(receiver, validation(&site.args.at(0), Row::Either)).raising("ActiveModel::ValidationError"))
             }
-            Some(Does::Validate) => Some(self.run_sequence(receiver, Sequence::Validate)),
+            Some(Does::Validate) => Some(self.run_sequence(receiver, validation(&site.args.at(0), Row::Either))),
             Some(Does::Assign) => Some(self.assigning(receiver, Row::Either, site)),
             _ if site.name == "run_callbacks" => self.custom_callbacks(receiver, site),
             _ => self.attribute_call(receiver, site),

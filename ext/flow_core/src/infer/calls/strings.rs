@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::vocabulary::Table;
 use super::{Outcome, Site};
 use crate::Name;
 use crate::document::Effect;
@@ -14,6 +15,16 @@ use crate::program::NamespaceId;
 
 /// A name with only a known start or end may stand for this many classes.
 const MOST_CLASSES: usize = 24;
+
+/// Whether the method's result can differ from one string, symbol or integer to the next.
+pub(super) fn depends_on_value(name: Name) -> bool {
+    static METHODS: Table<()> = Table::new(&[(
+        "constantize safe_constantize to_sym to_s to_i squish strip == != + present? blank? presence nil? ! is_a? kind_of? \
+         dup freeze itself tap then pluralize singularize camelize camelcase underscore classify demodulize tableize",
+        (),
+    )]);
+    METHODS.get(name).is_some()
+}
 
 impl Walker<'_, '_, '_> {
     pub(super) fn string_call(&mut self, atom: &Atom, site: &Site) -> Option<Outcome> {
@@ -54,7 +65,7 @@ impl Walker<'_, '_, '_> {
                     (None, value) => value.map_or_else(Type::unknown, |value| world.type_of(value)),
                 }
             }
-            Atom::Affixed(start, end) => {
+            Atom::Affixed(start, end) if start.len() + end.len() > 2 => {
                 let fits = |&class: &NamespaceId| {
                     let name = world.name(class);
                     program[class].is_app()
@@ -80,6 +91,10 @@ impl Walker<'_, '_, '_> {
             Regex::new(r#"(?i-u)^\s*(?:(insert)(?: or \w+)?\s+into|(delete)\s+from|(update))\s+["`]?(\w+)["`]?(\s+set\b|\s*\(|\s+where\b|\s+values\b|\s+select\b|\s*;?\s*$)"#)
             .expect("a valid pattern")
         });
+        let has_text = |atom: &Atom| matches!(atom, Atom::Str(text) | Atom::Affixed(text, _) if text.contains(' ')) || matches!(atom, Atom::Affixed(_, end) if end.contains(' '));
+        if !site.args.given.first().is_some_and(|first| first.atoms().iter().any(has_text)) {
+            return;
+        }
         let runs_sql = matches!(
             site.name.as_str(),
             "execute" | "exec_query" | "exec_update" | "exec_delete" | "exec_insert" | "update" | "delete" | "insert"

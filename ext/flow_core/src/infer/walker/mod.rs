@@ -206,6 +206,7 @@ impl Env {
         self.variables.retain(|(name, _)| !name.starts_with('@') || other.get(*name).is_some());
         for (name, value) in other.variables {
             match self.variables.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, known)) if *known == value => {}
                 Some((_, known)) => *known = std::mem::take(known).or(&value),
                 None if name.starts_with('@') => {}
                 None => self.variables.push((name, value.or(&Atom::Nil.into()))),

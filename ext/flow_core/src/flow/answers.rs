@@ -14,7 +14,8 @@ pub(super) fn can_end_unanswered(graph: &Graph, operations: &[Operation]) -> boo
 
 /// Whether every path through a step responds, going by certain links alone.
 pub(super) fn always_halts(graph: &Graph, step: Name, depth: u32) -> bool {
-    let node = graph.nodes.get(&step).filter(|node| depth < DEEPEST_HELPER && graph.is_own(node) && !node.body.step.generated);
+    let node =
+        graph.nodes.get(&step).filter(|node| depth < DEEPEST_HELPER && graph.is_own(node) && !node.body.step.generated);
     node.is_some_and(|node| halts(graph, &node.body.step.operations, depth))
 }
 
@@ -22,14 +23,22 @@ fn halts(graph: &Graph, operations: &[Operation], depth: u32) -> bool {
     for operation in operations {
         let all_halt = |bodies: &[&Vec<Operation>]| bodies.iter().all(|body| halts(graph, body, depth));
         let stops = match operation.op_type {
-            OperationType::Conditional if operation.branches.is_empty() => all_halt(&[&operation.then_ops, &operation.else_ops]),
-            OperationType::Conditional if operation.kind == Some("respond_to".into()) => all_halt(&operation.branches.iter().map(|branch| &branch.ops).collect::<Vec<_>>()),
-            OperationType::Call | OperationType::Response if let Some(step) = operation.step => may_respond(operation) && always_halts(graph, step, depth + 1),
+            OperationType::Conditional if operation.branches.is_empty() => {
+                all_halt(&[&operation.then_ops, &operation.else_ops])
+            }
+            OperationType::Conditional if operation.kind == Some("respond_to".into()) => {
+                all_halt(&operation.branches.iter().map(|branch| &branch.ops).collect::<Vec<_>>())
+            }
+            OperationType::Call | OperationType::Response if let Some(step) = operation.step => {
+                may_respond(operation) && always_halts(graph, step, depth + 1)
+            }
             OperationType::Response => operation.candidates.is_empty() && !operation.inferred,
             _ => false,
         };
         let mut may_leave = false;
-        Operation::walk(std::slice::from_ref(operation), &mut |inner| may_leave |= inner.op_type == OperationType::Return);
+        Operation::walk(std::slice::from_ref(operation), &mut |inner| {
+            may_leave |= inner.op_type == OperationType::Return
+        });
         if stops || may_leave {
             return stops;
         }

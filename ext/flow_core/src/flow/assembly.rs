@@ -57,7 +57,8 @@ impl Flows {
             }
         }
         document.permitted_params = sorted(&graph, |body| &body.permits);
-        document.summary = Some(summary(&graph, answers, document.diagnostics.iter().any(|it| it.kind == "unknown_ancestor")));
+        document.summary =
+            Some(summary(&graph, answers, document.diagnostics.iter().any(|it| it.kind == "unknown_ancestor")));
         document
             .diagnostics
             .extend(graph.is_cut.then(|| Diagnostic::new("limit", format!("the flow is cut at {MOST_STEPS} steps"))));

@@ -81,7 +81,8 @@ impl Builder<'_> {
             self.implicit(&call.before, line, target, out);
             if call.matters() {
                 let target = target().map(|span| self.text(span));
-                let is_block = call.targets.iter().all(|target| matches!(target.code, Code::Closure(_))) && *method == "call";
+                let is_block =
+                    call.targets.iter().all(|target| matches!(target.code, Code::Closure(_))) && *method == "call";
                 out.push(Operation {
                     target,
                     label: is_block.then(|| "block".into()),

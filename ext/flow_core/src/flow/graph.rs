@@ -46,8 +46,8 @@ impl<'a> Graph<'a> {
     }
 
     pub fn clear(&mut self) {
-*self = Self::new(self.flows, self.own_facts);
-}
+        *self = Self::new(self.flows, self.own_facts);
+    }
 
     pub fn is_own(&self, node: &Node) -> bool {
         self.own_facts.contains_key(&node.routine)

@@ -66,8 +66,15 @@ impl<'a> Builder<'a> {
             Kind::Call(call) => self.call(call, position, out),
             Kind::Seq(statements) => {
                 for (index, statement) in statements.iter().enumerate() {
-                    self.add(statement, if index + 1 == statements.len() { position } else { Position::Statement }, out);
-                    let raises = statement.as_call().and_then(|call| self.facts.calls.get(&call.id)).is_some_and(|call| call.kind == CallKind::Raise);
+                    self.add(
+                        statement,
+                        if index + 1 == statements.len() { position } else { Position::Statement },
+                        out,
+                    );
+                    let raises = statement
+                        .as_call()
+                        .and_then(|call| self.facts.calls.get(&call.id))
+                        .is_some_and(|call| call.kind == CallKind::Raise);
                     if raises || matches!(statement.kind, Kind::Jump(..)) {
                         break;
                     }
@@ -168,18 +175,15 @@ impl<'a> Builder<'a> {
         for arm in &case.arms {
             let mut tests: Vec<_> = arm.tests.iter().flat_map(|test| self.list(test, Position::Inner)).collect();
             // A pattern's guard runs only once the pattern has matched.
-            let mut ops = if matches!(arm.tests[..], [Node { kind: Kind::Pattern(_), .. }]) { std::mem::take(&mut tests) } else { vec![] };
+            let mut ops = if matches!(arm.tests[..], [Node { kind: Kind::Pattern(_), .. }]) {
+                std::mem::take(&mut tests)
+            } else {
+                vec![]
+            };
             self.add(&arm.body, position, &mut ops);
             let span =
                 arm.tests.first().zip(arm.tests.last()).map(|(first, last)| Span { end: last.span.end, ..first.span });
-            arms.push((
-                tests,
-                Branch {
-                    when: self.text(span.unwrap_or_default()),
-                    line: arm.line,
-                    ops,
-                },
-            ));
+            arms.push((tests, Branch { when: self.text(span.unwrap_or_default()), line: arm.line, ops }));
         }
         let mut else_ops = case.otherwise.as_ref().map(|otherwise| self.list(otherwise, position)).unwrap_or_default();
         let subject = case.subject.as_ref().map(|subject| self.text(subject.span));

@@ -81,13 +81,20 @@ impl<'a> Request<'a> {
         start([&operations[..], &action, &after].concat(), &builder);
 
         let is_dead_end = |filter: &Operation| {
-            filter.filter == Some(FilterKind::Before) && filter.condition.is_none() && filter.step.is_some_and(|step| !filter.halts.is_empty() && always_halts(graph, step, 0))
+            filter.filter == Some(FilterKind::Before)
+                && filter.condition.is_none()
+                && filter.step.is_some_and(|step| !filter.halts.is_empty() && always_halts(graph, step, 0))
         };
         if let Some(last) = operations.iter().position(is_dead_end) {
             operations.truncate(last + 1);
             let name = operations[last].method.unwrap_or_default();
-            self.answers.retain(|answer| answer.filter.is_some_and(|filter| operations.iter().any(|it| it.method.or(it.label) == Some(filter))));
-            document.diagnostics.push(Diagnostic::new("unreachable_action", format!("{name} always responds, so the action never runs")));
+            self.answers.retain(|answer| {
+                answer.filter.is_some_and(|filter| operations.iter().any(|it| it.method.or(it.label) == Some(filter)))
+            });
+            document.diagnostics.push(Diagnostic::new(
+                "unreachable_action",
+                format!("{name} always responds, so the action never runs"),
+            ));
             graph.clear();
             graph.start(self.entry, Arc::new(Body::new(step.clone(), operations.clone(), &builder.linked, &[facts])));
             self.rescue(&mut builder, graph.escaping_exceptions(), handlers, &step, &mut operations);

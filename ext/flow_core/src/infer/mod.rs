@@ -111,12 +111,21 @@ fn seeds(world: &World, actions: &[(Name, Name)]) -> Vec<Routine> {
     let routed: rustc_hash::FxHashSet<Name> = actions.iter().map(|(controller, _)| *controller).collect();
     let callbacks = |class: NamespaceId| {
         let code = match world.rails.role(class) {
-            Role::Model if world.rails.has_own_callbacks(class) => vec![Sequence::Create { validate: true }, Sequence::Destroy].into_iter().map(Code::Sequence).collect(),
-            Role::Controller if !routed.contains(&world.name(class)) && world.rails.has_own_callbacks(class) => vec![Code::Request(Name::default())],
+            Role::Model if world.rails.has_own_callbacks(class) => {
+                vec![Sequence::Create { validate: true }, Sequence::Destroy].into_iter().map(Code::Sequence).collect()
+            }
+            Role::Controller if !routed.contains(&world.name(class)) && world.rails.has_own_callbacks(class) => {
+                vec![Code::Request(Name::default())]
+            }
             _ => vec![],
         };
         code.into_iter().map(move |code| Routine { code, receiver: world.receiver(class.instances(), false) })
     };
     let classes = program.namespace_ids().filter(|&class| program[class].is_app());
-    actions.iter().filter_map(request).chain(classes.flat_map(callbacks)).chain(program.method_ids().filter_map(own_method)).collect()
+    actions
+        .iter()
+        .filter_map(request)
+        .chain(classes.flat_map(callbacks))
+        .chain(program.method_ids().filter_map(own_method))
+        .collect()
 }

@@ -206,7 +206,9 @@ impl Type {
             *self = other.clone();
             return !other.is_empty();
         }
-        if other.is_empty() || (self.atoms.is_copy_of(&other.atoms) && (self.unknown, self.guessed) == (other.unknown, other.guessed)) {
+        if other.is_empty()
+            || (self.atoms.is_copy_of(&other.atoms) && (self.unknown, self.guessed) == (other.unknown, other.guessed))
+        {
             return false;
         }
         let (was_unknown, was_guessed) = (self.unknown, self.guessed);
@@ -227,7 +229,10 @@ impl Type {
         if self.atoms.contains(atom) || (self.widened && atom.is_literal()) {
             return false;
         }
-        if atom.is_collection() && let Some((index, merged)) = self.atoms.iter().enumerate().find_map(|(index, known)| Some((index, known.merged(atom)?))) {
+        if atom.is_collection()
+            && let Some((index, merged)) =
+                self.atoms.iter().enumerate().find_map(|(index, known)| Some((index, known.merged(atom)?)))
+        {
             let grew = merged != self.atoms[index];
             if grew {
                 self.atoms.replace(index, merged);
@@ -238,7 +243,10 @@ impl Type {
             return !std::mem::replace(&mut self.unknown, true);
         }
         self.atoms.push(atom.clone());
-        if atom.is_literal() && self.atoms.len() > MOST_LITERALS && self.atoms.iter().filter(|atom| atom.is_literal()).count() > MOST_LITERALS {
+        if atom.is_literal()
+            && self.atoms.len() > MOST_LITERALS
+            && self.atoms.iter().filter(|atom| atom.is_literal()).count() > MOST_LITERALS
+        {
             self.widen();
         }
         true
@@ -246,7 +254,13 @@ impl Type {
 
     fn widen(&mut self) -> bool {
         self.widened = true;
-        self.atoms = self.atoms.iter().filter(|atom| !atom.is_literal() && **atom != Atom::Plain).cloned().chain([Atom::Plain]).collect();
+        self.atoms = self
+            .atoms
+            .iter()
+            .filter(|atom| !atom.is_literal() && **atom != Atom::Plain)
+            .cloned()
+            .chain([Atom::Plain])
+            .collect();
         true
     }
 

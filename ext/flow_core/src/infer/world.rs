@@ -55,14 +55,20 @@ impl World {
     pub fn find(&self, side: Side, name: Name) -> Option<Entry> {
         let table = match self.hierarchy.definers(name) {
             [] => None,
-            definers if definers.len() <= 8 => self.hierarchy.ancestors(side).iter().find(|table| definers.contains(table)),
+            definers if definers.len() <= 8 => {
+                self.hierarchy.ancestors(side).iter().find(|table| definers.contains(table))
+            }
             _ => return self.program.find_in(self.hierarchy.ancestors(side), name),
         };
         self.program.find_in(std::slice::from_ref(table?), name)
     }
 
     pub(super) fn mixes_in(&self, side: Side, module: &str) -> bool {
-        self.program[NamespaceId::OBJECT].constants.get(&module.into()).and_then(Value::namespace).is_some_and(|module| self.hierarchy.ancestors(side).contains(&module.instances()))
+        self.program[NamespaceId::OBJECT]
+            .constants
+            .get(&module.into())
+            .and_then(Value::namespace)
+            .is_some_and(|module| self.hierarchy.ancestors(side).contains(&module.instances()))
     }
 
     /// A record can be of any subclass, since its row decides. Anything else is open only where that can matter.

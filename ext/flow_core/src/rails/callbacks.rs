@@ -170,8 +170,8 @@ impl Condition {
         let mut conditions = vec![];
         for (key, wanted) in [("only", true), ("except", false)] {
             let actions = options.get(key).filter(|value| value.truth() != Some(false));
-            let test =
-                actions.map(|actions| actions.names().map_or_else(|| unreadable("the action is in a list"), Test::Action));
+            let test = actions
+                .map(|actions| actions.names().map_or_else(|| unreadable("the action is in a list"), Test::Action));
             conditions.extend(test.map(|test| Self { wanted, test }));
         }
         for (key, wanted) in [("if", true), ("unless", false)] {

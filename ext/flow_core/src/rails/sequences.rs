@@ -56,9 +56,11 @@ impl Rails {
             Sequence::Destroy => "destroy".into(),
             Sequence::Touch => "touch".into(),
             Sequence::Validate(None) => "validate".into(),
-Sequence::Validate(Some(context)) => format!("validate on {context}").into(),
+            Sequence::Validate(Some(context)) => format!("validate on {context}").into(),
             Sequence::Wrapped { method, .. } => method,
-            Sequence::Event { id, saves } => format!("{}{}", self.event_name(id), if saves { " and save" } else { "" }).into(),
+            Sequence::Event { id, saves } => {
+                format!("{}{}", self.event_name(id), if saves { " and save" } else { "" }).into()
+            }
         }
     }
 
@@ -73,7 +75,7 @@ Sequence::Validate(Some(context)) => format!("validate on {context}").into(),
             }
             Sequence::Touch => builder.committed("update", builder.around("touch", &[], builder.write("update"))),
             Sequence::Validate(None) => builder.validation(&["create", "update"]),
-Sequence::Validate(Some(context)) => builder.validation(&[&context]),
+            Sequence::Validate(Some(context)) => builder.validation(&[&context]),
             Sequence::Wrapped { chain, method } => builder.wrapped(chain, method),
             Sequence::Event { id, saves } => {
                 let [before, after] = self.event_callbacks(id);
@@ -113,7 +115,9 @@ impl Builder<'_> {
             let Some(on) = &callback.on else { return true };
             let named: Vec<_> = events.iter().copied().filter(|&event| on.contains(&event.into())).collect();
             if named.len() < events.len() {
-                callback.conditions.push(super::Condition::from_text(format!("if it is validated for {}", named.join(" or ")).into()));
+                callback
+                    .conditions
+                    .push(super::Condition::from_text(format!("if it is validated for {}", named.join(" or ")).into()));
             }
             !named.is_empty()
         });

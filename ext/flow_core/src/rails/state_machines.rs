@@ -207,7 +207,11 @@ impl Rails {
 
     /// What the event raises when no transition fits. state_machines raises only from the bang method.
     pub fn refusal_of(&self, id: EventId, bang: bool) -> Option<Name> {
-        if self.machines[id.machine as usize].is_aasm { Some("AASM::InvalidTransition".into()) } else { bang.then(|| "StateMachines::InvalidTransition".into()) }
+        if self.machines[id.machine as usize].is_aasm {
+            Some("AASM::InvalidTransition".into())
+        } else {
+            bang.then(|| "StateMachines::InvalidTransition".into())
+        }
     }
 
     /// What runs before the new state is saved, and what after.

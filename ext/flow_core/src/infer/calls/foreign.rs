@@ -74,8 +74,11 @@ const STORAGE: &[(&str, &[&str], Option<&str>)] = &[
 ];
 
 /// Objects whose methods only read or note something, and which hold none of the app's objects.
-static QUIET: Table<()> = Table::new(&[("logger Rails.logger errors flash session cookies headers request response format I18n Time Date DateTime \
-    SecureRandom Rails.env Rails.root Math Integer String Regexp Base64 CGI JSON Class Range ENV Arel exception", ())]);
+static QUIET: Table<()> = Table::new(&[(
+    "logger Rails.logger errors flash session cookies headers request response format I18n Time Date DateTime \
+    SecureRandom Rails.env Rails.root Math Integer String Regexp Base64 CGI JSON Class Range ENV Arel exception",
+    (),
+)]);
 
 /// The classes of Rails' objects that apps are known to reopen.
 const INSTANCES: &[(&str, &str)] = &[
@@ -161,7 +164,9 @@ impl Walker<'_, '_, '_> {
                 lists(methods, name)
             }
         };
-        match EFFECTS.iter().find(|(objects, methods, ..)| !is_quiet && objects.contains(path.as_str()) && lists(objects, &path) && acts(methods)) {
+        match EFFECTS.iter().find(|(objects, methods, ..)| {
+            !is_quiet && objects.contains(path.as_str()) && lists(objects, &path) && acts(methods)
+        }) {
             // What an HTTP call gives is a response, on which `get` or `read` is no second request.
             Some(&(_, _, effect, "http")) if name != "start" => {
                 outcome.giving(Type::plain()).with_effect(effect, Some("http"))

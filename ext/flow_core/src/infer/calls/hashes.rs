@@ -133,8 +133,15 @@ fn permit(path: Name, filters: &Type) -> Outcome {
     keys.iter().for_each(|&key| shape.set(key, Type::plain().or(&Atom::Missing.into())));
     let mut outcome = Outcome::of(CallKind::Plain, Type::hash(shape));
     let full = |key: &str| Name::from(if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") });
-    let inner = |key: Name| filters.shape().map(|shape| shape.get(key).flattened()).filter(|inner| inner.names().next().is_some() || inner.shape().is_some_and(|it| !it.entries().is_empty()));
-    let paths = |&key: &Name| inner(key).map_or_else(|| vec![full(&key)], |inner| permit(full(&key), &inner.truthy()).facts.permits);
+    let inner = |key: Name| {
+        filters
+            .shape()
+            .map(|shape| shape.get(key).flattened())
+            .filter(|inner| inner.names().next().is_some() || inner.shape().is_some_and(|it| !it.entries().is_empty()))
+    };
+    let paths = |&key: &Name| {
+        inner(key).map_or_else(|| vec![full(&key)], |inner| permit(full(&key), &inner.truthy()).facts.permits)
+    };
     outcome.facts.permits = keys.iter().flat_map(paths).chain(is_open.then(|| full("*"))).collect();
     outcome
 }

@@ -116,7 +116,8 @@ impl Outcome {
         self.returns.add(&other.returns);
         self.yields.add(&other.yields);
         self.block_self = self.block_self.take().or(other.block_self);
-        self.changed_receiver = self.changed_receiver.take().into_iter().chain(other.changed_receiver).reduce(|a, b| a.or(&b));
+        self.changed_receiver =
+            self.changed_receiver.take().into_iter().chain(other.changed_receiver).reduce(|a, b| a.or(&b));
         self.facts.add(other.facts);
     }
 }
@@ -223,7 +224,7 @@ impl Walker<'_, '_, '_> {
     fn send_to_object(&mut self, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
         let world = self.world;
         let is_defined = !world.hierarchy.definers(site.name).is_empty();
-let found = if is_defined { world.overrides(receiver, |side| world.find(side, site.name)) } else { vec![] };
+        let found = if is_defined { world.overrides(receiver, |side| world.find(side, site.name)) } else { vec![] };
         if found.is_empty() && receiver.open && !world.program[receiver.class()].is_class && !receiver.side.singleton {
             let includers = world.includers(receiver.class());
             return includers

@@ -46,7 +46,10 @@ impl Walker<'_, '_, '_> {
             "method" if let Some(name) = site.args.at(0).names().next() => {
                 let mut outcome = Outcome::quiet(Type::foreign("Method"));
                 let call = self.implicit(&itself(), &name, "method", &Arguments::elsewhere());
-                outcome.facts.after.extend(call.map(|call| Implicit { condition: Some("if it is called".into()), ..call }));
+                outcome
+                    .facts
+                    .after
+                    .extend(call.map(|call| Implicit { condition: Some("if it is called".into()), ..call }));
                 outcome
             }
             "instance_variable_get" | "instance_variable_set" => self.reflect_on_variable(atom, site),
@@ -202,7 +205,9 @@ impl Walker<'_, '_, '_> {
             ),
             "subclasses" | "descendants" => Outcome::quiet(below(site.name == "descendants")),
             "const_get" => Outcome::quiet(self.constantize(Some(class), &site.args.at(0))),
-            "get" | "post" | "put" | "patch" | "delete" | "head" if world.mixes_in(class.instances(), "HTTParty") => self.foreign_call("HTTParty".into(), site),
+            "get" | "post" | "put" | "patch" | "delete" | "head" if world.mixes_in(class.instances(), "HTTParty") => {
+                self.foreign_call("HTTParty".into(), site)
+            }
             "class_eval" | "module_eval" => Outcome {
                 block_self: Some(Atom::Object(receiver, Row::Either).into()),
                 ..Outcome::plain(Type::unknown())
@@ -249,13 +254,16 @@ impl Walker<'_, '_, '_> {
     /// `Enumerable` and `Comparable` call back into `each` and `<=>`.
     fn enumerable_object(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         let (world, own) = (self.world, Type::from(Atom::Object(receiver, Row::Either)));
-        
+
         if matches!(site.name.as_str(), "<" | "<=" | ">" | ">=" | "between?" | "clamp") {
             let mut outcome = Outcome::quiet(Type::plain());
             outcome.facts.before.extend(self.implicit(&own, "<=>", "implicit", site.args));
             return Some(outcome);
         }
-        if !vocabulary::is_core(site.name) && !site.has_block || !world.mixes_in(receiver.side, "Enumerable") || site.name == "each" {
+        if !vocabulary::is_core(site.name) && !site.has_block
+            || !world.mixes_in(receiver.side, "Enumerable")
+            || site.name == "each"
+        {
             return None;
         }
         let each = self.send_named(&own, "each", &Arguments::default());

@@ -150,9 +150,10 @@ impl Walker<'_, '_, '_> {
 
     pub(super) fn active_model_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         match METHODS.get(site.name) {
-            Some(Does::Validate) if site.is_bang() => {
-                Some(self.run_sequence(receiver, validation(&site.args.at(0), Row::Either)).raising("ActiveModel::ValidationError"))
-            }
+            Some(Does::Validate) if site.is_bang() => Some(
+                self.run_sequence(receiver, validation(&site.args.at(0), Row::Either))
+                    .raising("ActiveModel::ValidationError"),
+            ),
             Some(Does::Validate) => Some(self.run_sequence(receiver, validation(&site.args.at(0), Row::Either))),
             Some(Does::Assign) => Some(self.assigning(receiver, Row::Either, site)),
             _ if site.name == "run_callbacks" => self.custom_callbacks(receiver, site),

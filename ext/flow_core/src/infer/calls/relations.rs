@@ -57,7 +57,7 @@ pub(super) static METHODS: Table<Does> = Table::new(&[
     ),
     ("delete delete_all delete_by", Does::Direct(&["delete"])),
     ("insert insert! insert_all insert_all! import import!", Does::Direct(&["insert"])),
-("upsert upsert_all", Does::Direct(&["insert", "update"])),
+    ("upsert upsert_all", Does::Direct(&["insert", "update"])),
     ("find_each", Does::Each),
     ("find_in_batches in_batches", Does::Batches),
     ("to_a records find_by_sql", Does::Load),

@@ -91,7 +91,10 @@ impl Walker<'_, '_, '_> {
             Regex::new(r#"(?i-u)^\s*(?:(insert)(?: or \w+)?\s+into|(delete)\s+from|(update))\s+["`]?(\w+)["`]?(\s+set\b|\s*\(|\s+where\b|\s+values\b|\s+select\b|\s*;?\s*$)"#)
             .expect("a valid pattern")
         });
-        let has_text = |atom: &Atom| matches!(atom, Atom::Str(text) | Atom::Affixed(text, _) if text.contains(' ')) || matches!(atom, Atom::Affixed(_, end) if end.contains(' '));
+        let has_text = |atom: &Atom| {
+            matches!(atom, Atom::Str(text) | Atom::Affixed(text, _) if text.contains(' '))
+                || matches!(atom, Atom::Affixed(_, end) if end.contains(' '))
+        };
         if !site.args.given.first().is_some_and(|first| first.atoms().iter().any(has_text)) {
             return;
         }

@@ -13,9 +13,13 @@ const MOST_SPELLINGS: usize = 16;
 
 /// A method, a class, a key or a table in SQL. Keeping any other text would only make types grow.
 fn can_name_something(text: &str) -> bool {
-    let is_name = || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:?!=@./".contains(&byte) || !byte.is_ascii());
-    let starts_sql = |word: &[u8]| [b"insert", b"update", b"delete"].iter().any(|verb| word.eq_ignore_ascii_case(*verb));
-    (text.len() < 80 && is_name() && !text.contains(WILDCARD)) || text.trim_start().as_bytes().get(..6).is_some_and(starts_sql) || text.contains("FOR UPDATE")
+    let is_name =
+        || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:?!=@./".contains(&byte) || !byte.is_ascii());
+    let starts_sql =
+        |word: &[u8]| [b"insert", b"update", b"delete"].iter().any(|verb| word.eq_ignore_ascii_case(*verb));
+    (text.len() < 80 && is_name() && !text.contains(WILDCARD))
+        || text.trim_start().as_bytes().get(..6).is_some_and(starts_sql)
+        || text.contains("FOR UPDATE")
 }
 
 impl Walker<'_, '_, '_> {
@@ -26,7 +30,7 @@ impl Walker<'_, '_, '_> {
             Kind::SelfRef => self.self_type.clone(),
             Kind::Int(number) => Atom::Int(*number).into(),
             Kind::Str(text) if !can_name_something(text) => Atom::Affixed(Name::default(), Name::default()).into(),
-Kind::Sym(text) if text.starts_with(WILDCARD) => Type::plain(),
+            Kind::Sym(text) if text.starts_with(WILDCARD) => Type::plain(),
             Kind::Str(text) => Atom::Str(*text).into(),
             Kind::Sym(text) => Atom::Sym(*text).into(),
             Kind::Interpolated(quote, parts) => self.interpolate(*quote, parts),
@@ -112,19 +116,32 @@ Kind::Sym(text) if text.starts_with(WILDCARD) => Type::plain(),
     }
 
     fn interpolate(&mut self, quote: Quote, parts: &[Node]) -> Type {
-        let texts: Vec<Option<Vec<Name>>> = parts.iter().map(|part| if let Kind::Str(text) = part.kind { Some(vec![text]) } else { self.stringify(part).only_names() }).collect();
-        let single = |texts: &Option<Vec<Name>>| texts.as_deref().filter(|texts| texts.len() == 1).map(|texts| texts[0].as_str());
+        let texts: Vec<Option<Vec<Name>>> = parts
+            .iter()
+            .map(
+                |part| {
+                    if let Kind::Str(text) = part.kind { Some(vec![text]) } else { self.stringify(part).only_names() }
+                },
+            )
+            .collect();
+        let single = |texts: &Option<Vec<Name>>| {
+            texts.as_deref().filter(|texts| texts.len() == 1).map(|texts| texts[0].as_str())
+        };
         let start: String = texts.iter().map_while(single).collect();
         let end = texts.last().and_then(single).unwrap_or_default();
         let is_name = texts.iter().flatten().flatten().all(|text| can_name_something(text));
-        if matches!(quote, Quote::Regex | Quote::Shell) || !(is_name || start.contains(' ') && can_name_something(&start) || end.contains("FOR UPDATE")) {
+        if matches!(quote, Quote::Regex | Quote::Shell)
+            || !(is_name || start.contains(' ') && can_name_something(&start) || end.contains("FOR UPDATE"))
+        {
             return Atom::Affixed(Name::default(), Name::default()).into();
         }
         let count = texts.iter().try_fold(1usize, |count, texts| count.checked_mul(texts.as_ref()?.len()));
         if count.is_none_or(|count| count > MOST_SPELLINGS) {
             return Atom::Affixed(start.into(), end.into()).into();
         }
-        let extend = |starts: Vec<String>, ends: &Vec<Name>| starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}"))).collect();
+        let extend = |starts: Vec<String>, ends: &Vec<Name>| {
+            starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}"))).collect()
+        };
         let spellings = texts.iter().flatten().fold(vec![String::new()], extend);
         spellings.into_iter().map(|text| Type::from(Atom::Str(text.into()))).collect()
     }

@@ -142,8 +142,14 @@ struct Visit<'a> {
 
 impl<'a> Effects<'a> {
     pub fn of(document: &'a Document) -> Self {
+        Self::judged(document, &|operation| Some(operation.is_certain()))
+    }
+
+    /// With `trust` to say whether each operation's link is certain, or with `None` that it is to be left out.
+    pub fn judged(document: &'a Document, trust: &dyn Fn(&Operation) -> Option<bool>) -> Self {
         let mut walk = Walk {
             document,
+            trust,
             index: StepIndex::new(document),
             visits: Vec::new(),
             entered: FxHashSet::default(),
@@ -153,7 +159,14 @@ impl<'a> Effects<'a> {
         let (mut found, mut gaps) = (Vec::new(), Vec::new());
         for ((.., as_response), site) in walk.sites {
             let effects = if as_response { responses(site.operation) } else { site.operation.own_effects() };
-            found.extend(effects.into_iter().map(|(kind, name)| Found { kind, name, site }));
+            // The job that cleans up after a cascading write, as for an attached file, waits for the commit.
+            let waits = site.operation.effect.is_some()
+                && site.operation.callback.is_some()
+                && site.timing == Timing::Transaction;
+            let timed = |kind| {
+                if waits && kind == EffectKind::Enqueue { Site { timing: Timing::AfterCommit, ..site } } else { site }
+            };
+            found.extend(effects.into_iter().map(|(kind, name)| Found { kind, name, site: timed(kind) }));
             gaps.extend(site.operation.gap().filter(|_| !as_response).map(|_| site));
         }
         Self { found, gaps, document, visits: walk.visits }
@@ -206,15 +219,16 @@ fn responses(operation: &Operation) -> Vec<(EffectKind, Name)> {
 /// An operation by its address, since steps can share one list of them, and whether it counts as a response.
 type SiteKey = (usize, *const Operation, Timing, Origin, bool);
 
-struct Walk<'a> {
+struct Walk<'a, 'f> {
     document: &'a Document,
+    trust: &'f dyn Fn(&Operation) -> Option<bool>,
     index: StepIndex,
     visits: Vec<Visit<'a>>,
     entered: FxHashSet<(usize, Context)>,
     sites: IndexMap<SiteKey, Site<'a>, FxBuildHasher>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> Walk<'a, '_> {
     fn run(&mut self) {
         let Some(entry) = self.document.steps.first() else { return };
         self.visits.push(Visit::default());
@@ -240,6 +254,7 @@ impl<'a> Walk<'a> {
     }
 
     fn operation(&mut self, operation: &'a Operation, number: usize, mut visit: Visit<'a>) {
+        let Some(certain) = (self.trust)(operation) else { return };
         if operation.runs_after_commit() {
             visit.context = visit.context.timed(Timing::AfterCommit);
         }
@@ -252,11 +267,8 @@ impl<'a> Walk<'a> {
             self.note(operation, number, visit, true);
         }
 
-        let mut context = Context {
-            uncertain: here.uncertain || !operation.is_certain(),
-            answered: here.answered || responds,
-            ..here
-        };
+        let mut context =
+            Context { uncertain: here.uncertain || !certain, answered: here.answered || responds, ..here };
         if operation.op_type == OperationType::Async {
             context.timing = Timing::Deferred;
         }

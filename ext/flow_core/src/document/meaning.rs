@@ -116,7 +116,9 @@ impl Operation {
             (EffectKind::Mail | EffectKind::Notify, Some(detail)) => vec![detail],
             _ => vec![self.call_text().into()],
         };
-        names.into_iter().map(|name| (kind, name)).collect()
+        // A write can enqueue too, as attaching a file does.
+        let jobs = self.enqueues.iter().filter(|_| kind != EffectKind::Enqueue).map(|&job| (EffectKind::Enqueue, job));
+        names.into_iter().map(|name| (kind, name)).chain(jobs).collect()
     }
 
     /// Its `nested` operations run inside a database transaction.

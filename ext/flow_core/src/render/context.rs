@@ -3,7 +3,7 @@
 use super::graph::Graph;
 use super::lines::lay_out;
 use super::outline::{Outline, Place};
-use super::text::{GUESS_NOTE, clip, count, one_line, title, width};
+use super::text::{GUESS_NOTE, clip, count, is_marked, one_line, title, width};
 use super::{Detail, Options};
 use crate::document::Document;
 
@@ -19,11 +19,17 @@ fn characters(tokens: usize) -> usize {
 }
 
 pub fn render(document: &Document, options: &Options) -> String {
-    let graph = Graph::new(document);
+    let graph = Graph::new(document, options.detail);
     let limit = characters(options.budget);
     let fits = |outline: &Outline| width(&Page::new(document, outline).text()) <= limit;
     let asked = Outline::new(&graph, options, fits);
-    let folded = || Outline::new(&graph, &Options { detail: Detail::Summary, ..options.clone() }, fits);
+    let folded = || {
+        Outline::new(
+            &Graph::new(document, Detail::Summary),
+            &Options { detail: Detail::Summary, ..options.clone() },
+            fits,
+        )
+    };
     let mut page =
         Page::new(document, &if options.detail == Detail::Summary || fits(&asked) { asked } else { folded() });
 
@@ -89,7 +95,7 @@ impl Page {
             lines.extend_from_slice(kept);
             dropped.extend((*lost > 0).then(|| format!("{} of {label}", count(*lost, "line"))));
         }
-        if lines.iter().any(|line| line.contains(" ~")) {
+        if lines.iter().any(|line| is_marked(line)) {
             lines.push(GUESS_NOTE.to_owned());
         }
         if !dropped.is_empty() {
@@ -97,7 +103,7 @@ impl Page {
         } else if self.hidden_steps > 0 {
             let steps = count(self.hidden_steps, "step");
             lines.push(format!(
-                "Dropped: {steps}, folded [+n] or without effect. Raise the budget, or expand a step by its id."
+                "Dropped: {steps}, the farthest and those without effect. Raise the budget, or expand a step by its id."
             ));
         }
         lines.join("\n") + "\n"

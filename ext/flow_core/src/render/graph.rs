@@ -7,9 +7,11 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::text::{effect_text, marked};
+use super::Detail;
+use super::first_use::FirstUse;
+use super::text::{effect_phrase, marked};
 use crate::Name;
-use crate::document::{Document, EffectKind, Operation, OperationType, StepIndex};
+use crate::document::{Document, Operation, OperationType, StepIndex};
 
 /// What is behind a folded call. Work past an enqueue is left out.
 #[derive(Debug, Default)]
@@ -23,12 +25,14 @@ pub struct Digest {
 /// What one step does itself, and where it goes on. Each `bool` says that it is a guess.
 #[derive(Default)]
 struct Local {
-    effects: Vec<((EffectKind, Name), bool)>,
+    effects: Vec<(String, bool)>,
     links: Vec<(usize, bool)>,
 }
 
 pub struct Graph<'a> {
     pub document: &'a Document,
+    /// Writes that count as no effect, since they are named apart.
+    pub first_use: FirstUse,
     index: StepIndex,
     locals: Vec<Local>,
     acts: Vec<bool>,
@@ -37,19 +41,33 @@ pub struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(document: &'a Document) -> Self {
+    pub fn new(document: &'a Document, detail: Detail) -> Self {
         let (index, digests) = (StepIndex::new(document), RefCell::default());
-        let mut graph = Self { document, index, locals: Vec::new(), acts: Vec::new(), responds: Vec::new(), digests };
+        let first_use = if detail == Detail::Summary { FirstUse::find(document, &index) } else { FirstUse::default() };
+        let mut graph =
+            Self { document, first_use, index, locals: Vec::new(), acts: Vec::new(), responds: Vec::new(), digests };
         let mut callers = vec![Vec::new(); document.steps.len()];
         for (position, step) in document.steps.iter().enumerate() {
-            let (mut local, mut responds) = (Local::default(), false);
+            let (mut local, mut by_callbacks, mut responds) = (Local::default(), Vec::new(), false);
             Operation::walk(&step.operations, &mut |operation| {
+                if graph.first_use.contains(operation) {
+                    return;
+                }
                 responds |= operation.responds();
-                local.effects.extend(operation.own_effects().into_iter().map(|effect| (effect, operation.inferred)));
+                let effects = if operation.callback.is_some() { &mut by_callbacks } else { &mut local.effects };
+                effects.extend(
+                    operation
+                        .own_effects()
+                        .into_iter()
+                        .map(|(kind, name)| (effect_phrase(operation, kind, name), operation.inferred)),
+                );
                 if operation.op_type != OperationType::Async {
-                    local.links.extend(graph.targets(operation).map(|target| (target, !operation.is_certain())));
+                    let guess = graph.is_guess(operation);
+                    local.links.extend(graph.targets(operation).map(|target| (target, guess)));
                 }
             });
+            // A model's own write is named before those that it brings along.
+            local.effects.append(&mut by_callbacks);
             local.links.iter().for_each(|&(target, _)| callers[target].push(position));
             graph.acts.push(!local.effects.is_empty());
             graph.responds.push(responds);
@@ -65,6 +83,15 @@ impl<'a> Graph<'a> {
         self.index.targets(operation).filter(|&step| step != 0)
     }
 
+    /// A choice between sequences of one table, as `save` and STI give, is a branch and no guess.
+    pub fn is_guess(&self, operation: &Operation) -> bool {
+        let same_table = || {
+            let mut tables = self.targets(operation).map(|step| table_of(&self.document.steps[step].operations));
+            tables.next().flatten().is_some_and(|first| tables.all(|table| table == Some(first)))
+        };
+        operation.inferred || !operation.is_certain() && !(operation.effect.is_some() && same_table())
+    }
+
     /// The step leads to an effect other than a response.
     pub fn acts(&self, step: usize) -> bool {
         self.acts[step]
@@ -76,6 +103,9 @@ impl<'a> Graph<'a> {
 
     /// The operation, or one under it, is an effect or leads to one.
     pub fn matters(&self, operation: &Operation) -> bool {
+        if self.first_use.contains(operation) {
+            return false;
+        }
         !operation.own_effects().is_empty()
             || operation.responds()
             || self.targets(operation).any(|step| self.step_matters(step))
@@ -111,8 +141,8 @@ impl<'a> Graph<'a> {
                 if !seen.insert(step) {
                     continue;
                 }
-                for &(effect, guess) in &self.locals[step].effects {
-                    *effects.entry(effect).or_insert(true) &= guessed || guess;
+                for (effect, guess) in &self.locals[step].effects {
+                    *effects.entry(effect).or_insert(true) &= guessed || *guess;
                 }
                 for &(target, guess) in self.locals[step].links.iter().filter(|&&(target, _)| self.acts[target]) {
                     queues[usize::from(guessed || guess)].push_back(target);
@@ -120,9 +150,19 @@ impl<'a> Graph<'a> {
             }
         }
         effects.sort_by(|_, left, _, right| left.cmp(right));
-        let effects = effects.iter().map(|((kind, name), &guess)| marked(&effect_text(*kind, name), guess)).collect();
+        let effects = effects.iter().map(|(effect, &guess)| marked(effect, guess)).collect();
         Digest { effects, steps: seen.len() }
     }
+}
+
+/// The table of the write that a model's sequence is there for.
+fn table_of(sequence: &[Operation]) -> Option<&'static str> {
+    sequence.iter().filter(|operation| operation.callback.is_none()).find_map(|operation| {
+        match operation.writes.first() {
+            Some(write) => write.as_str().rsplit(' ').next(),
+            None => table_of(&operation.nested),
+        }
+    })
 }
 
 /// Sets the flag of every step from which a flagged step can be reached.

@@ -1,7 +1,7 @@
 //! Lays an outline's nodes out as lines of styled text, joining a chain of only children into one line.
 
 use super::outline::{Folded, Kind, Node, Place};
-use super::text::{clip, marked, one_line, width};
+use super::text::{clip, is_marked, marked, one_line, width};
 use crate::document::EffectKind;
 
 /// The least room for a node's text, however far it is indented.
@@ -89,12 +89,12 @@ fn add(mut node: &Node, first: &str, rest: &str, limit: usize, lines: &mut Vec<L
     add_tail(node, &mut line, limit_here);
     for (position, item) in node.items.iter().enumerate() {
         let item = one_line(item);
-        if position > 0 && line.width() + 3 + width(&item) > limit_here {
+        if line.width() > width(&line.indent) && line.width() + 3 + width(&item) > limit_here {
             lines.push(std::mem::replace(&mut line, Line { indent: format!("{rest}  "), ..Line::default() }));
         } else if position > 0 || !node.text.is_empty() {
             line.push(Style::Faint, if position > 0 { " · " } else { " " });
         }
-        line.push(if item.starts_with('~') { Style::Guess } else { Style::of(node) }, item);
+        line.push(if is_marked(&item) { Style::Guess } else { Style::of(node) }, item);
     }
     lines.push(line);
     for (position, child) in node.children.iter().enumerate() {
@@ -109,6 +109,11 @@ pub fn head(node: &Node) -> String {
     one_line(&node.hook.map_or_else(|| text.clone(), |hook| format!("{hook}: {text}")))
 }
 
+/// The head and the items, for a format that does not wrap them.
+pub fn sentence(node: &Node) -> String {
+    one_line(&format!("{} {}", head(node), node.items.join(" · ")))
+}
+
 fn separator(parent: &Node) -> &'static str {
     match parent.kind {
         Kind::Call | Kind::Effect(_) => " › ",
@@ -118,15 +123,17 @@ fn separator(parent: &Node) -> &'static str {
 
 /// The room that a node needs to stand at the end of another's line.
 fn needs(node: &Node) -> usize {
-    width(&head(node)) + if node.fold.is_some() { DIGEST_ROOM } else { 0 }
+    width(&sentence(node)) + if node.fold.is_some() { DIGEST_ROOM } else { 0 }
 }
 
 /// The aside and what is folded, as far as there is room. The count of what is folded is never cut.
 fn add_tail(node: &Node, line: &mut Line, limit: usize) {
     let reserved = if node.fold.is_some() { DIGEST_ROOM } else { 0 };
     let room = limit.saturating_sub(line.width() + reserved + 2);
-    if !node.aside.is_empty() && (room >= 12 || node.kind == Kind::Gap) {
-        line.push(Style::Faint, format!("  {}", clip(&one_line(&node.aside), room.max(24))));
+    let aside = one_line(&node.aside);
+    // Why a call was not followed is always said.
+    if !aside.is_empty() && (width(&aside) <= room || node.kind == Kind::Gap) {
+        line.push(Style::Faint, format!("  {aside}"));
     }
     let Some(fold) = &node.fold else { return };
     let note = match fold.why {
@@ -144,7 +151,7 @@ fn add_tail(node: &Node, line: &mut Line, limit: usize) {
             break;
         }
         line.push(Style::Faint, if shown == 0 { arrow } else { ", " });
-        line.push(if effect.starts_with('~') { Style::Guess } else { Style::Plain }, clip(&effect, DIGEST_ROOM + 8));
+        line.push(if is_marked(&effect) { Style::Guess } else { Style::Plain }, clip(&effect, DIGEST_ROOM + 8));
         shown += 1;
     }
     if shown < effects.len() {

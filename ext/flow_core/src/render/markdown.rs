@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::graph::Graph;
 use super::lines::lay_out;
 use super::outline::{Outline, reason_text};
-use super::text::{GUESS_NOTE, count, join, one_line, status_text, title};
+use super::text::{GUESS_NOTE, count, join, one_line, some_of, status_text, title};
 use super::{Detail, Options};
 use crate::document::{Document, EffectKind, Operation, OperationType, UNKNOWN_STATUS};
 
@@ -13,7 +13,7 @@ use crate::document::{Document, EffectKind, Operation, OperationType, UNKNOWN_ST
 const NAMED_STEPS: usize = 30;
 
 pub fn render(document: &Document, options: &Options) -> String {
-    let graph = Graph::new(document);
+    let graph = Graph::new(document, options.detail);
     let mut out = format!("## {}\n", escape(&title(document)));
     if document.summary.is_some() {
         add_summary(&graph, &mut out);
@@ -39,10 +39,10 @@ pub fn render(document: &Document, options: &Options) -> String {
         }
     }
     if !folded.is_empty() {
-        let names = folded.iter().take(NAMED_STEPS).map(|&step| escape(&graph.id(step)));
-        let more = (folded.len() > NAMED_STEPS).then(|| format!("and {} more", folded.len() - NAMED_STEPS));
-        let (steps, names) = (count(folded.len(), "step"), join(names.chain(more), ", "));
-        let _ = writeln!(out, "\nNo effect was found in {steps} (`--detail all` shows each): {names}.");
+        let names = some_of(folded.iter().map(|&step| escape(&graph.id(step))), NAMED_STEPS).join(", ");
+        let steps = count(folded.len(), "step");
+        let but = if graph.first_use.steps.is_empty() { "" } else { " but a record made on first use" };
+        let _ = writeln!(out, "\nNo effect{but} was found in {steps} (`--detail all` shows each): {names}.");
     }
     out
 }

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use indexmap::IndexSet;
 
 use super::graph::Graph;
-use super::lines::head;
+use super::lines::{head, sentence};
 use super::outline::{Folded, Kind, Node, Outline};
-use super::text::{GUESS_NOTE, clip, count, one_line, title};
+use super::text::{GUESS_NOTE, clip, count, is_marked, one_line, some_of, title};
 use super::{Detail, Options};
 use crate::document::{Document, EffectKind};
 
@@ -23,7 +23,7 @@ const READABLE_LINES: usize = 90;
 const LABEL_WIDTH: usize = 70;
 
 pub fn render(document: &Document, options: &Options) -> String {
-    let graph = Graph::new(document);
+    let graph = Graph::new(document, options.detail);
     let lines = READABLE_LINES * (1 + options.expand.len());
     let outline = Outline::new(&graph, options, |outline| Diagram::of(&graph, outline).body.lines().count() <= lines);
     let diagram = Diagram::of(&graph, &outline);
@@ -32,7 +32,7 @@ pub fn render(document: &Document, options: &Options) -> String {
     let mut notes =
         Vec::from_iter((diagram.cut > 0).then(|| format!("{} cut to fit Mermaid's limit", count(diagram.cut, "part"))));
     if outline.hidden_steps > 0 && options.detail != Detail::All {
-        notes.push(format!("{} folded or without effect", count(outline.hidden_steps, "step")));
+        notes.push(format!("{} not shown", count(outline.hidden_steps, "step")));
     }
     notes.extend(diagram.guesses.then(|| GUESS_NOTE.to_owned()));
     if !notes.is_empty() {
@@ -144,15 +144,14 @@ impl<'a> Diagram<'a> {
         };
         let is_response = node.kind == Kind::Effect(EffectKind::Response);
         let receiver = receiver.map_or(if is_response { CLIENT } else { actor }, |name| self.participant(name));
-        self.line(depth, &format!("P{actor}{arrow}P{receiver}"), &head(node));
+        self.line(depth, &format!("P{actor}{arrow}P{receiver}"), &sentence(node));
 
         if let Some(fold) =
             node.fold.as_ref().filter(|fold| fold.why == Folded::Repeat || !fold.digest.effects.is_empty())
         {
             let effects = &fold.digest.effects;
-            self.guesses |= effects.iter().take(2).any(|effect| effect.starts_with('~'));
-            let more = (effects.len() > 2).then(|| format!("{} more", effects.len() - 2));
-            let text = super::text::join(effects.iter().take(2).cloned().chain(more), ", ");
+            self.guesses |= effects.iter().take(2).any(|effect| is_marked(effect));
+            let text = some_of(effects.iter().cloned(), 2).join(", ");
             let text = match node.kind {
                 _ if text.is_empty() => "as above".to_owned(),
                 Kind::Effect(EffectKind::Enqueue) => format!("later: {text}"),

@@ -1,6 +1,7 @@
 //! A document as text. A renderer reads only the document and resolves nothing.
 
 mod context;
+mod first_use;
 mod graph;
 mod html;
 mod lines;

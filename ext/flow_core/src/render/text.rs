@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::document::{Document, EffectKind, status};
+use crate::Name;
+use crate::document::{Document, EffectKind, Operation, status};
 
 /// One line with nothing that a terminal would obey: white space is squeezed and control characters are spelled out.
 pub fn one_line(text: &str) -> String {
@@ -58,6 +59,20 @@ pub fn join<T: ToString>(items: impl IntoIterator<Item = T>, separator: &str) ->
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
+/// The first `limit` of `items`, and a count of the rest: `a`, `b`, `3 more`.
+pub fn some_of(items: impl IntoIterator<Item = String>, limit: usize) -> Vec<String> {
+    let mut items = items.into_iter();
+    let mut some: Vec<String> = items.by_ref().take(limit).collect();
+    let rest = items.count();
+    some.extend((rest > 0).then(|| format!("{rest} more")));
+    some
+}
+
+/// `RecordNotFound` for `ActiveRecord::RecordNotFound`.
+pub fn last_segment(class: Name) -> &'static str {
+    class.as_str().rsplit("::").next().unwrap_or_default()
+}
+
 /// `201 Created`.
 pub fn status_text(code: u16) -> String {
     status::reason_phrase(code).map_or_else(|| code.to_string(), |phrase| format!("{code} {phrase}"))
@@ -67,7 +82,13 @@ pub fn status_text(code: u16) -> String {
 pub fn effect_text(kind: EffectKind, name: &str) -> String {
     let has_verb = matches!(kind, EffectKind::Write | EffectKind::Io)
         && name.split_once(' ').is_some_and(|(verb, _)| verb.chars().all(|letter| letter.is_ascii_lowercase()));
-    if has_verb { name.to_owned() } else { format!("{} {name}", kind.word()) }
+    if has_verb { name.to_owned() } else { format!("{} {}", kind.word(), name.trim_start_matches("broadcast_")) }
+}
+
+/// The same, with a mailer's action where `operation` gives it: `enqueue OrderMailer#receipt`.
+pub fn effect_phrase(operation: &Operation, kind: EffectKind, name: Name) -> String {
+    let is_action = |detail: &Name| detail.strip_prefix(name.as_str()).is_some_and(|rest| rest.starts_with('#'));
+    effect_text(kind, &operation.detail.filter(is_action).unwrap_or(name))
 }
 
 pub const GUESS_NOTE: &str = "~ marks a guess.";
@@ -75,6 +96,10 @@ pub const GUESS_NOTE: &str = "~ marks a guess.";
 /// Puts the sign of something that is not certain before `text`.
 pub fn marked(text: &str, guess: bool) -> String {
     if guess { format!("~{text}") } else { text.to_owned() }
+}
+
+pub fn is_marked(phrase: &str) -> bool {
+    phrase.starts_with('~') || phrase.contains(" ~")
 }
 
 /// `POST /orders → OrdersController#create`.

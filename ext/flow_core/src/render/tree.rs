@@ -17,10 +17,10 @@ use crate::document::Document;
 const SCREEN: usize = 60;
 
 const LABEL_WIDTH: usize = 9;
-const TEXT_WIDTH: usize = 88;
+const TEXT_WIDTH: usize = 84;
 
 pub fn render(document: &Document, options: &Options) -> String {
-    let graph = Graph::new(document);
+    let graph = Graph::new(document, options.detail);
     // Each step that is asked for gets a screen of its own.
     let screens = 1 + options.expand.len();
     let outline = Outline::new(&graph, options, |outline| rows(outline).len() + 2 <= SCREEN * screens);
@@ -72,12 +72,8 @@ fn last_note(outline: &Outline, detail: Detail, guesses: bool) -> Option<String>
     let mut notes = Vec::from_iter(guesses.then(|| GUESS_NOTE.to_owned()));
     if outline.hidden_steps > 0 && detail != Detail::All {
         let steps = count(outline.hidden_steps, "step");
-        notes.push(match detail {
-            Detail::Summary => {
-                format!("{steps} folded [+n] or without effect: use --expand ID, --detail effects or --detail all.")
-            }
-            _ => format!("{steps} without effect: use --expand ID or --detail all."),
-        });
+        let effects = if detail == Detail::Summary { ", --detail effects" } else { "" };
+        notes.push(format!("{steps} not shown: open them with --expand ID{effects} or --detail all."));
     }
     (!notes.is_empty()).then(|| notes.join(" "))
 }

@@ -79,6 +79,13 @@ fn an_around_filter_puts_only_what_it_wraps_in_its_transaction() {
 }
 
 #[test]
+fn a_job_that_follows_a_cascading_write_waits_for_the_commit() {
+    let cascade = json!({ "type": "call", "callback": "dependent", "effect": "write", "writes": ["delete a"], "enqueues": ["PurgeJob"] });
+    let document = of_steps([json!([{ "type": "transaction", "nested": [cascade] }])]);
+    assert_eq!(listed(&document), ["delete a Transaction Action []", "PurgeJob AfterCommit Action []"]);
+}
+
+#[test]
 fn recursion_carries_its_timing_back_into_the_step() {
     let again = json!({ "type": "transaction", "nested": [{ "type": "cycle", "target": "S#1" }] });
     let document = of_steps([json!([call(1)]), json!([write("a"), again])]);

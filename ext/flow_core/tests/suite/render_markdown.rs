@@ -62,7 +62,7 @@ _app/services/renew_loan.rb_
 #[test]
 fn the_summary_comes_first_and_steps_without_effect_fold_into_a_line() {
     let text = markdown(&booking());
-    assert!(text.find("- **Answers**\n  - 201 · 422 · 401 sign_in").unwrap() < text.find("### 1.").unwrap());
+    assert!(text.find("- **Answers**\n  - 201 · 422 · 401 by sign_in").unwrap() < text.find("### 1.").unwrap());
     assert!(text.contains("| 5a.1 | response | 422 Unprocessable") && text.contains("| 5a.2 | return | | 8 |"));
     assert!(text.contains("| place.close (inferred) → 8. Room#close |"));
     assert!(text.contains("| gateway.charge (not followed: unknown receiver) |"));

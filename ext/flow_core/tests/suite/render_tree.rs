@@ -42,7 +42,7 @@ fn a_branch_keeps_its_polarity_when_the_other_is_pruned() {
             "if x: insert a  save",
             "else unless x: insert a  save",
             "else: insert a  save",
-            "no effect found: s.run"
+            "also calls: s.run"
         ]
     );
 }
@@ -78,11 +78,44 @@ fn a_shared_helper_shows_only_its_callers_status() {
 }
 
 #[test]
+fn formats_that_only_respond_share_a_line_under_their_own_branch() {
+    let arm =
+        |format: &str, status: u16| json!({ "when": format, "ops": [{ "type": "response", "status_code": status }] });
+    let formats =
+        |html: Value| json!([{ "type": "conditional", "kind": "respond_to", "branches": [html, arm("json", 422)] }]);
+    let saving = json!({ "when": "html", "ops": [write("insert a")] });
+    let entry = json!([{ "type": "conditional", "kind": "if", "condition": "x", "then_ops": formats(arm("html", 302)), "else_ops": formats(saving) }]);
+    let lines = flow([entry]);
+    assert_eq!(lines[..3], ["if x: respond 302 for html · 422 for json", "else", "├ format html: insert a  save"]);
+}
+
+#[test]
+fn a_record_made_on_first_use_by_a_widely_used_reader_is_named_apart() {
+    let reader = json!([{ "type": "conditional", "kind": "unless", "condition": "find_by(guest: true)", "then_ops": [write("insert users")] }]);
+    let used = |times: usize| of_steps([json!(vec![call(1); times]), reader.clone()]);
+    assert!(tree(&used(1)).contains("Writes   insert users\n"));
+
+    let text = tree(&used(4));
+    assert!(text.contains("first use: insert users\n") && text.contains("makes a record in: S#1\n"), "{text}");
+    assert!(!text.contains("find_by"));
+    let effects = render(&used(4), Format::Tree, &Options { detail: Detail::Effects, ..Options::default() });
+    assert!(effects.contains("unless find_by(guest: true): insert users"));
+}
+
+#[test]
+fn a_choice_is_a_guess_unless_every_candidate_writes_the_same_table() {
+    let save = json!([{ "type": "call", "method": "save", "effect": "write", "candidates": ["S#1", "S#2"] }]);
+    let either = |other: &str| tree(&of_steps([save.clone(), json!([write("insert a")]), json!([write(other)])]));
+    assert!(either("update a").contains("Writes   insert a\n         update a\n"));
+    assert!(either("update b").contains("Writes   insert ~a\n         update ~b\n"));
+}
+
+#[test]
 fn a_large_flow_fits_a_screen_and_still_names_every_write() {
     let text = tree(&doubling(3000));
     assert!((50..=60).contains(&text.lines().count()), "{text}");
     assert!(text.contains("Writes   update t0 · t1 · t2 · t3 · t4 · t5 · t6\n"));
-    assert!(text.contains("steps folded"));
+    assert!(text.contains("steps not shown"));
 }
 
 #[test]
@@ -100,7 +133,7 @@ fn expand_opens_a_step_wherever_it_is() {
 fn detail_all_shows_every_step_however_deep() {
     let text = render(&doubling(3000), Format::Tree, &Options { detail: Detail::All, ..Options::default() });
     assert_eq!(text.matches("  save").count(), 3000);
-    assert!(!text.contains("folded"));
+    assert!(!text.contains("not shown"));
 }
 
 #[test]

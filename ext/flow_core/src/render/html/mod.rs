@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::graph::Graph;
 use super::lines::{Style, head};
 use super::outline::{Builder, Node, Outline, Place, Section, View};
-use super::text::{one_line, safe_json, title};
+use super::text::{one_line, safe_json, some_of, title};
 use super::{Detail, Options};
 use crate::Name;
 use crate::document::{Document, Operation};
@@ -20,7 +20,7 @@ const MARGIN: u32 = 4;
 const NAMED_EFFECTS: usize = 4;
 
 pub fn render(document: &Document, options: &Options) -> String {
-    let graph = Graph::new(document);
+    let graph = Graph::new(document, Detail::Summary);
     let view = View { detail: Detail::All, shallow: true, ..View::default() };
     let mut builder = Builder::new(&graph, &view);
     let mut page = Page { options, excerpts: BTreeMap::new() };
@@ -87,13 +87,13 @@ impl Page<'_> {
     fn node(&mut self, node: &Node) -> Value {
         self.keep(node.place, None);
         let effects = node.fold.as_ref().map_or(&[][..], |fold| &fold.digest.effects);
-        let more = (effects.len() > NAMED_EFFECTS).then(|| format!("{} more", effects.len() - NAMED_EFFECTS));
+
         let fields = [
             ("text", json!(head(node))),
             ("style", json!(format!("{:?}", Style::of(node)).to_lowercase())),
             ("aside", json!(one_line(&node.aside))),
             ("items", node.items.iter().map(|item| one_line(item)).collect()),
-            ("effects", effects.iter().take(NAMED_EFFECTS).map(|effect| one_line(effect)).chain(more).collect()),
+            ("effects", json!(some_of(effects.iter().map(|effect| one_line(effect)), NAMED_EFFECTS))),
             ("quiet", json!(node.quiet)),
             ("place", place_value(node.place)),
             ("step", json!(node.step)),

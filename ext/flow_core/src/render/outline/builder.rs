@@ -5,10 +5,11 @@ use rustc_hash::FxHashSet;
 
 use super::node::{Fold, Folded, Key, Kind, Node, Place};
 use crate::Name;
+use crate::document::effects::Origin;
 use crate::document::{EffectKind, Operation, OperationType, Reason, Step, UNKNOWN_STATUS};
 use crate::render::Detail;
 use crate::render::graph::Graph;
-use crate::render::text::{effect_text, join};
+use crate::render::text::{effect_phrase, effect_text, join};
 
 /// A step that would be indented further than this continues in a section of its own.
 const MAX_DEPTH: usize = 40;
@@ -80,6 +81,9 @@ impl<'a> Builder<'a> {
 
     /// The node of a call, an enqueue or a response, unless it is pruned.
     pub fn call(&mut self, operation: &Operation, scope: Scope) -> Option<Node> {
+        if self.graph.first_use.contains(operation) && !scope.everything {
+            return None;
+        }
         let targets = self.shown_targets(operation, scope);
         let mut statuses = operation.statuses();
         let status_known = !statuses.is_empty();
@@ -99,14 +103,26 @@ impl<'a> Builder<'a> {
         } else {
             return None;
         };
-        node.guess = operation.inferred || node.kind == Kind::Call && targets.len() == 1 && !operation.is_certain();
-        node.hook = operation.callback.filter(|hook| !matches!(hook.as_str(), "assign" | "implicit"));
+        node.guess =
+            operation.inferred || node.kind == Kind::Call && targets.len() == 1 && self.graph.is_guess(operation);
+        node.hook = operation
+            .callback
+            .filter(|hook| !matches!(hook.as_str(), "assign" | "condition" | "implicit" | "override"));
         // A model's own write has no line of code: the call that saves it is the place.
-        node.place = scope
-            .place(operation.line)
-            .filter(|_| !(scope.step.generated && operation.label.is_some() && !effects.is_empty()));
+        node.place = scope.place(operation.line).filter(|_| {
+            !(scope.step.generated && operation.label.is_some() && operation.callback.is_none() && !effects.is_empty())
+        });
         self.attach(&mut node, operation, &targets, Scope { statuses: &statuses, ..scope });
-        if node.kind == Kind::Call && node.children.is_empty() && !statuses.is_empty() {
+        if let [write] = node.children.as_mut_slice()
+            && operation.effect.is_some()
+            && node.kind == Kind::Call
+            && write.place.is_none()
+            && write.kind == Kind::Effect(EffectKind::Write)
+        {
+            // A sequence that holds nothing but its write reads as that write.
+            (node.kind, node.text, node.aside) = (write.kind, std::mem::take(&mut write.text), short_call(operation));
+            node.children.clear();
+        } else if node.kind == Kind::Call && node.children.is_empty() && !statuses.is_empty() {
             node.text += &format!(" (responds {})", join(&statuses, " or "));
         }
         Some(node)
@@ -136,8 +152,9 @@ impl<'a> Builder<'a> {
 
     /// Puts under `node` the steps that `operation` runs, open or folded.
     pub fn attach(&mut self, node: &mut Node, operation: &Operation, targets: &[usize], scope: Scope) {
-        let rank = scope.rank + if operation.is_certain() { 0 } else { GUESS_RANK };
-        let aside = operation.op_type == OperationType::Async || operation.inherited;
+        let is_cascade = operation.effect.is_some() && operation.callback.is_some();
+        let aside = is_cascade || operation.op_type == OperationType::Async || Origin::of(operation) != Origin::Action;
+        let rank = scope.rank + if self.graph.is_guess(operation) { GUESS_RANK } else { 0 };
         let why = if aside { Folded::Aside } else { Folded::ForRoom { rank } };
         let scope = Scope { rank, ..scope };
         match *targets {
@@ -178,6 +195,10 @@ impl<'a> Builder<'a> {
                     vec![Node { children: std::mem::take(&mut node.children), ..Node::new(Kind::Block, "later") }];
             } else if node.kind == Kind::Call && !scope.everything {
                 node.aside.clear();
+                // An id is needed only to ask for what is folded.
+                if scope.step.generated && node.text.contains("(block") {
+                    node.text = "block".to_owned();
+                }
                 skip_pass_through(node);
             }
         }
@@ -219,18 +240,27 @@ fn skip_pass_through(node: &mut Node) {
 
 fn effect_node(operation: &Operation, kind: EffectKind, effects: &[(EffectKind, Name)]) -> Node {
     let mut text = join(
-        effects.iter().map(|(kind, name)| effect_text(*kind, name)),
-        if kind == EffectKind::Write { ", " } else { " or " },
+        effects.iter().map(|&(kind, name)| effect_phrase(operation, kind, name)),
+        if kind == EffectKind::Enqueue { " or " } else { ", " },
     );
     if kind == EffectKind::Enqueue {
-        text.extend(operation.detail.map(|action| format!(" {action}")));
         text.extend((!operation.args_hint.is_empty()).then(|| format!("({})", join(&operation.args_hint, ", "))));
     }
     let names_call = kind == EffectKind::Write && !operation.writes.is_empty() && operation.label.is_none();
     Node {
-        aside: if names_call { operation.call_text() } else { String::new() },
+        aside: if names_call { short_call(operation) } else { String::new() },
         ..Node::new(Kind::Effect(kind), text)
     }
+}
+
+/// The call as written, or its method alone at the end of a long chain.
+pub fn short_call(operation: &Operation) -> String {
+    const LONGEST: usize = 32;
+    let text = operation.call_text();
+    operation
+        .method
+        .filter(|_| operation.target.is_some() && text.len() > LONGEST)
+        .map_or(text, |method| format!("….{method}"))
 }
 
 /// The node of a call that was not followed and may hide app code.

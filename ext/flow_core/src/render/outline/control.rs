@@ -1,9 +1,9 @@
 //! Turns a list of operations into nodes, keeping the branches, loops and exits that bear on an effect.
 
 use super::builder::{Builder, Scope};
-use super::node::{Kind, Node};
+use super::node::{Kind, Node, Place};
 use crate::document::{EffectKind, Operation, OperationType};
-use crate::render::text::join;
+use crate::render::text::{join, marked};
 
 impl Builder<'_> {
     pub fn operations<'o>(&mut self, operations: impl IntoIterator<Item = &'o Operation>, scope: Scope) -> Vec<Node> {
@@ -12,7 +12,9 @@ impl Builder<'_> {
         let mut nodes: Vec<Node> = Vec::new();
         for (position, operation) in operations.into_iter().enumerate() {
             let scope = Scope { effect_follows: scope.effect_follows || Some(position) < last_effect, ..scope };
-            let previous = nodes.last_mut().filter(|node| node.kind == Kind::Effect(EffectKind::Response));
+            let previous = nodes
+                .last_mut()
+                .filter(|node| node.kind == Kind::Effect(EffectKind::Response) && node.items.is_empty());
             match previous {
                 Some(response) if operation.op_type == OperationType::Return && !scope.everything => {
                     response.text.push_str(if scope.effect_follows { " and return" } else { "" });
@@ -48,8 +50,7 @@ impl Builder<'_> {
         let quiet = scope.everything && !self.graph.matters(operation);
         for node in &mut nodes {
             node.quiet |= quiet && !(leaves(operation) && scope.effect_follows);
-            node.place =
-                node.place.map(|place| super::node::Place { file: operation.file_path.unwrap_or(place.file), ..place });
+            node.place = node.place.map(|place| Place { file: operation.file_path.unwrap_or(place.file), ..place });
         }
         nodes
     }
@@ -85,7 +86,9 @@ impl Builder<'_> {
         // An `elsif` chain stays at one level.
         match otherwise.children.as_mut_slice() {
             [first, rest @ ..]
-                if first.kind == Kind::Branch && rest.iter().all(|node| node.kind == Kind::OtherBranch) =>
+                if first.kind == Kind::Branch
+                    && is_test(first)
+                    && rest.iter().all(|node| node.kind == Kind::OtherBranch) =>
             {
                 first.kind = Kind::OtherBranch;
                 first.text.insert_str(0, "else ");
@@ -108,6 +111,9 @@ impl Builder<'_> {
         }
         let text = if by_format { "any other format".to_owned() } else { format!("{subject} else") };
         nodes.extend(self.body(Kind::OtherBranch, &text, None, &operation.else_ops, scope));
+        if let Some(line) = responses_by_format(&nodes).filter(|_| by_format && nodes.len() > 1 && !scope.everything) {
+            return vec![line];
+        }
         if let Some(first) = nodes.first_mut() {
             first.kind = Kind::Branch;
         }
@@ -171,6 +177,25 @@ impl Builder<'_> {
             _ => nodes,
         }
     }
+}
+
+fn is_test(branch: &Node) -> bool {
+    branch.text.starts_with("if ") || branch.text.starts_with("unless ")
+}
+
+/// Formats that do nothing but respond share a line: `respond 302 for html · 201 for json`.
+fn responses_by_format(arms: &[Node]) -> Option<Node> {
+    let response = |arm: &Node| match arm.children.as_slice() {
+        [only]
+            if only.kind == Kind::Effect(EffectKind::Response) && only.children.is_empty() && only.fold.is_none() =>
+        {
+            let (status, format) = (only.text.strip_prefix("respond ")?, arm.text.strip_prefix("format ")?);
+            Some(marked(&format!("{status} for {format}"), only.guess))
+        }
+        _ => None,
+    };
+    let items: Vec<String> = arms.iter().map(response).collect::<Option<_>>()?;
+    Some(Node { place: arms.first()?.place, ..Node::list(Kind::Effect(EffectKind::Response), "respond", items)? })
 }
 
 /// An exit is shown when it can keep a later effect from happening. A raise in the entry step always can.

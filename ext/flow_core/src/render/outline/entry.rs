@@ -2,17 +2,14 @@
 
 use indexmap::IndexSet;
 
-use super::builder::{Builder, Scope};
+use super::builder::{Builder, Scope, short_call};
 use super::node::{Kind, Node, Place, Section};
 use crate::document::effects::Origin;
 use crate::document::{FilterKind, Operation, OperationType};
-use crate::render::text::join;
+use crate::render::text::{join, last_segment, some_of};
 
 /// How many of the action's calls that lead to no effect are named.
-const QUIET_CALLS: usize = 6;
-
-/// A filter is opened as late as a call that is this far below the action.
-const FILTER_RANK: usize = 1;
+const QUIET_CALLS: usize = 10;
 
 impl Builder<'_> {
     pub fn entry(&mut self) -> Vec<Section> {
@@ -42,14 +39,23 @@ impl Builder<'_> {
 
     /// A line for each filter that can halt or has an effect, and one line for all the others.
     fn filters<'o>(&mut self, filters: impl Iterator<Item = &'o Operation>, scope: Scope) -> Vec<Node> {
-        let (mut nodes, mut quiet, mut unread) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut nodes, mut quiet, mut unread, mut handlers) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for filter in filters {
             let targets = self.shown_targets(filter, scope);
             let statuses = filter.statuses();
             let matters = self.graph.matters(filter) || filter.yields_in_transaction;
+            if let Some(exception) = filter.exception.filter(|_| targets.is_empty() && !scope.everything) {
+                let statuses = if statuses.is_empty() { filter.call_text() } else { join(&statuses, " or ") };
+                handlers.push(format!("{} → {statuses}", last_segment(exception)));
+                continue;
+            }
             if !matters && targets.is_empty() && !scope.everything {
-                let list = if self.graph.targets(filter).next().is_some() { &mut quiet } else { &mut unread };
-                list.push(filter.call_text());
+                match self.graph.targets(filter).next() {
+                    Some(_) => quiet.push(filter.call_text()),
+                    // Rails' own after filters are the same in every app, and stop nothing.
+                    None if filter.inherited && filter.filter == Some(FilterKind::After) => {}
+                    None => unread.push(filter.call_text()),
+                }
                 continue;
             }
             let mut node =
@@ -58,15 +64,11 @@ impl Builder<'_> {
             node.place = definition
                 .and_then(|step| Place::new(step.file_path, Some(step.line?)))
                 .or_else(|| Place::new(filter.file_path.or(scope.step.file_path), Some(filter.line?)));
-            self.attach(
-                &mut node,
-                filter,
-                &targets,
-                Scope { rank: scope.rank + FILTER_RANK, statuses: &statuses, ..scope },
-            );
+            self.attach(&mut node, filter, &targets, Scope { statuses: &statuses, ..scope });
             nodes.push(node);
         }
-        nodes.extend(Node::list(Kind::Note, "no halt or effect found:", quiet));
+        nodes.extend(Node::list(Kind::Call, "", handlers));
+        nodes.extend(Node::list(Kind::Note, "also runs:", quiet));
         nodes.extend(Node::list(Kind::Note, "outside the app:", unread));
         nodes
     }
@@ -79,12 +81,12 @@ impl Builder<'_> {
                 let mut targets = self.graph.targets(call).peekable();
                 let linked = targets.peek().is_some() && call.op_type == OperationType::Call && call.callback.is_none();
                 if linked && call.effect.is_none() && !targets.any(|step| self.graph.step_matters(step)) {
-                    names.insert(crate::render::text::clip(&call.call_text(), 40));
+                    names.insert(short_call(call));
                 }
             });
         }
-        let more = (names.len() > QUIET_CALLS).then(|| format!("{} more", names.len() - QUIET_CALLS));
-        Node::list(Kind::Note, "no effect found:", names.into_iter().take(QUIET_CALLS).chain(more))
+
+        Node::list(Kind::Note, "also calls:", some_of(names, QUIET_CALLS))
     }
 }
 

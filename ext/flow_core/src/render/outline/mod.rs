@@ -35,7 +35,7 @@ impl Outline {
     pub fn new(graph: &Graph, options: &Options, fits: impl Fn(&Self) -> bool) -> Self {
         // Without a summary the document was not searched for effects, so pruning would drop what matters.
         let detail = if graph.document.summary.is_some() { options.detail } else { Detail::All };
-        let mut summary = summary::sections(graph.document, detail);
+        let mut summary = summary::sections(graph, detail);
         let mut view = View { detail, ..View::default() };
         let mut unknown = Vec::new();
         for name in &options.expand {
@@ -94,7 +94,7 @@ impl Outline {
 
     /// The gates and the summary, with nothing open: what stands at the head of a longer page.
     pub fn head(graph: &Graph) -> Vec<Section> {
-        let summary = summary::sections(graph.document, Detail::Summary);
+        let summary = summary::sections(graph, Detail::Summary);
         let mut sections = Self::build(graph, &View::default(), &summary).sections;
         sections.retain(|section| section.label != "Flow");
         sections

@@ -64,7 +64,7 @@ pub struct Fold {
 pub enum Folded {
     /// Folds are opened lowest rank first.
     ForRoom { rank: usize },
-    /// Opened only when asked for: a job's body or an inherited filter.
+    /// Opened only when asked for: a job's body, a filter, or a write that cascades to another model.
     Aside,
     /// It is open further up.
     Repeat,

@@ -4,52 +4,67 @@
 use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
 
 use super::builder::{gap_node, reason_text};
 use super::node::{Kind, Node, Place, Section};
 use crate::Name;
 use crate::document::effects::{Effects, Found, Origin, Site, Timing};
-use crate::document::{Document, EffectKind, Reason};
+use crate::document::{Document, EffectKind, Operation, Reason, UNKNOWN_STATUS};
 use crate::render::Detail;
-use crate::render::text::{count, effect_text, join, marked};
+use crate::render::graph::Graph;
+use crate::render::text::{count, effect_phrase, effect_text, last_segment, marked, some_of};
 
 /// How many calls that were not followed, and how many diagnostics, are named before the rest are counted.
 const NAMED: usize = 3;
 
-/// How many filters and exceptions are named for one status.
-const SOURCES: usize = 3;
+/// How many calls of one kind of I/O, and how many exceptions for one status, are named.
+const LISTED: usize = 2;
 
-pub fn sections(document: &Document, detail: Detail) -> Vec<Section> {
-    let effects = Effects::of(document);
-    let mut found = effects.distinct();
-    found.retain(|found| found.site.timing != Timing::Deferred);
-    let (inherited, own): (Vec<Found>, Vec<Found>) =
-        found.iter().partition(|found| found.site.origin == Origin::InheritedFilter);
+pub fn sections(graph: &Graph, detail: Detail) -> Vec<Section> {
+    let document = graph.document;
+    let before_response = |found: &Found| found.site.timing != Timing::Deferred;
+    let effects = Effects::judged(document, &|operation| Some(!graph.is_guess(operation)));
+    let all: Vec<Found> = effects.found.iter().copied().filter(before_response).collect();
+    let trust = |operation: &Operation| (!graph.first_use.contains(operation)).then(|| !graph.is_guess(operation));
+    let mut own = Effects::judged(document, &trust).found;
+    own.retain(|found| before_response(found) && found.site.origin != Origin::InheritedFilter);
+    let names = |found: &[Found]| found.iter().map(|found| (found.kind, found.name)).collect::<FxHashSet<_>>();
+    let (own_names, all_names) = (names(&own), names(&all));
+    let others: Vec<Found> =
+        all.iter().filter(|found| !own_names.contains(&(found.kind, found.name))).copied().collect();
+
+    let summary = document.summary.clone().unwrap_or_default();
+    let deeper = |kind: EffectKind, names: &[Name]| {
+        let names = names.iter().filter(|&&name| !all_names.contains(&(kind, name)));
+        Node::list(Kind::Effect(kind), "past max depth:", names.map(|name| effect_text(kind, name)))
+    };
+    let others_label =
+        if graph.first_use.steps.is_empty() { "inherited gates:" } else { "inherited gates and first use:" };
+    let readers = graph.first_use.steps.iter().map(|&step| graph.id(step).to_string());
+    let limit = listed(detail);
+
+    let line = |(verb, tables): (String, _)| Node::list(Kind::Effect(EffectKind::Write), &verb, tables);
+    let mut writes: Vec<Node> = by_verb(&own, |found| stores(found.kind)).into_iter().filter_map(line).collect();
+    writes.extend(deeper(EffectKind::Write, &summary.writes));
+    writes.extend(Node::list(Kind::Note, others_label, phrases(by_verb(&others, |found| stores(found.kind)), limit)));
+    writes.extend(Node::list(Kind::Note, "first use makes a record in:", some_of(readers, limit)));
+
+    let timings =
+        [(Timing::Inline, ""), (Timing::Transaction, "in a transaction:"), (Timing::AfterCommit, "after commit:")];
+    let line = |(timing, label)| {
+        let sent = by_verb(&own, |found| sends(found.kind) && found.site.timing == timing);
+        Node::list(Kind::Effect(EffectKind::Enqueue), label, phrases(sent, limit))
+    };
+    let mut sent: Vec<Node> = timings.into_iter().filter_map(line).collect();
+    sent.extend(deeper(EffectKind::Enqueue, &summary.enqueues));
+    sent.extend(Node::list(Kind::Note, others_label, phrases(by_verb(&others, |found| sends(found.kind)), limit)));
+
     let named = if detail == Detail::All { usize::MAX } else { NAMED };
-
-    let summary = document.summary.as_ref();
-    let unseen = |kind: EffectKind, names: &[Name]| {
-        let names = names.iter().filter(|&&name| !found.iter().any(|found| found.kind == kind && found.name == name));
-        Node::list(Kind::Effect(kind), "deeper than shown:", names.map(|name| effect_text(kind, name)))
-    };
-    let by_gates = |wanted: fn(EffectKind) -> bool| {
-        Node::list(
-            Kind::Note,
-            "by inherited gates:",
-            phrases(&inherited, wanted, |found| effect_text(found.kind, &found.name)),
-        )
-    };
-    let mut writes = writes(&own);
-    writes.extend(summary.and_then(|summary| unseen(EffectKind::Write, &summary.writes)));
-    writes.extend(by_gates(stores));
-    let mut sent = Vec::from_iter(Node::list(Kind::Effect(EffectKind::Enqueue), "", phrases(&own, sends, timed_text)));
-    sent.extend(summary.and_then(|summary| unseen(EffectKind::Enqueue, &summary.enqueues)));
-    sent.extend(by_gates(sends));
-
     vec![
         Section { label: "Writes", nodes: writes },
         Section { label: "Sends", nodes: sent },
-        Section { label: "Answers", nodes: answers(document, &found, detail).into_iter().collect() },
+        Section { label: "Answers", nodes: answers(document, &all, detail).into_iter().collect() },
         Section { label: "Not followed", nodes: gaps(document, &effects.gaps, named) },
         Section { label: "Warnings", nodes: diagnostics(document, named) },
     ]
@@ -63,78 +78,75 @@ fn sends(kind: EffectKind) -> bool {
     !stores(kind) && !matches!(kind, EffectKind::Lock | EffectKind::Response)
 }
 
-fn timed_text(found: &Found) -> String {
-    let timing = match found.site.timing {
-        Timing::Transaction => " (in transaction)",
-        Timing::AfterCommit => " (after commit)",
-        Timing::Inline | Timing::Deferred => "",
+/// Each verb with what it applies to, the certain ones first: `("insert", ["orders", "~payments"])`.
+fn by_verb(found: &[Found], wanted: impl Fn(&Found) -> bool) -> Vec<(String, Vec<String>)> {
+    let mut verbs = IndexMap::<String, IndexMap<String, bool>>::new();
+    for found in found.iter().filter(|found| wanted(found)) {
+        let phrase = effect_phrase(found.site.operation, found.kind, found.name);
+        let (verb, object) = phrase.split_once(' ').unwrap_or_default();
+        *verbs.entry(verb.to_owned()).or_default().entry(object.to_owned()).or_default() |= found.site.certain;
+    }
+    let order = ["insert", "update", "delete", "enqueue"];
+    verbs.sort_by_key(|verb, _| order.iter().position(|first| first == verb).unwrap_or(order.len()));
+    let objects = |objects: IndexMap<String, bool>| {
+        let objects = objects.sorted_by(|_, left, _, right| right.cmp(left));
+        objects.map(|(object, certain)| marked(&object, !certain)).collect()
     };
-    effect_text(found.kind, &found.name) + timing
+    verbs.into_iter().map(|(verb, group)| (verb, objects(group))).collect()
 }
 
-/// Each phrase once, the certain ones first.
-fn phrases(found: &[Found], wanted: impl Fn(EffectKind) -> bool, phrase: impl Fn(&Found) -> String) -> Vec<String> {
-    let mut certain = IndexMap::new();
-    for found in found.iter().filter(|found| wanted(found.kind)) {
-        *certain.entry(phrase(found)).or_insert(false) |= found.site.certain;
-    }
-    certain.sort_by(|_, left, _, right| right.cmp(left));
-    certain.iter().map(|(phrase, certain)| marked(phrase, !certain)).collect()
+/// `enqueue ShipJob` for every job and mail, and `file File.open, File.delete, 3 more` for any other verb.
+fn phrases(verbs: Vec<(String, Vec<String>)>, limit: usize) -> Vec<String> {
+    let phrases = |(verb, objects): (String, Vec<String>)| match verb.as_str() {
+        "enqueue" | "mail" => objects.iter().map(|object| format!("{verb} {object}")).collect(),
+        _ => vec![format!("{verb} {}", some_of(objects, limit).join(", "))],
+    };
+    verbs.into_iter().flat_map(phrases).collect()
 }
 
-/// One list for each verb: `insert orders · payments`.
-fn writes(found: &[Found]) -> Vec<Node> {
-    let split = |found: &Found| {
-        let text = effect_text(found.kind, &found.name);
-        text.split_once(' ').map(|(verb, table)| (verb.to_owned(), table.to_owned())).unwrap_or_default()
-    };
-    let mut by_verb =
-        IndexMap::<String, Vec<Found>>::from_iter(["insert", "update", "delete"].map(|verb| (verb.into(), Vec::new())));
-    for found in found.iter().filter(|found| stores(found.kind)) {
-        by_verb.entry(split(found).0).or_default().push(*found);
-    }
-    let list = |(verb, found): (String, Vec<Found>)| {
-        Node::list(Kind::Effect(EffectKind::Write), &verb, phrases(&found, stores, |found| split(found).1))
-    };
-    by_verb.into_iter().filter_map(list).collect()
+fn listed(detail: Detail) -> usize {
+    if detail == Detail::Summary { LISTED } else { usize::MAX }
 }
 
 /// The action's own statuses, then the others with the filters and exceptions that give them.
 fn answers(document: &Document, found: &[Found], detail: Detail) -> Option<Node> {
-    // An empty source stands for the action.
-    let mut sources = BTreeMap::<String, IndexSet<String>>::new();
-    let mut add = |status: String, source: Option<String>| sources.entry(status).or_default().extend(source);
-    let status_text = |status: Option<u16>| {
-        status.map_or_else(|| crate::document::UNKNOWN_STATUS.to_owned(), |status| status.to_string())
+    #[derive(Default)]
+    struct Sources {
+        action: bool,
+        filters: IndexSet<String>,
+        exceptions: IndexSet<String>,
+    }
+    let mut by_status = BTreeMap::<String, Sources>::new();
+    let mut add = |status: String, filter: Option<String>, exception: Option<Name>| {
+        let sources = by_status.entry(status).or_default();
+        sources.action |= filter.is_none() && exception.is_none();
+        sources.filters.extend(filter.filter(|_| exception.is_none()));
+        sources.exceptions.extend(exception.map(|class| last_segment(class).to_owned()));
     };
-    match &document.summary {
-        Some(summary) => {
-            summary.statuses.iter().for_each(|&status| add(status_text(Some(status)), None));
-            for answer in &summary.answers {
-                let class = answer.exception.and_then(|class| class.as_str().rsplit("::").next());
-                let source = class.or(answer.filter.map(Name::as_str)).unwrap_or_default();
-                add(status_text(answer.status), Some(source.to_owned()));
-            }
+    if let Some(summary) = &document.summary {
+        for answer in &summary.answers {
+            let status = answer.status.map_or_else(|| UNKNOWN_STATUS.to_owned(), |status| status.to_string());
+            add(status, answer.filter.map(|filter| filter.to_string()), answer.exception);
         }
-        None => {
-            for found in found.iter().filter(|found| found.kind == EffectKind::Response) {
-                add(
-                    found.name.to_string(),
-                    Some(found.site.filter.map(|filter| filter.call_text()).unwrap_or_default()),
-                );
-            }
+        let unexplained = |status: &&u16| summary.answers.iter().all(|answer| answer.status != Some(**status));
+        summary.statuses.iter().filter(unexplained).for_each(|status| add(status.to_string(), None, None));
+    } else {
+        for found in found.iter().filter(|found| found.kind == EffectKind::Response) {
+            add(found.name.to_string(), found.site.filter.map(Operation::call_text), None);
         }
     }
-    let limit = if detail == Detail::Summary { SOURCES } else { usize::MAX };
     let (mut own, mut others) = (Vec::new(), Vec::new());
-    for (status, mut sources) in sources {
-        let by_action = sources.shift_remove("") || sources.is_empty();
-        let more = (sources.len() > limit).then(|| format!("{} more", sources.len() - limit));
-        let names = join(sources.into_iter().take(limit).chain(more), ", ");
-        match (by_action, names.is_empty()) {
-            (true, true) => own.push(status),
-            (true, false) => own.push(format!("{status} (also {names})")),
-            (false, _) => others.push(format!("{status} {names}")),
+    for (status, Sources { action, filters, exceptions }) in by_status {
+        let gates = if filters.len() > 1 && detail == Detail::Summary {
+            vec![count(filters.len(), "gate")]
+        } else {
+            Vec::from_iter(filters)
+        };
+        let names = [gates, some_of(exceptions, listed(detail))].concat().join(", ");
+        match action {
+            true if names.is_empty() || detail == Detail::Summary => own.push(status),
+            true => own.push(format!("{status} (also {names})")),
+            false => others.push(format!("{status} by {names}")),
         }
     }
     Node::list(Kind::Effect(EffectKind::Response), "", own.into_iter().chain(others))

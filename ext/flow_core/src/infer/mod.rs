@@ -10,6 +10,7 @@ mod facts;
 mod hints;
 mod request;
 mod shape;
+mod sharing;
 mod store;
 mod types;
 mod walker;
@@ -69,7 +70,7 @@ impl Inference {
 
     /// Every routine that inference reached, in a fixed order.
     pub fn routines(&self) -> impl Iterator<Item = Routine> {
-        self.tables.routines.iter().copied()
+        self.tables.routines()
     }
 
     pub fn heap_bytes(&self) -> usize {
@@ -83,7 +84,7 @@ fn settle(world: &World, store: &mut Store, interrupt: &Interrupt) -> Result<()>
         interrupt.check()?;
         walker::walk(world, store, number, routine);
         walks += 1;
-        if store.growing.as_ref().is_some_and(|tables| walks > MOST_WALKS_EACH * tables.routines.len()) {
+        if store.growing.as_ref().is_some_and(|tables| walks > MOST_WALKS_EACH * tables.routines().len()) {
             break;
         }
     }

@@ -54,12 +54,12 @@ impl Inference {
 
         let mut store = Store::new(None, &[&tables, &self.tables]);
         store.action = action;
-        let read = |&routine: &Routine| (routine, Walker::facts_of(&self.world, &mut store, routine, None));
-        let mut facts: RequestFacts = tables.routines.iter().map(read).collect();
+        let read = |routine: Routine| (routine, Walker::facts_of(&self.world, &mut store, routine, None));
+        let mut facts: RequestFacts = tables.routines().map(read).collect();
         let general = general_statuses(&facts, entry.receiver);
         let mut reader = StatusReader { world: &self.world, store, general, known: vec![], open: vec![] };
-        for routine in &tables.routines {
-            let Some(facts) = facts.get_mut(routine) else { continue };
+        for routine in tables.routines() {
+            let Some(facts) = facts.get_mut(&routine) else { continue };
             let mut written: Vec<_> = facts.calls.iter_mut().collect();
             written.sort_unstable_by_key(|(id, _)| **id);
             let calls =

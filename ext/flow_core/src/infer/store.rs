@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -16,10 +16,6 @@ const DEEPEST_COLLECTION: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Slot {
-    Param(Routine, u8),
-    Return(Routine),
-    /// The arguments that the routine gives its block, as a tuple.
-    Yield(Routine),
     Instance(Receiver, Name),
     /// A class variable, a class attribute or a global.
     Shared(NamespaceId, Name),
@@ -27,24 +23,60 @@ pub(super) enum Slot {
     Keyed(Name, Name),
 }
 
+/// What a routine hands out.
+#[derive(Clone, Copy)]
+pub(super) enum Output {
+    Result,
+    /// The arguments that it gives its block, as a tuple.
+    Yield,
+}
+
+/// A routine's position in the tables that are growing.
+pub(super) type Number = u32;
+
 #[derive(Debug, Default)]
 struct Cell {
     holds: Type,
-    /// Positions in `Tables::routines`.
-    readers: SmallVec<[u32; 4]>,
+    readers: SmallVec<[Number; 4]>,
+}
+
+#[derive(Debug, Default)]
+struct Signature {
+    params: Box<[Type]>,
+    outputs: [Cell; 2],
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Tables {
     cells: FxHashMap<Slot, Cell>,
-    pub routines: IndexSet<Routine, FxBuildHasher>,
+    routines: IndexMap<Routine, Signature, FxBuildHasher>,
     /// When set, these tables hold only what belongs to this receiver.
     only: Option<Side>,
+}
+
+impl Cell {
+    fn read(&mut self, reader: Option<Number>) -> Type {
+        self.readers.extend(reader.filter(|reader| self.readers.last() != Some(reader)));
+        self.holds.clone()
+    }
+
+    /// The readers to wake. Each signs up again when it is walked again.
+    fn write(&mut self, value: &Type) -> SmallVec<[Number; 4]> {
+        if grow(&mut self.holds, value) { std::mem::take(&mut self.readers) } else { SmallVec::new() }
+    }
+}
+
+fn grow(known: &mut Type, value: &Type) -> bool {
+    known != value && known.add(&value.shallow(DEEPEST_COLLECTION))
 }
 
 impl Tables {
     pub fn only(side: Side) -> Self {
         Self { only: Some(side), ..Self::default() }
+    }
+
+    pub fn routines(&self) -> impl ExactSizeIterator<Item = Routine> {
+        self.routines.keys().copied()
     }
 
     fn covers(&self, receiver: Receiver) -> bool {
@@ -53,14 +85,13 @@ impl Tables {
 
     fn covers_slot(&self, slot: Slot) -> bool {
         match slot {
-            Slot::Param(routine, _) | Slot::Return(routine) | Slot::Yield(routine) => self.covers(routine.receiver),
             Slot::Instance(receiver, _) => self.covers(receiver),
             Slot::Shared(..) | Slot::Keyed(..) => self.only.is_none(),
         }
     }
 
     pub fn heap_bytes(&self) -> usize {
-        self.cells.capacity() * size_of::<(Slot, Cell)>() + self.routines.capacity() * size_of::<Routine>()
+        self.cells.capacity() * size_of::<(Slot, Cell)>() + self.routines.capacity() * size_of::<(Routine, Signature)>()
     }
 }
 
@@ -74,10 +105,10 @@ pub(super) struct Store<'a> {
     /// The action of the request that is being worked out.
     pub action: Option<Name>,
     /// The routines being walked, outermost first.
-    pub open: Vec<u32>,
-    waiting: VecDeque<u32>,
+    pub open: Vec<Number>,
+    waiting: VecDeque<Number>,
     is_waiting: Vec<bool>,
-    would_guess: Vec<u32>,
+    would_guess: Vec<Number>,
 }
 
 impl<'a> Store<'a> {
@@ -86,50 +117,87 @@ impl<'a> Store<'a> {
         Self { growing, settled: settled.into(), guessing: !settled.is_empty(), ..Self::default() }
     }
 
+    /// Whether it holds tables for one request's controller.
+    pub fn is_for_request(&self) -> bool {
+        self.growing.iter().chain(self.settled.iter().copied()).any(|tables| tables.only.is_some())
+    }
+
     pub fn read(&mut self, slot: Slot) -> Type {
         if let Some(tables) = self.growing.as_mut().filter(|tables| tables.covers_slot(slot)) {
-            let cell = tables.cells.entry(slot).or_default();
-            cell.readers.extend(self.open.last().copied().filter(|reader| cell.readers.last() != Some(reader)));
-            return cell.holds.clone();
+            return tables.cells.entry(slot).or_default().read(self.open.last().copied());
         }
         let tables = self.settled.iter().find(|tables| tables.covers_slot(slot));
         tables.and_then(|tables| tables.cells.get(&slot)).map(|cell| cell.holds.clone()).unwrap_or_default()
     }
 
     pub fn write(&mut self, slot: Slot, value: &Type) {
-        let Some(tables) = self.growing.as_mut().filter(|tables| !value.is_empty() && tables.covers_slot(slot)) else {
-            return;
-        };
-        let cell = tables.cells.entry(slot).or_default();
-        if cell.holds.add(&value.shallow(DEEPEST_COLLECTION)) {
-            // Each reader signs up again when it is walked again.
-            std::mem::take(&mut cell.readers).into_iter().for_each(|reader| self.wake(reader));
+        if let Some(tables) = self.growing.as_mut().filter(|tables| !value.is_empty() && tables.covers_slot(slot)) {
+            tables.cells.entry(slot).or_default().write(value).into_iter().for_each(|reader| self.wake(reader));
         }
     }
 
-    /// Whether what is written for this routine is kept.
-    pub fn grows(&self, routine: Routine) -> bool {
-        self.growing.as_ref().is_some_and(|tables| tables.covers(routine.receiver))
-    }
-
-    /// The routine's number, if it has not been seen before.
-    pub fn discover(&mut self, routine: Routine) -> Option<u32> {
-        let (number, is_new) =
-            self.growing.as_mut().filter(|tables| tables.covers(routine.receiver))?.routines.insert_full(routine);
+    /// The routine's number and whether it is new. None if its tables have settled.
+    pub fn register(&mut self, routine: Routine) -> Option<(Number, bool)> {
+        let entry = self.growing.as_mut().filter(|tables| tables.covers(routine.receiver))?.routines.entry(routine);
+        let number = entry.index();
+        entry.or_default();
+        let is_new = number == self.is_waiting.len();
         self.is_waiting.extend(is_new.then_some(false));
-        is_new.then_some(number as u32)
+        Some((number as Number, is_new))
     }
 
-    pub fn wake(&mut self, number: u32) {
+    fn signature(&mut self, number: Number) -> Option<&mut Signature> {
+        Some(self.growing.as_mut()?.routines.get_index_mut(number as usize)?.1)
+    }
+
+    fn settled_signature(&self, routine: Routine) -> Option<&'a Signature> {
+        self.settled.iter().find(|tables| tables.covers(routine.receiver))?.routines.get(&routine)
+    }
+
+    /// Whether any parameter grew.
+    pub fn add_arguments(&mut self, number: Number, arguments: &[Type]) -> bool {
+        let Some(signature) = self.signature(number) else { return false };
+        if signature.params.is_empty() {
+            signature.params = vec![Type::default(); arguments.len()].into();
+        }
+        signature.params.iter_mut().zip(arguments).fold(false, |grew, (known, value)| grow(known, value) | grew)
+    }
+
+    /// Those of the routine that is being walked. Empty if nothing is known to call it.
+    pub fn params(&mut self, routine: Routine) -> Vec<Type> {
+        let growing = self.open.last().copied().and_then(|number| Some(self.signature(number)?.params.to_vec()));
+        growing.or_else(|| Some(self.settled_signature(routine)?.params.to_vec())).unwrap_or_default()
+    }
+
+    /// `number` is what `register` gave for the routine.
+    pub fn output(&mut self, routine: Routine, number: Option<Number>, output: Output) -> Type {
+        let reader = self.open.last().copied();
+        let growing = number.and_then(|number| Some(self.signature(number)?.outputs[output as usize].read(reader)));
+        growing
+            .or_else(|| Some(self.settled_signature(routine)?.outputs[output as usize].holds.clone()))
+            .unwrap_or_default()
+    }
+
+    /// Adds to an output of the routine that is being walked.
+    pub fn hand_out(&mut self, output: Output, value: &Type) {
+        let readers = self
+            .open
+            .last()
+            .copied()
+            .and_then(|number| Some(self.signature(number)?.outputs[output as usize].write(value)));
+        readers.into_iter().flatten().for_each(|reader| self.wake(reader));
+    }
+
+    pub fn wake(&mut self, number: Number) {
         if !std::mem::replace(&mut self.is_waiting[number as usize], true) {
             self.waiting.push_back(number);
         }
     }
 
-    pub fn next_waiting(&mut self) -> Option<(u32, Routine)> {
+    pub fn next_waiting(&mut self) -> Option<(Number, Routine)> {
         let number = self.waiting.pop_front()?;
         self.is_waiting[number as usize] = false;
-        Some((number, *self.growing.as_ref()?.routines.get_index(number as usize)?))
+        Some((number, *self.growing.as_ref()?.routines.get_index(number as usize)?.0))
     }
 
     /// Whether a guess may be made now. If not, the routine is walked again once it may.
@@ -148,8 +216,10 @@ impl<'a> Store<'a> {
     pub fn into_tables(self) -> Tables {
         let mut tables = self.growing.unwrap_or_default();
         tables.cells.retain(|_, cell| !cell.holds.is_empty());
-        tables.cells.values_mut().for_each(|cell| cell.readers = SmallVec::new());
+        let outputs = tables.routines.values_mut().flat_map(|signature| &mut signature.outputs);
+        tables.cells.values_mut().chain(outputs).for_each(|cell| cell.readers = SmallVec::new());
         tables.cells.shrink_to_fit();
+        tables.routines.shrink_to_fit();
         tables
     }
 }

@@ -10,12 +10,15 @@ use crate::rails::{AssociationId, Rails, Role};
 use crate::source::Sources;
 use crate::syntax::{Kind, Node};
 
+type Found = smallvec::SmallVec<[(Receiver, MethodId); 2]>;
+
 #[derive(Debug)]
 pub struct World {
     pub program: Program,
     pub rails: Rails,
     pub hierarchy: Hierarchy,
     pub(super) hints: super::hints::Hints,
+    pub(super) shareable: Vec<bool>,
     pub(super) columns: FxHashSet<Name>,
     pub(super) associations: FxHashMap<Name, Vec<AssociationId>>,
     /// The app's classes by the last part of their name, underscored.
@@ -36,7 +39,8 @@ impl World {
         let dependencies = sources.extraction.iter().flat_map(|it| it.dependencies.clone()).collect();
         let (hierarchy, columns) = (Hierarchy::of(&program), rails.all_columns().collect());
         let hints = super::hints::Hints::new(&sources.config);
-        Self { program, rails, hierarchy, hints, columns, associations, by_variable_name, dependencies }
+        let shareable = super::sharing::shareable_methods(&program, &rails);
+        Self { program, rails, hierarchy, hints, shareable, columns, associations, by_variable_name, dependencies }
     }
 
     pub fn name(&self, class: NamespaceId) -> Name {
@@ -91,13 +95,23 @@ impl World {
         std::iter::once(receiver.side).chain(below.iter().map(move |&namespace| Side { namespace, ..receiver.side }))
     }
 
+    /// Each method of this name that the receiver can run, with the topmost class that has it.
+    pub(super) fn methods_for(&self, receiver: Receiver, name: Name) -> Found {
+        let own =
+            || self.find(receiver.side, name).map(|entry| (self.receiver(receiver.side, receiver.open), entry.method));
+        match self.hierarchy.definers(name) {
+            [] => Found::new(),
+            _ if !receiver.open || self.hierarchy.descendants(receiver.class()).is_empty() => {
+                own().into_iter().collect()
+            }
+            [_] if let Some(only) = own() => [only].into_iter().collect(),
+            _ => self.overrides(receiver, |side| self.find(side, name)),
+        }
+    }
+
     /// Each method that `lookup` can find for the receiver, with the topmost class on which it finds it.
-    pub(super) fn overrides(
-        &self,
-        receiver: Receiver,
-        lookup: impl Fn(Side) -> Option<Entry>,
-    ) -> Vec<(Receiver, MethodId)> {
-        let mut found: Vec<(Receiver, MethodId)> = vec![];
+    pub(super) fn overrides(&self, receiver: Receiver, lookup: impl Fn(Side) -> Option<Entry>) -> Found {
+        let mut found = Found::new();
         for side in self.sides(receiver) {
             let Some(entry) = lookup(side) else { continue };
             let covered = |(known, method): &(Receiver, MethodId)| {

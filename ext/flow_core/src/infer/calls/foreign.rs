@@ -8,7 +8,7 @@ use crate::Name;
 use crate::document::Effect;
 use crate::infer::facts::{Arguments, CallKind, Implicit};
 use crate::infer::shape::Shape;
-use crate::infer::store::Slot;
+use crate::infer::store::{Output, Slot};
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
 use crate::program::Side;
@@ -192,7 +192,7 @@ impl Walker<'_, '_, '_> {
         let (args, name) = (site.args, site.name.as_str());
         Some(match (path.as_str(), name) {
             ("block", "call" | "yield" | "[]") => {
-                self.store.write(Slot::Yield(self.routine), &Type::array(args.given.clone()));
+                self.store.hand_out(Output::Yield, &Type::array(args.given.clone()));
                 Outcome::quiet(Atom::BlockResult)
             }
             (_, "call" | "[]" | "yield") if path.starts_with("lambda ") => {

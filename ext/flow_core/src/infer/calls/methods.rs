@@ -19,7 +19,11 @@ impl Walker<'_, '_, '_> {
         match world.program[method].body {
             Body::Macro if is_scope => Outcome::quiet(Atom::Relation(receiver.class(), None)),
             Body::Block(_) if is_scope => self.call_scope(Routine { code: Code::Method(method), receiver }, site),
-            Body::Def(..) | Body::Block(_) => self.run(Routine { code: Code::Method(method), receiver }, site.args),
+            Body::Def(..) | Body::Block(_) => {
+                let receiver =
+                    if self.store.is_for_request() { receiver } else { world.shared_receiver(receiver, method) };
+                self.run(Routine { code: Code::Method(method), receiver }, site.args, site.has_block)
+            }
             Body::Reader(Storage::Instance(name)) => Outcome::quiet(self.read_instance(receiver, name)),
             Body::Reader(Storage::Shared(holder, name)) => Outcome::quiet(self.read_shared(receiver, holder, name)),
             Body::Writer(storage) => {
@@ -33,7 +37,7 @@ impl Walker<'_, '_, '_> {
                 let mut outcome = self.delegate(receiver, row, to, &site.named(name));
                 if !outcome.facts.targets.is_empty() || !outcome.facts.before.is_empty() {
                     let routine = Routine { code: Code::Method(method), receiver };
-                    self.enter(routine, &Arguments::elsewhere());
+                    self.enter(routine, &Arguments::elsewhere(), false);
                     outcome.facts = CallFacts { kind: CallKind::Plain, targets: vec![routine], ..CallFacts::default() };
                 }
                 outcome
@@ -51,9 +55,9 @@ impl Walker<'_, '_, '_> {
     }
 
     /// Links the call to a routine and passes it the arguments.
-    pub(super) fn run(&mut self, routine: Routine, args: &Arguments) -> Outcome {
-        let mut outcome = Outcome::plain(self.enter(routine, args));
-        outcome.yields = self.store.read(Slot::Yield(routine));
+    pub(super) fn run(&mut self, routine: Routine, args: &Arguments, has_block: bool) -> Outcome {
+        let (returns, yields) = self.enter(routine, args, has_block);
+        let mut outcome = Outcome { yields, ..Outcome::plain(returns) };
         outcome.facts.targets.push(routine);
         if self.facts.is_some()
             && routine.receiver == self.routine.receiver
@@ -66,12 +70,13 @@ impl Walker<'_, '_, '_> {
 
     pub(super) fn run_sequence(&mut self, receiver: Receiver, sequence: Sequence) -> Outcome {
         let receiver = self.world.receiver(receiver.side, receiver.open);
-        self.run(Routine { code: Code::Sequence(sequence), receiver }, &Arguments::default()).giving(Type::plain())
+        self.run(Routine { code: Code::Sequence(sequence), receiver }, &Arguments::default(), false)
+            .giving(Type::plain())
     }
 
     /// A scope that gives nil gives `all`.
     fn call_scope(&mut self, scope: Routine, site: &Site) -> Outcome {
-        let outcome = self.run(scope, site.args);
+        let outcome = self.run(scope, site.args, false);
         let loaded = outcome.returns.without(|atom| !matches!(atom, Atom::List(_)));
         let relation = Type::from(Atom::Relation(scope.receiver.class(), None));
         outcome.giving(if loaded.is_blank() { relation } else { loaded })
@@ -210,7 +215,7 @@ impl Walker<'_, '_, '_> {
             let top_level = Receiver::exactly(crate::program::NamespaceId::OBJECT.instances());
             for receiver in if receivers.is_empty() { vec![top_level] } else { receivers } {
                 let receiver = self.world.receiver(receiver.side, receiver.open);
-                outcome = outcome.or(self.run(Routine { code: Code::Closure(closure), receiver }, args));
+                outcome = outcome.or(self.run(Routine { code: Code::Closure(closure), receiver }, args, false));
             }
         }
         outcome

@@ -181,7 +181,9 @@ impl Walker<'_, '_, '_> {
             outcome.yields = outcome.yields.map_inner(&|argument| argument.clone().guess());
         }
         self.answer_for_nil(receiver, site, &mut outcome);
-        self.note_sql(site, &mut outcome);
+        if self.facts.is_some() {
+            self.note_sql(site, &mut outcome);
+        }
         if !is_linked {
             self.note_conversions(site, &mut outcome);
         }
@@ -223,8 +225,7 @@ impl Walker<'_, '_, '_> {
 
     fn send_to_object(&mut self, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
         let world = self.world;
-        let is_defined = !world.hierarchy.definers(site.name).is_empty();
-        let found = if is_defined { world.overrides(receiver, |side| world.find(side, site.name)) } else { vec![] };
+        let found = world.methods_for(receiver, site.name);
         if found.is_empty() && receiver.open && !world.program[receiver.class()].is_class && !receiver.side.singleton {
             let includers = world.includers(receiver.class());
             return includers

@@ -12,6 +12,8 @@ use crate::rails::Role;
 /// A name built at run time may stand for this many methods before the call counts as not followed.
 const MOST_DISPATCHED: usize = 24;
 
+static INITIALIZE: std::sync::LazyLock<Name> = std::sync::LazyLock::new(|| "initialize".into());
+
 impl Walker<'_, '_, '_> {
     pub(super) fn object_call(&mut self, atom: &Atom, site: &Site) -> Option<Outcome> {
         let itself = || Type::from(atom.clone());
@@ -222,7 +224,7 @@ impl Walker<'_, '_, '_> {
         let role = world.role(receiver);
         let made = Type::from(Atom::Object(receiver, if role == Role::Model { Row::New } else { Row::Either }));
         let (site, found) =
-            (Site::new("initialize", args), world.overrides(receiver, |side| world.find(side, "initialize".into())));
+            (Site { has_block: true, ..Site::new(*INITIALIZE, args) }, world.methods_for(receiver, *INITIALIZE));
         let mut outcome: Outcome =
             found.iter().map(|&(on, method)| self.call_method(on, Row::New, method, &site)).collect();
         if matches!(role, Role::Model | Role::ActiveModel)
@@ -266,7 +268,7 @@ impl Walker<'_, '_, '_> {
         {
             return None;
         }
-        let each = self.send_named(&own, "each", &Arguments::default());
+        let each = self.send(&own, &Site { has_block: true, ..Site::new("each", &Arguments::default()) });
         let mut outcome = self.list_call(&Atom::List(each.yields.part(0).into()), site)?;
         outcome.facts.before.extend(each.facts.into_implicit("implicit", "each"));
         Some(outcome)

@@ -3,7 +3,7 @@
 use super::Walker;
 use crate::Name;
 use crate::infer::shape::Shape;
-use crate::infer::store::Slot;
+use crate::infer::store::Output;
 use crate::infer::types::{Atom, Row, Type};
 use crate::program::WILDCARD;
 use crate::syntax::{Begin, Jump, Kind, LoopForm, Node, Pair, Quote};
@@ -50,7 +50,7 @@ impl Walker<'_, '_, '_> {
                 let args = self.arguments(args);
                 let given =
                     args.splat.clone().map_or_else(|| Type::array(args.given.clone()), |_| Type::list(args.all()));
-                self.store.write(Slot::Yield(self.routine), &given);
+                self.store.hand_out(Output::Yield, &given);
                 Atom::BlockResult.into()
             }
             Kind::Lambda(block) => self.eval_lambda(block),

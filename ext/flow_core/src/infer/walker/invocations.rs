@@ -5,7 +5,7 @@ use super::conditions::with_row;
 use crate::Name;
 use crate::infer::calls::{Outcome, Site};
 use crate::infer::facts::{Arguments, CallKind};
-use crate::infer::store::Slot;
+use crate::infer::store::Output;
 use crate::infer::types::{Atom, Row, Type};
 use crate::infer::world::name_in;
 use crate::syntax::{Call, CallForm, CallId, Kind, Node};
@@ -37,7 +37,7 @@ impl Walker<'_, '_, '_> {
         let site = Site {
             name,
             args,
-            has_block: call.block.is_some() || passed.is_some(),
+            has_block: call.block.is_some() || passed.is_some() || call.is_super(),
             on_self: call.is_on_self(),
             receiver_name: call.receiver.as_ref().and_then(name_in),
         };
@@ -77,7 +77,7 @@ impl Walker<'_, '_, '_> {
     /// `&value`: the routine's own block, a lambda from a class body, or `method(:name)`.
     fn pass_block(&mut self, passed: &Type, outcome: &mut Outcome) -> Type {
         if passed.atoms().contains(&Atom::Foreign("block".into())) {
-            self.store.write(Slot::Yield(self.routine), &outcome.yields);
+            self.store.hand_out(Output::Yield, &outcome.yields);
             return Atom::BlockResult.into();
         }
         let args = Arguments::of((0..2).map(|index| outcome.yields.part(index)));

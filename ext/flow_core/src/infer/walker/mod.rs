@@ -7,7 +7,7 @@ mod parameters;
 mod variables;
 
 use super::facts::{Arguments, Code, Facts, Routine};
-use super::store::{Slot, Store};
+use super::store::{Number, Output, Store};
 use super::types::{Atom, Receiver, Row, Type};
 use super::world::World;
 use crate::Name;
@@ -104,14 +104,16 @@ impl World {
 
 /// Makes sure that the routine is walked at least once.
 pub(super) fn reach(world: &World, store: &mut Store, routine: Routine) {
-    match store.discover(routine) {
-        Some(number) if store.open.len() < DEEPEST_NESTING => walk(world, store, number, routine),
-        Some(number) => store.wake(number),
-        None => {}
+    if let Some((number, true)) = store.register(routine) {
+        walk_soon(world, store, number, routine);
     }
 }
 
-pub(super) fn walk(world: &World, store: &mut Store, number: u32, routine: Routine) {
+fn walk_soon(world: &World, store: &mut Store, number: Number, routine: Routine) {
+    if store.open.len() < DEEPEST_NESTING { walk(world, store, number, routine) } else { store.wake(number) }
+}
+
+pub(super) fn walk(world: &World, store: &mut Store, number: Number, routine: Routine) {
     store.open.push(number);
     Walker::new(world, store, routine).read_body(None);
     store.open.pop();
@@ -168,7 +170,7 @@ impl<'w, 's, 'a> Walker<'w, 's, 'a> {
         let last = self.eval(written.body);
         let next = self.block_exits.pop().unwrap_or_default().0;
         let returns = last.or(&self.returns).or(&next);
-        self.store.write(Slot::Return(self.routine), &returns);
+        self.store.hand_out(Output::Result, &returns);
     }
 
     pub fn record(&mut self, add: impl FnOnce(&mut Facts)) {

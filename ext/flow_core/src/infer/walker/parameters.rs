@@ -1,10 +1,10 @@
 //! How arguments become parameters, for methods and for blocks.
 
-use super::{Walker, reach};
+use super::{Walker, walk_soon};
 use crate::Name;
 use crate::infer::facts::{Arguments, Routine};
 use crate::infer::shape::Shape;
-use crate::infer::store::Slot;
+use crate::infer::store::{Output, Slot};
 use crate::infer::types::{Atom, Type};
 use crate::syntax::{Block, Kind, Node, Param, ParamKind};
 
@@ -44,24 +44,28 @@ fn distribute(params: &[Param], args: &Arguments) -> Vec<Type> {
         }
         ParamKind::Block => Type::default(),
     };
-    params.iter().map(&mut give).collect()
+    params.iter().map(|param| give(param).with_block_result(&Type::unknown())).collect()
 }
 
 impl Walker<'_, '_, '_> {
-    /// Hands the arguments to a routine and gives its result.
-    pub(in crate::infer) fn enter(&mut self, routine: Routine, args: &Arguments) -> Type {
-        if self.store.grows(routine) {
+    /// Hands the arguments to a routine. Gives its result and, if the call has a block, what it yields.
+    pub(in crate::infer) fn enter(&mut self, routine: Routine, args: &Arguments, has_block: bool) -> (Type, Type) {
+        let registered = self.store.register(routine);
+        if let Some((number, is_new)) = registered {
             let params = self
                 .world
                 .written(routine.code)
                 .filter(|_| !args.given_elsewhere)
                 .map_or(&[][..], |written| written.params);
-            for (index, value) in distribute(params, args).into_iter().enumerate() {
-                self.store.write(Slot::Param(routine, index as u8), &value.with_block_result(&Type::unknown()));
+            let grew = !params.is_empty() && self.store.add_arguments(number, &distribute(params, args));
+            if is_new {
+                walk_soon(self.world, self.store, number, routine);
+            } else if grew {
+                self.store.wake(number);
             }
-            reach(self.world, self.store, routine);
         }
-        self.store.read(Slot::Return(routine))
+        let mut output = |output| self.store.output(routine, registered.map(|(number, _)| number), output);
+        (output(Output::Result), if has_block { output(Output::Yield) } else { Type::default() })
     }
 
     /// Sets this routine's own parameters, from one call's arguments or from those of all its callers.
@@ -69,9 +73,10 @@ impl Walker<'_, '_, '_> {
         let (params, routine) = (self.params, self.routine);
         let given = match arguments {
             Some(arguments) => distribute(params, arguments),
-            None => (0..params.len()).map(|index| self.store.read(Slot::Param(routine, index as u8))).collect(),
+            None if params.is_empty() => return,
+            None => self.store.params(routine),
         };
-        for (param, mut value) in params.iter().zip(given) {
+        for (param, mut value) in params.iter().zip(given.into_iter().chain(std::iter::repeat_with(Type::default))) {
             if param.kind == ParamKind::Block {
                 value = Type::foreign("block");
             }

@@ -4,8 +4,9 @@ use super::Walker;
 use crate::Name;
 use crate::infer::facts::{Arguments, Code};
 use crate::infer::store::Slot;
-use crate::infer::types::{Atom, Receiver, Type};
-use crate::program::NamespaceId;
+use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::program::{NamespaceId, Side};
+use crate::rails::Role;
 use crate::syntax::{Assign, Kind, Node, Var, VarScope};
 
 impl Walker<'_, '_, '_> {
@@ -39,10 +40,15 @@ impl Walker<'_, '_, '_> {
     }
 
     pub(in crate::infer) fn read_instance(&mut self, receiver: Receiver, name: Name) -> Type {
-        if let Some(hinted) = self.hinted_type(&Atom::Object(receiver, crate::infer::types::Row::Either).into(), name) {
+        if let Some(hinted) = self.hinted_type(&Atom::Object(receiver, Row::Either).into(), name) {
             return hinted;
         }
         let mut value = self.store.read(Slot::Instance(self.world.variable_holder(receiver), name));
+        if self.world.role(receiver) == Role::Controller && !self.store.is_for_request() {
+            let above =
+                self.world.program.superclasses(receiver.class()).filter(|&class| self.world.program[class].is_app());
+            value.add(&above.map(|class| self.store.read(Slot::Shared(class, name))).collect());
+        }
         if receiver.side.singleton {
             let set_at_load =
                 self.world.sides(receiver).filter_map(|side| self.world.program[side.namespace].variables.get(&name));
@@ -56,12 +62,15 @@ impl Walker<'_, '_, '_> {
         let (world, holder) = (self.world, self.world.variable_holder(receiver));
         let value = value.clone().with_block_result(&Type::unknown());
         self.store.write(Slot::Instance(holder, name), &value);
-        if holder.side.singleton
-            || !matches!(world.role(holder), crate::rails::Role::Model | crate::rails::Role::Controller)
-        {
+        if holder.open && world.role(holder) == Role::Controller {
+            self.store.write(Slot::Shared(holder.class(), name), &value);
+        }
+        if holder.side.singleton || world.role(holder) != Role::Model {
             for class in world.program.superclasses(holder.class()).filter(|&class| world.program[class].is_app()) {
-                let open = world.receiver(crate::program::Side { namespace: class, ..holder.side }, true);
-                self.store.write(Slot::Instance(open, name), &value);
+                let open = world.receiver(Side { namespace: class, ..holder.side }, true);
+                if open != holder {
+                    self.store.write(Slot::Instance(open, name), &value);
+                }
             }
         }
     }

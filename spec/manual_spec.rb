@@ -7,14 +7,14 @@ RSpec.describe "the manual's examples, run in examples/checkout" do
     File.read(File.join(Helpers::ROOT, page), encoding: "UTF-8").scan(/^```#{language}\n(.*?)^```/m).flatten
   end
 
-  blocks("docs/commands.md", "sh").flat_map { |block| block.lines(chomp: true) }.each do |line|
+  (blocks("docs/commands.md", "sh") + blocks("docs/trace.md", "sh")).join.lines(chomp: true).each do |line|
     it "answers `#{line}`" do
       program, *words = line.shellsplit
       expect(program == "rake" ? rake(*words) : cli(*words)).to have_attributes(status: 0, err: "", out: /\w/)
     end
   end
 
-  blocks("docs/ruby-api.md", "ruby").each.with_index(1) do |block, number|
+  (blocks("docs/ruby-api.md", "ruby") + blocks("docs/trace.md", "ruby")).each.with_index(1) do |block, number|
     it "gives the values that example #{number} of the Ruby API shows" do
       checked = block.gsub(/^(.+?) +# => (.+)$/, '(\1).then { |value| value == (\2) or warn value.inspect }')
       run = ruby("-rcodebase_index_flow", "-e", checked, chdir: Helpers::EXAMPLE)

@@ -3,6 +3,7 @@
 require_relative "arguments"
 require_relative "document"
 require_relative "native"
+require_relative "trace"
 
 module CodebaseIndexFlow
   # A Rails app, read once. It does not change afterwards, and threads can share it.
@@ -41,6 +42,16 @@ module CodebaseIndexFlow
     # @return [Array<CodebaseIndex::FlowDocument>]
     def flows(max_depth: Native::DEFAULT_MAX_DEPTH, expand_private: true)
       @native.flows(Arguments.count(max_depth, "max_depth"), expand_private).map { |native| Document.wrap(native) }
+    end
+
+    # The control, data and exception flow of one symbol, such as "Order#ship", "Order#ship(address)" or "order.rb:12".
+    #
+    # @param mode [Symbol] +:control+, +:data+, +:exception+ or +:all+
+    # @param limit [Integer] how many callers and callees are listed
+    # @return [Trace]
+    def trace(target, mode: :all, limit: Native::DEFAULT_TRACE_LIMIT)
+      target = Arguments.text(target, "target")
+      Trace.send(:new, Native::Trace.of(@native, target, Arguments.text(mode, "mode"), Arguments.count(limit, "limit")))
     end
 
     # The route table, in the order Rails tries it.

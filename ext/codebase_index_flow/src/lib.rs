@@ -6,6 +6,7 @@ mod convert;
 mod document;
 mod rendering;
 mod snippet;
+mod trace;
 mod work;
 
 use magnus::prelude::*;
@@ -18,6 +19,7 @@ fn init(ruby: &Ruby) -> Result<(), Error> {
     let native = ruby.define_module("CodebaseIndexFlow")?.define_module("Native")?;
     app::define(ruby, native)?;
     document::define(ruby, native)?;
+    trace::define(ruby, native)?;
     rendering::define(native)?;
     snippet::define(ruby, native)
 }

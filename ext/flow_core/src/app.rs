@@ -1,17 +1,19 @@
 //! One app, read once: the stages joined into a pipeline, and the questions that can then be asked of it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::document::trace::TraceReport;
 use crate::document::{self, Diagnostic, Document, RouteEntry};
 use crate::flow::{FlowOptions, Flows};
 use crate::infer::{Inference, World};
 use crate::source::{self, Location, SourceFile, Sources};
 use crate::syntax::{File, Kind, Node, Span};
+use crate::trace::{self, Target, TraceOptions};
 use crate::workers::{self, Interrupt};
 use crate::{Error, Name, Result, rails};
 
@@ -24,6 +26,7 @@ pub struct App {
     /// How many of `diagnostics`, from the first, are about reading files. Those can leave a gap in any flow.
     general_diagnostics: usize,
     stage_times: [(&'static str, Duration); 3],
+    trace_index: OnceLock<trace::Index>,
 }
 
 impl App {
@@ -69,7 +72,7 @@ impl App {
         let templates = (sources.root.is_some() || sources.extraction.is_none() || !sources.templates.is_empty())
             .then(|| sources.templates.clone());
         let (flows, stage_times) = (Flows::new(inference, routes, templates), [parsing, replaying, lap("infer")]);
-        Ok(Self { sources, flows, diagnostics, general_diagnostics, stage_times })
+        Ok(Self { sources, flows, diagnostics, general_diagnostics, stage_times, trace_index: OnceLock::new() })
     }
 
     pub fn flow(&self, entry_point: &str, options: &FlowOptions) -> Result<Document> {
@@ -102,6 +105,24 @@ impl App {
         flow.effects = document::effects::records(&flow);
         flow.generated_at = document::timestamp();
         flow
+    }
+
+    /// Control, data and exception flow of one symbol. `options` can be a `Mode` alone.
+    pub fn trace(&self, target: &str, options: impl Into<TraceOptions>) -> Result<TraceReport> {
+        let (mut target, options, inference) = (Target::parse(target)?, options.into(), &self.flows.inference);
+        if let Some(path) = target.path_mut() {
+            *path = source::path_from_root(&self.sources, path)?;
+        }
+        let index = match self.trace_index.get() {
+            Some(index) => index,
+            // Made outside the cell: a child that is forked meanwhile would wait for it for ever.
+            None => {
+                workers::in_pool(|| Ok(trace::Index::of(inference))).map(|new| self.trace_index.get_or_init(|| new))?
+            }
+        };
+        let mut report = workers::on_large_stack(|| trace::trace(inference, index, &target, options))?;
+        report.diagnostics = self.diagnostics[..self.general_diagnostics].to_vec();
+        Ok(report)
     }
 
     pub fn routes(&self) -> Vec<RouteEntry> {

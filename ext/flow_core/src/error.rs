@@ -27,3 +27,12 @@ pub enum Error {
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
+
+/// The choice with this name, in any case.
+pub(crate) fn choose<T: Copy>(what: &str, given: &str, choices: &[(&str, T)]) -> Result<T> {
+    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(given));
+    found.map(|&(_, choice)| choice).ok_or_else(|| {
+        let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
+        Error::Invalid(format!("Unknown {what} {given:?}. Use one of: {}.", names.join(", ")))
+    })
+}

@@ -15,6 +15,7 @@ pub mod rails;
 pub mod render;
 pub mod source;
 pub mod syntax;
+pub mod trace;
 pub mod workers;
 
 pub use app::App;

@@ -6,6 +6,7 @@ mod meaning;
 mod operation;
 mod routes;
 pub mod status;
+pub mod trace;
 
 use std::sync::Arc;
 

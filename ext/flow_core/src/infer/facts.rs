@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::types::{Receiver, Type};
+use super::types::{Atom, Receiver, Type};
 use crate::Name;
 use crate::document::{Effect, Reason};
-use crate::program::{ClosureId, MethodId, NamespaceId};
+use crate::program::{ClosureId, MethodId, NamespaceId, Side};
 use crate::rails::Sequence;
 use crate::syntax::{CallId, Span};
 
@@ -37,6 +37,29 @@ pub struct Facts {
     pub always_given: Vec<Name>,
     /// For a sequence or a request, one for each of its callbacks in order.
     pub hooks: Vec<HookFacts>,
+    /// What each call is made on. Kept only where it is asked for.
+    pub subjects: Option<FxHashMap<CallId, Subject>>,
+}
+
+/// The receiver of a call.
+#[derive(Debug)]
+pub struct Subject {
+    /// A relation counts as its class.
+    pub sides: Vec<Side>,
+    pub unknown: bool,
+    pub guessed: bool,
+}
+
+impl Subject {
+    pub(super) fn of(receiver: &Type) -> Self {
+        let side = |atom: &Atom| match atom {
+            Atom::Object(object, _) => Some(object.side),
+            Atom::Relation(class, _) => Some(class.singleton()),
+            _ => None,
+        };
+        let sides = receiver.atoms().iter().filter_map(side).collect();
+        Self { sides, unknown: receiver.unknown || receiver.atoms().is_empty(), guessed: receiver.guessed }
+    }
 }
 
 #[derive(Debug, Default)]

@@ -63,6 +63,10 @@ impl Inference {
         Walker::facts_of(&self.world, &mut Store::new(None, &[&self.tables]), routine, None)
     }
 
+    pub fn facts_with_subjects(&self, routine: Routine) -> Facts {
+        Walker::facts_with_subjects(&self.world, &mut Store::new(None, &[&self.tables]), routine)
+    }
+
     /// For code that belongs to no method of the app.
     pub fn facts_in(&self, node: &Node) -> Facts {
         Walker::facts_in(&self.world, &mut Store::new(None, &[&self.tables]), node)

@@ -83,7 +83,7 @@ fn enums(eval: &mut Eval, class: NamespaceId, call: &Invocation) {
         for label in labels.iter().filter_map(Value::name).filter(|label| call.args.len() != 2 || !is_option(label)) {
             let method = format!("{prefix}{label}{suffix}");
             generate(eval, class, &format!("{method}?"), Generated::Attribute, call.place);
-            generate(eval, class, &format!("{method}!"), Generated::EnumSetter, call.place);
+            generate(eval, class, &format!("{method}!"), Generated::EnumSetter(name), call.place);
             scope(eval, class, call, &method, Body::Macro);
             scope(eval, class, call, &format!("not_{method}"), Body::Macro);
         }

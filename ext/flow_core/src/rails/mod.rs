@@ -91,8 +91,8 @@ pub enum Generated {
     Attribute,
     /// Gives an instance of this class.
     Instance(NamespaceId),
-    /// `shipped!`
-    EnumSetter,
+    /// `shipped!`, with the attribute that it sets.
+    EnumSetter(Name),
     /// An attachment or a rich text, which lives in Rails' own tables.
     Stored {
         rich_text: bool,

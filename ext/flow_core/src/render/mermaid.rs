@@ -12,7 +12,7 @@ use super::{Detail, Options};
 use crate::document::{Document, EffectKind};
 
 /// Mermaid refuses a longer diagram unless its `maxTextSize` is raised. It counts UTF-16 units, never more than bytes.
-const MAX_TEXT_SIZE: usize = 50_000;
+pub(super) const MAX_TEXT_SIZE: usize = 50_000;
 
 /// Room kept for closing the blocks that are open when a diagram is cut, and for declaring who takes part.
 const RESERVE: usize = 4_000;
@@ -174,7 +174,7 @@ fn indent(depth: usize) -> String {
 }
 
 /// Text in which Mermaid finds no statement, comment, directive, HTML or formula.
-fn label(text: &str) -> String {
+pub(super) fn label(text: &str) -> String {
     let text = clip(&one_line(text), LABEL_WIDTH);
     let mut label = String::with_capacity(text.len());
     for (position, character) in text.char_indices() {

@@ -11,12 +11,14 @@ mod options;
 mod outline;
 mod routes;
 mod text;
+mod trace;
 mod tree;
 
 use std::collections::BTreeSet;
 
 pub use options::{DEFAULT_BUDGET, Detail, Format, Options};
 pub use routes::routes;
+pub use trace::{TraceFormat, trace};
 
 use crate::Name;
 use crate::document::{Document, Operation};

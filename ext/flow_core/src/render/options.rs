@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use crate::error::choose;
 use crate::{Error, Name, Result};
 
 /// The size of `Format::Context` when none is asked for, in tokens.
@@ -64,14 +65,6 @@ impl FromStr for Detail {
     fn from_str(text: &str) -> Result<Self> {
         choose("detail", text.trim(), &Self::NAMES)
     }
-}
-
-fn choose<T: Copy>(what: &str, given: &str, choices: &[(&str, T)]) -> Result<T> {
-    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(given));
-    found.map(|&(_, choice)| choice).ok_or_else(|| {
-        let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
-        Error::Invalid(format!("Unknown {what} {given:?}. Use one of: {}.", names.join(", ")))
-    })
 }
 
 /// Each format reads the options that apply to it and ignores the others.

@@ -3,6 +3,7 @@
 mod config;
 mod disk;
 mod extraction;
+mod paths;
 mod records;
 mod revision;
 mod root;
@@ -12,6 +13,7 @@ mod tree;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use paths::path_from_root;
 pub use records::*;
 pub use selection::inside;
 pub use tree::MAX_RUBY_BYTES;

@@ -14,3 +14,4 @@ mod routes;
 mod schema;
 mod source;
 mod statuses;
+mod trace;

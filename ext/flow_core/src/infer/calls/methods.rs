@@ -87,7 +87,7 @@ impl Walker<'_, '_, '_> {
             Generated::Association(id, accessor) => self.association_call(id, accessor, row, site),
             Generated::Attribute | Generated::Scope => Outcome::quiet(Type::plain()),
             Generated::Instance(class) => Outcome::quiet(self.world.instance(class, true, Row::Either)),
-            Generated::EnumSetter => self.save(receiver, if row == Row::New { row } else { Row::Stored }, true),
+            Generated::EnumSetter(_) => self.save(receiver, if row == Row::New { row } else { Row::Stored }, true),
             Generated::Stored { rich_text: true } => Outcome::quiet(Type::foreign("ActionText")),
             Generated::Stored { rich_text: false } => Outcome::quiet(Type::foreign(&format!(
                 "{}{}",

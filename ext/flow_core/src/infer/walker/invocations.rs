@@ -4,7 +4,7 @@ use super::Walker;
 use super::conditions::with_row;
 use crate::Name;
 use crate::infer::calls::{Outcome, Site};
-use crate::infer::facts::{Arguments, CallKind};
+use crate::infer::facts::{Arguments, CallKind, Subject};
 use crate::infer::store::Output;
 use crate::infer::types::{Atom, Row, Type};
 use crate::infer::world::name_in;
@@ -70,7 +70,10 @@ impl Walker<'_, '_, '_> {
         }
         self.env.ended |= outcome.facts.kind == CallKind::Raise;
         let Outcome { returns, facts, .. } = outcome;
-        self.record(|all| drop(all.calls.insert(id, facts)));
+        self.record(|all| {
+            all.calls.insert(id, facts);
+            all.subjects.iter_mut().for_each(|subjects| subjects.extend([(id, Subject::of(receiver))]));
+        });
         returns.with_block_result(&result)
     }
 

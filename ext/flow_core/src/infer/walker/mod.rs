@@ -151,6 +151,13 @@ impl<'w, 's, 'a> Walker<'w, 's, 'a> {
         walker.facts.unwrap_or_default()
     }
 
+    pub fn facts_with_subjects(world: &'w World, store: &'s mut Store<'a>, routine: Routine) -> Facts {
+        let facts = Some(Facts { subjects: Some(Default::default()), ..Facts::default() });
+        let mut walker = Self { facts, ..Self::new(world, store, routine) };
+        walker.read_body(None);
+        walker.facts.unwrap_or_default()
+    }
+
     pub fn facts_in(world: &'w World, store: &'s mut Store<'a>, node: &Node) -> Facts {
         let routine = Routine {
             code: Code::Request(Name::default()),

@@ -1,0 +1,70 @@
+//! Where an exception ends once it has left the app's own code: `rescue_from`, `retry_on`, `discard_on` or a status.
+
+use crate::document::trace::{Catch, CatchKind};
+use crate::infer::{Code, RequestPlan, Routine};
+use crate::rails::{Role, Sequence};
+use crate::trace::Tracer;
+use crate::trace::index::{Unit, place};
+use crate::trace::outline::{Thrown, Verdict, verdict};
+
+impl Tracer<'_> {
+    /// The declarations that may take an exception which leaves `unit`, in the order Rails tries them.
+    pub(super) fn rescuers(&self, unit: &Unit, thrown: Thrown) -> Vec<Catch> {
+        let (program, routine) = (&self.world.program, unit.routine);
+        let applies = match (routine.code, self.world.role(routine.receiver)) {
+            (Code::Request(_), _) | (Code::Sequence(Sequence::Wrapped { .. }), Role::ActiveJob | Role::Mailer) => true,
+            (Code::Method(id), Role::ActiveJob) => program[id].name == "perform" && !self.is_wrapped(unit),
+            _ => false,
+        };
+        let declared = if applies { self.world.rails.rescuers(program, routine.receiver.class()) } else { Vec::new() };
+        let mut found = Vec::new();
+        for (position, rescuer) in declared.into_iter().enumerate() {
+            let certain = match verdict(program, thrown, &[Some(rescuer.exception)]) {
+                Verdict::Passes => continue,
+                verdict => matches!(verdict, Verdict::Takes(_)),
+            };
+            let kind = CatchKind::NAMES.iter().find(|(word, _)| rescuer.declared_with == *word);
+            // One declaration serves many actions, and is one ending for all of them.
+            let holder = program
+                .superclasses(routine.receiver.class())
+                .find(|&class| program[class].place.is_some_and(|declared| declared.file == rescuer.place.file));
+            let holder = self.world.name(holder.unwrap_or(routine.receiver.class()));
+            found.push(Catch {
+                place: Some(place(self.world, rescuer.place)),
+                caught_as: Some(rescuer.exception),
+                certain,
+                statuses: self.handler_statuses(routine, position),
+                ..Catch::new(kind.map_or(CatchKind::RescueFrom, |(_, kind)| *kind), holder)
+            });
+            if certain {
+                break;
+            }
+        }
+        found
+    }
+
+    /// Its callbacks run around it, inside the job's handlers.
+    fn is_wrapped(&self, unit: &Unit) -> bool {
+        unit.callers.iter().any(|(caller, _)| matches!(self.index.units[*caller].routine.code, Code::Sequence(_)))
+    }
+
+    /// Working out a request is slow, and a handler's statuses do not depend on the action.
+    fn handler_statuses(&self, request: Routine, rescuer: usize) -> Vec<u16> {
+        let Code::Request(action) = request.code else { return Vec::new() };
+        let class = request.receiver.class();
+        let mut known = self.handler_statuses.borrow_mut();
+        let statuses = known.entry(class).or_insert_with(|| {
+            let facts = self.inference.request(request).remove(&request).unwrap_or_default();
+            let handlers =
+                facts.hooks.into_iter().skip(RequestPlan::new(self.world, class, action).callbacks().count());
+            handlers.map(|handler| handler.call.statuses.codes).collect()
+        });
+        statuses.get(rescuer).cloned().unwrap_or_default()
+    }
+
+    pub(super) fn unrescued(&self, unit: &Unit, thrown: Thrown) -> Catch {
+        let class = thrown.class.filter(|_| !thrown.open && matches!(unit.routine.code, Code::Request(_)));
+        let status = class.map(|class| self.world.rails.unrescued_status(class).unwrap_or(500));
+        Catch { statuses: status.into_iter().collect(), ..Catch::new(CatchKind::Uncaught, unit.name) }
+    }
+}

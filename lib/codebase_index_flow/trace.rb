@@ -1,0 +1,30 @@
+# frozen_string_literal: true
+
+require "json"
+
+module CodebaseIndexFlow
+  # The control, data and exception flow of one symbol, as App#trace gives it. docs/trace.md lists its keys.
+  class Trace
+    private_class_method :new
+
+    def initialize(native)
+      @native = native
+    end
+
+    # Symbol keys throughout.
+    def to_h = JSON.parse(@native.json, symbolize_names: true)
+
+    def as_json(*) = to_h
+
+    # One line of JSON.
+    def to_json(*options) = options.empty? ? @native.json : to_h.to_json(*options)
+
+    def to_markdown = @native.render("markdown")
+
+    # The control-flow graph. Raises InvalidArgumentError where the trace has none.
+    def to_mermaid = @native.render("mermaid")
+
+    # The Markdown, so that a console shows the trace.
+    def inspect = to_markdown.chomp
+  end
+end

@@ -89,7 +89,7 @@ impl<'a> Graph<'a> {
             let mut tables = self.targets(operation).map(|step| table_of(&self.document.steps[step].operations));
             tables.next().flatten().is_some_and(|first| tables.all(|table| table == Some(first)))
         };
-        operation.inferred || !operation.is_certain() && !(operation.effect.is_some() && same_table())
+        operation.inferred || !(operation.is_certain() || operation.effect.is_some() && same_table())
     }
 
     /// The step leads to an effect other than a response.

@@ -28,6 +28,8 @@ pub struct Unit {
     pub outline: Outline,
     /// Each with the position of the call in its outline.
     pub callers: Vec<(UnitId, usize)>,
+    /// Nothing calls it, and it is a save that the app never makes or a method that is called on other receivers.
+    pub is_idle: bool,
 }
 
 pub struct Index {
@@ -78,7 +80,7 @@ impl Index {
         let unit = |(id, facts): (UnitId, Facts)| {
             let routine = routines[id];
             let outline = Outline::of(world, routine, &facts, &|target| routines.get_index_of(target));
-            Unit { routine, name: name_of(world, routine), facts, outline, callers: Vec::new() }
+            Unit { routine, name: name_of(world, routine), facts, outline, callers: Vec::new(), is_idle: false }
         };
         let mut units: Vec<Unit> = facts.into_par_iter().enumerate().map(unit).collect();
         for caller in 0..units.len() {
@@ -87,6 +89,10 @@ impl Index {
             for (callee, position) in calls.collect::<Vec<_>>() {
                 units[callee].callers.push((caller, position));
             }
+        }
+        let called: FxHashSet<_> = units.iter().filter(|it| !it.callers.is_empty()).map(|it| it.routine.code).collect();
+        for unit in units.iter_mut().filter(|unit| unit.callers.is_empty()) {
+            unit.is_idle = called.contains(&unit.routine.code) || matches!(unit.routine.code, Code::Sequence(_));
         }
         Self { units, routines }
     }

@@ -224,6 +224,10 @@ impl<'a> Finder<'a> {
         if !matches!(world.rails.role(self.wanted.side.namespace), Role::Model | Role::ActiveModel) {
             return None;
         }
+        let association = attribute.strip_suffix("_id").filter(|stem| name.strip_suffix('=') == Some(stem));
+        if association.is_some_and(|stem| world.find(self.wanted.side, stem.into()).is_some()) {
+            return self.receiver_fits(call, false).map(|doubt| (kind, doubt));
+        }
         let sets_enum =
             matches!(generated(self.wanted.side), Some(Generated::EnumSetter(column)) if column == attribute);
         if sets_enum || writes_by_name(name) && call.args.first().is_some_and(is_named) {
@@ -263,8 +267,13 @@ impl<'a> Finder<'a> {
                 };
                 pairs.iter().filter_map(of_pair).min()
             }
+            // SQL, and then the values for its placeholders.
+            Kind::Array(parts) if parts.first().is_some_and(is_text) => self.mass_assignment(&parts[0], attribute),
             Kind::Array(rows) => rows.iter().filter_map(|row| self.mass_assignment(row, attribute)).min(),
-            Kind::Str(sql) => sql.contains(attribute.as_str()).then_some(WriteKind::PossibleMassAssignment),
+            _ if is_text(attributes) => {
+                let names_it = |part: &Node| part.literal_name().is_some_and(|sql| sql.contains(attribute.as_str()));
+                attributes.any(names_it).then_some(WriteKind::PossibleMassAssignment)
+            }
             Kind::Call(call) => of_call(call),
             _ => Some(WriteKind::PossibleMassAssignment),
         }
@@ -281,4 +290,8 @@ impl<'a> Finder<'a> {
         }
         (keys.is_empty() || keys.contains(&"*")).then_some(WriteKind::PossibleMassAssignment)
     }
+}
+
+fn is_text(node: &Node) -> bool {
+    matches!(node.kind, Kind::Str(_) | Kind::Interpolated(..))
 }

@@ -49,7 +49,7 @@ pub(super) struct Search<'a> {
     seen: FxHashSet<(UnitId, Option<usize>, Option<usize>)>,
     ended: FxHashSet<(Catch, Option<usize>)>,
     endings: Vec<(Catch, Trail)>,
-    /// The ending in a save or a destroy that the app never makes, which counts only where there is no other.
+    /// The ending in an idle routine, which counts only where there is no other.
     last_resort: Option<(Catch, Trail)>,
 }
 
@@ -228,9 +228,10 @@ impl<'a> Search<'a> {
         }
         if unit.callers.is_empty() && scope.is_none() {
             let ending = self.tracer.unrescued(unit, self.thrown);
-            match unit.routine.code {
-                Code::Sequence(_) => _ = self.last_resort.get_or_insert((ending, trail)),
-                _ => self.end(ending, trail),
+            if unit.is_idle {
+                self.last_resort.get_or_insert((ending, trail));
+            } else {
+                self.end(ending, trail);
             }
         }
         for &(caller, position) in unit.callers.iter().filter(|(caller, _)| scope.is_none_or(|it| it.below[*caller])) {

@@ -114,7 +114,8 @@ impl Writer<'_> {
         call.before.iter().for_each(|first| self.add_call(place, first.method, CallKind::Callback, &first.call));
         let kind = match call.kind {
             infer::CallKind::Enqueue => CallKind::Enqueue,
-            _ if call.inferred => CallKind::Inferred,
+            // An autosave happens only where something unsaved was put into the association.
+            _ if call.inferred || call.needs.is_some() => CallKind::Inferred,
             _ if call.targets.len() > 1 && !are_sequences(call) => CallKind::Virtual,
             infer::CallKind::Dispatch => CallKind::Dynamic,
             _ => written_as,

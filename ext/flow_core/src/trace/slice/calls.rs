@@ -35,7 +35,9 @@ impl<'a> Walk<'_, 'a> {
         let callees = if facts.kind == CallKind::Enqueue { Vec::new() } else { self.callees(facts) };
         let (result, yielded) = if callees.is_empty() {
             let result = self.unfollowed(node, call, facts, receiver, &given);
-            if let Some(carried) = argument.filter(|_| sink.is_none() && facts.unfollowed.is_some()) {
+            if let Some(carried) =
+                argument.filter(|_| sink.is_none() && (facts.unfollowed.is_some() || call.is_super()))
+            {
                 self.step(ValueKind::NotFollowed, carried, Some(call.name), node, false);
             }
             (

@@ -195,3 +195,15 @@ fn a_method_shows_where_its_exceptions_go_and_who_calls_it() {
     let callers = app.trace("Order#ship").callers.unwrap().rows;
     assert_eq!(joined(callers.iter().map(|it| it.method)), "OrdersController#update ShipJob#perform");
 }
+
+#[test]
+fn an_inherited_method_is_not_uncaught_on_a_class_that_never_calls_it() {
+    let classes = "class Base; def check = raise(KeyError); end
+                   class Child < Base
+                     def run
+                       check
+                     rescue KeyError
+                     end
+                   end";
+    assert_eq!(raises(&Traced::files(&[("lib/a.rb", classes)]), "KeyError"), ["KeyError 1 4: rescue@5 swallowed"]);
+}

@@ -20,7 +20,7 @@ const RAILS: &[(&str, &str)] = &[
     ),
     (
         "db/schema.rb",
-        "create_table(:orders) { |t| t.string :status, :note }\ncreate_table(:users) { |t| t.string :status }",
+        "create_table(:orders) { |t| t.string :status, :note, :user_id }\ncreate_table(:users) { |t| t.string :status }",
     ),
 ];
 

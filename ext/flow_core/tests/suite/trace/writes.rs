@@ -82,3 +82,15 @@ fn a_column_is_written_by_mass_assignment_too() {
     );
     assert_eq!(sites(&app, "User"), ["13 persistence", "14 direct"]);
 }
+
+#[test]
+fn a_foreign_key_is_written_by_its_association_and_by_sql_that_names_it() {
+    let model = "class Order < ApplicationRecord
+                   belongs_to :user
+                   def give(other) = self.user = other
+                   def self.orphan(id) = update_all(['user_id = ?', id])
+                   def self.blank(text) = update_all(['note = ?', text])
+                 end";
+    let app = Traced::files(&[("app/models/order.rb", model)]);
+    assert_eq!(sites(&app, "Order#user_id"), ["3 direct", "4 possible_mass_assignment"]);
+}

@@ -71,7 +71,9 @@ class RandomMethods
 
   def jump(context)
     word = pick(context.jumps)
-    %w[redo retry].include?(word) ? "#{word} if again?" : word + pick(["", " if flip", " unless flip"])
+    ending = pick(["", " if flip", " unless flip"]) unless %w[redo retry].include?(word)
+    # Ruby 3.1 cannot compile some patterns that a bare `next` makes unreachable.
+    word == "next" ? "next if flip" : word + (ending || " if again?")
   end
 
   def branch(context)

@@ -34,6 +34,12 @@ namespace :test do
     sh checks, *gem_command("rspec-core", "rspec"), "--require", "rbs/test/setup"
   end
 
+  desc "Check the formats with Mermaid, Chromium and other real readers (needs Node.js and Chromium)"
+  task formats: :compile do
+    sh "npm", "ci", "--silent", chdir: "spec/formats"
+    sh "npm", "test", chdir: "spec/formats"
+  end
+
   desc "Package the gem, install it outside the checkout and trace the example with it"
   task :install do
     sh(*gem_command("rspec-core", "rspec"), "--tag", "install", "spec/install_spec.rb")
@@ -53,5 +59,5 @@ task lint: :makefile do
   sh(*gem_command("rbs", "rbs"), "-I", "sig", "validate", "--silent")
 end
 
-desc "Run every test and check but test:install"
+desc "Run every test and check but test:formats and test:install"
 task default: %w[test:rust test:ruby lint]

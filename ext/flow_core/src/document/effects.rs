@@ -159,10 +159,9 @@ impl<'a> Effects<'a> {
         let (mut found, mut gaps) = (Vec::new(), Vec::new());
         for ((.., as_response), site) in walk.sites {
             let effects = if as_response { responses(site.operation) } else { site.operation.own_effects() };
-            // The job that cleans up after a cascading write, as for an attached file, waits for the commit.
-            let waits = site.operation.effect.is_some()
-                && site.operation.callback.is_some()
-                && site.timing == Timing::Transaction;
+            // Rails' own jobs for a cascade, as for an attached file or `destroy_async`, wait for the commit.
+            let cascades = site.operation.callback.is_some_and(|why| why == "dependent" || why == "autosave");
+            let waits = cascades && site.timing == Timing::Transaction;
             let timed = |kind| {
                 if waits && kind == EffectKind::Enqueue { Site { timing: Timing::AfterCommit, ..site } } else { site }
             };

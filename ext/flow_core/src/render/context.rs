@@ -3,7 +3,7 @@
 use super::graph::Graph;
 use super::lines::lay_out;
 use super::outline::{Outline, Place};
-use super::text::{GUESS_NOTE, clip, count, is_marked, one_line, title, width};
+use super::text::{GUESS_NOTE, clip, count, one_line, title, width};
 use super::{Detail, Options};
 use crate::document::Document;
 
@@ -50,15 +50,17 @@ struct Page {
     /// Each section's label, its lines, and how many more were dropped.
     sections: Vec<(&'static str, Vec<String>, usize)>,
     hidden_steps: usize,
+    guesses: bool,
 }
 
 impl Page {
     fn new(document: &Document, outline: &Outline) -> Self {
         let entry = document.steps.first().and_then(|entry| Place::new(entry.file_path, entry.line));
-        let mut sections = Vec::new();
+        let (mut sections, mut guesses) = (Vec::new(), false);
         for section in &outline.sections {
             let mut last_file = None;
             let lines = lay_out(&section.nodes, TEXT_WIDTH).into_iter().map(|line| {
+                guesses |= line.has_guess();
                 format!(
                     "{} {}{}",
                     " ".repeat(width(&line.indent) / 2),
@@ -69,7 +71,7 @@ impl Page {
             sections.push((section.label, lines.collect(), 0));
         }
         let heading = one_line(&title(document)) + &place_text(entry, &mut None);
-        Self { heading, sections, hidden_steps: outline.hidden_steps }
+        Self { heading, sections, guesses, hidden_steps: outline.hidden_steps }
     }
 
     /// Drops lines of about `excess` characters from the end of a section. False when it has none left.
@@ -95,7 +97,7 @@ impl Page {
             lines.extend_from_slice(kept);
             dropped.extend((*lost > 0).then(|| format!("{} of {label}", count(*lost, "line"))));
         }
-        if lines.iter().any(|line| is_marked(line)) {
+        if self.guesses {
             lines.push(GUESS_NOTE.to_owned());
         }
         if !dropped.is_empty() {

@@ -98,8 +98,9 @@ pub fn marked(text: &str, guess: bool) -> String {
     if guess { format!("~{text}") } else { text.to_owned() }
 }
 
+/// The sign stands first, after the verb or after a comma. Anywhere else a `~` is Ruby's.
 pub fn is_marked(phrase: &str) -> bool {
-    phrase.starts_with('~') || phrase.contains(" ~")
+    phrase.split(", ").chain(phrase.split(' ').nth(1)).any(|part| part.starts_with('~'))
 }
 
 /// `POST /orders → OrdersController#create`.

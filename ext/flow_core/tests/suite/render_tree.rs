@@ -111,6 +111,14 @@ fn a_choice_is_a_guess_unless_every_candidate_writes_the_same_table() {
 }
 
 #[test]
+fn a_cascading_write_stays_folded() {
+    let save = |step: &str| json!({ "type": "call", "method": "save", "effect": "write", "step": step });
+    let steps =
+        [json!([save("S#1")]), json!([write("insert a"), save("S#2")]), json!([write("insert b"), write("insert c")])];
+    assert_eq!(flow(steps), ["save", "├ insert a  save", "└ save  S#2 ⇒ insert b, insert c [+1]"]);
+}
+
+#[test]
 fn a_large_flow_fits_a_screen_and_still_names_every_write() {
     let text = tree(&doubling(3000));
     assert!((50..=60).contains(&text.lines().count()), "{text}");

@@ -22,7 +22,7 @@ const placeText = ([file, line]) => (line ? `${file}:${line}` : file);
 function words(node) {
   const parts = [element("span", node.style, node.text ?? "")];
   (node.items ?? []).forEach((item, index) => {
-    parts.push(index ? element("span", "faint", " · ") : " ", element("span", /(^| )~/.test(item) ? "guess" : node.style, item));
+    parts.push(index ? element("span", "faint", " · ") : " ", element("span", /(^|^\S+ |, )~/.test(item) ? "guess" : node.style, item));
   });
   if (node.aside) parts.push(" ", element("span", "faint", node.aside));
   if (node.effects) parts.push(element("span", "effects", ` ⇒ ${node.effects.join(", ")}`));

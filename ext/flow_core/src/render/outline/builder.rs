@@ -6,16 +6,19 @@ use rustc_hash::FxHashSet;
 use super::node::{Fold, Folded, Key, Kind, Node, Place};
 use crate::Name;
 use crate::document::effects::Origin;
-use crate::document::{EffectKind, Operation, OperationType, Reason, Step, UNKNOWN_STATUS};
+use crate::document::{Effect, EffectKind, Operation, OperationType, Reason, Step, UNKNOWN_STATUS};
 use crate::render::Detail;
 use crate::render::graph::Graph;
-use crate::render::text::{effect_phrase, effect_text, join};
+use crate::render::text::{effect_phrase, effect_text, is_marked, join};
 
 /// A step that would be indented further than this continues in a section of its own.
 const MAX_DEPTH: usize = 40;
 
 /// A fold behind a guess is opened as late as one that is this many calls further away.
 const GUESS_RANK: usize = 2;
+
+/// From this many calls below the action on, several steps that lead only to guesses stay folded.
+const GUESS_CALLS: usize = 2;
 
 /// Which steps are open.
 #[derive(Clone, Debug, Default)]
@@ -42,6 +45,8 @@ pub struct Scope<'a> {
     /// Show the operations that lead to no effect, too.
     pub everything: bool,
     pub effect_follows: bool,
+    /// Inside a model's sequence, where a further write is a cascade.
+    pub saving: bool,
     /// The statuses that the call above can give, or none when it does not say.
     pub statuses: &'a [u16],
 }
@@ -75,6 +80,7 @@ impl<'a> Builder<'a> {
             rank: usize::from(self.view.expanded.iter().all(|&asked| asked != step)),
             everything: self.view.detail == Detail::All || self.view.expanded.contains(&step),
             effect_follows: false,
+            saving: false,
             statuses: &[],
         }
     }
@@ -152,11 +158,21 @@ impl<'a> Builder<'a> {
 
     /// Puts under `node` the steps that `operation` runs, open or folded.
     pub fn attach(&mut self, node: &mut Node, operation: &Operation, targets: &[usize], scope: Scope) {
-        let is_cascade = operation.effect.is_some() && operation.callback.is_some();
-        let aside = is_cascade || operation.op_type == OperationType::Async || Origin::of(operation) != Origin::Action;
+        let is_cascade = operation.effect.is_some() && scope.saving;
+        let only_guesses = || {
+            self.graph.is_guess(operation) || self.graph.digest(targets).effects.iter().all(|effect| is_marked(effect))
+        };
+        let is_far_guess = self.view.detail == Detail::Summary
+            && scope.calls >= GUESS_CALLS
+            && only_guesses()
+            && self.graph.digest(targets).steps > 1;
+        let aside = is_cascade
+            || is_far_guess
+            || operation.op_type == OperationType::Async
+            || Origin::of(operation) != Origin::Action;
         let rank = scope.rank + if self.graph.is_guess(operation) { GUESS_RANK } else { 0 };
         let why = if aside { Folded::Aside } else { Folded::ForRoom { rank } };
-        let scope = Scope { rank, ..scope };
+        let scope = Scope { rank, saving: scope.saving || operation.effect == Some(Effect::Write), ..scope };
         match *targets {
             [] => {}
             [step] => self.attach_step(node, step, why, scope),
@@ -188,7 +204,14 @@ impl<'a> Builder<'a> {
         } else {
             let top = self.top(step);
             let rank = if top.rank == 0 { 0 } else { scope.rank + 1 };
-            let scope = Scope { depth: scope.depth + 1, calls: scope.calls + 1, rank, statuses: scope.statuses, ..top };
+            let scope = Scope {
+                depth: scope.depth + 1,
+                calls: scope.calls + 1,
+                rank,
+                statuses: scope.statuses,
+                saving: scope.saving,
+                ..top
+            };
             node.children = self.step(step, scope);
             if node.kind == Kind::Effect(EffectKind::Enqueue) && !node.children.is_empty() {
                 node.children =

@@ -12,6 +12,11 @@ impl Builder<'_> {
         let mut nodes: Vec<Node> = Vec::new();
         for (position, operation) in operations.into_iter().enumerate() {
             let scope = Scope { effect_follows: scope.effect_follows || Some(position) < last_effect, ..scope };
+            // A cycle follows the call that it marks.
+            let marks = |call: &Node| self.graph.targets(operation).any(|step| call.step == Some(step));
+            if operation.op_type == OperationType::Cycle && nodes.last().is_some_and(marks) {
+                continue;
+            }
             let previous = nodes
                 .last_mut()
                 .filter(|node| node.kind == Kind::Effect(EffectKind::Response) && node.items.is_empty());

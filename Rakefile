@@ -40,6 +40,14 @@ namespace :test do
     sh "npm", "test", chdir: "spec/formats"
   end
 
+  desc "Call every MCP tool with the official Python client, which is installed under tmp/"
+  task mcp: :compile do
+    python = File.expand_path("tmp/mcp/bin/python")
+    sh "python3", "-m", "venv", "tmp/mcp"
+    sh python, "-m", "pip", "install", "--quiet", "mcp"
+    sh({ "MCP_PYTHON" => python }, *gem_command("rspec-core", "rspec"), "--tag", "official_client", "spec/mcp_spec.rb")
+  end
+
   desc "Package the gem, install it outside the checkout and trace the example with it"
   task :install do
     sh(*gem_command("rspec-core", "rspec"), "--tag", "install", "spec/install_spec.rb")
@@ -59,5 +67,5 @@ task lint: :makefile do
   sh(*gem_command("rbs", "rbs"), "-I", "sig", "validate", "--silent")
 end
 
-desc "Run every test and check but test:formats and test:install"
+desc "Run every test and check but test:formats, test:install and test:mcp"
 task default: %w[test:rust test:ruby lint]

@@ -7,7 +7,7 @@ RSpec.describe "the manual's examples, run in examples/checkout" do
     File.read(File.join(Helpers::ROOT, page), encoding: "UTF-8").scan(/^```#{language}\n(.*?)^```/m).flatten
   end
 
-  (blocks("docs/commands.md", "sh") + blocks("docs/trace.md", "sh")).join.lines(chomp: true).each do |line|
+  %w[commands trace queries].flat_map { |page| blocks("docs/#{page}.md", "sh") }.join.lines(chomp: true).each do |line|
     it "answers `#{line}`" do
       program, *words = line.shellsplit
       expect(program == "rake" ? rake(*words) : cli(*words)).to have_attributes(status: 0, err: "", out: /\w/)

@@ -17,7 +17,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { ruby: "3.1", tasks: "default test:install" }
+          - { ruby: "3.1", tasks: "default test:install test:mcp" }
           - { ruby: "3.4", tasks: "test:install" }
           - { ruby: "4.0", tasks: "test:install" }
     steps:

@@ -61,6 +61,15 @@ module CodebaseIndexFlow
       @native.routes
     end
 
+    # Every route and job that can reach a method, a class, a job, "table:NAME" or "FILE:LINE".
+    #
+    # @return [Hash] with +:entries+, each with +:entry_point+, +:routes+, +:certain+, +:crosses_enqueue+ and +:path+
+    def reach(target)
+      require "json"
+      report = Native::Report.reach(@native, Arguments.text(target, "target"), true, { format: "json" })
+      JSON.parse(report.text, symbolize_names: true)
+    end
+
     # What could not be read or understood, and so may leave a gap in an answer.
     #
     # @return [Array<Hash>] each with +:kind+ and +:message+, and +:file_path+ and +:line+ where it has a place

@@ -9,9 +9,10 @@ module CodebaseIndexFlow
     PROGRAM = "codebase-index-flow"
 
     # Each is the class of that name in cli/NAME.rb, which is loaded only when it is needed.
-    COMMANDS = %w[flow routes trace].freeze
+    COMMANDS = %w[flow routes trace reach diff audit mcp].freeze
 
     ANSWERED = 0
+    FINDINGS = 1
     CANNOT_ANSWER = 2
     INTERRUPTED = 130
 

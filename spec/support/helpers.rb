@@ -44,6 +44,22 @@ module Helpers
     write_files(files, under: root)
   end
 
+  def edit(root, path, old, new)
+    text = File.read(File.join(root, path), encoding: "UTF-8")
+    write_files({ path => text.sub!(old, new) || raise("#{path} has no #{old}") }, under: root)
+  end
+
+  def git(root, *words)
+    run = capture("git", "-c", "user.name=spec", "-c", "user.email=spec@example.com", *words, chdir: root)
+    run.status.zero? ? run.out : raise(run.err)
+  end
+
+  # Makes +root+ a git repository with one commit.
+  def committed(root)
+    [%w[init], %w[add --all], %w[commit --no-gpg-sign --message start]].each { |words| git(root, *words) }
+    root
+  end
+
   def capture(*command, env: {}, chdir: folder)
     unset = %w[FORMAT MAX_DEPTH DETAIL CODEBASE_INDEX_OUTPUT NO_COLOR].to_h { |name| [name, nil] }
     out, err, status = Open3.capture3({ **unset, **EPOCH, **env }, *command, chdir:)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flow_core::document::{self, Step};
 use flow_core::{App, render};
 use magnus::prelude::*;
-use magnus::{DataTypeFunctions, Error, RHash, RModule, RString, Ruby, TypedData, Value, function, method};
+use magnus::{DataTypeFunctions, Error, RArray, RHash, RModule, RString, Ruby, TypedData, Value, function, method};
 
 use crate::rendering::Rendering;
 use crate::{convert, work};
@@ -16,6 +16,7 @@ pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
     native.define_singleton_method("timestamp", function!(document::timestamp, 0))?;
     let class = convert::class::<Document>(ruby, native, "Document")?;
     class.define_singleton_method("from_json", function!(Document::from_json, 1))?;
+    class.define_singleton_method("index", function!(Document::index, 3))?;
     class.define_method("json", method!(Document::json, 0))?;
     class.define_method("overview", method!(Document::overview, 0))?;
     class.define_method("render", method!(Document::render, 1))
@@ -51,6 +52,17 @@ impl Document {
             })
         })?;
         Ok(Self { flow: Arc::new(flow), app: None })
+    }
+
+    /// The page that links each document to its file.
+    fn index(ruby: &Ruby, documents: RArray, files: Vec<Option<String>>, rendering: RHash) -> Result<String, Error> {
+        let flow = |document| Ok(Arc::clone(&<&Self>::try_convert(document)?.flow));
+        let flows: Vec<_> = documents.into_iter().map(flow).collect::<Result<_, Error>>()?;
+        let rendering = Rendering::from_ruby(ruby, rendering)?;
+        work::run(ruby, move |_| {
+            let pages: Vec<_> = flows.iter().zip(&files).map(|(flow, file)| (&**flow, file.as_deref())).collect();
+            Ok(render::index(&pages, rendering.format()?))
+        })
     }
 
     fn json(ruby: &Ruby, document: &Self) -> Result<String, Error> {

@@ -4,6 +4,7 @@
 mod app;
 mod convert;
 mod document;
+mod queries;
 mod rendering;
 mod snippet;
 mod trace;
@@ -20,6 +21,7 @@ fn init(ruby: &Ruby) -> Result<(), Error> {
     app::define(ruby, native)?;
     document::define(ruby, native)?;
     trace::define(ruby, native)?;
+    queries::define(ruby, native)?;
     rendering::define(native)?;
     snippet::define(ruby, native)
 }

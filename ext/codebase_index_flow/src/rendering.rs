@@ -3,13 +3,20 @@
 use flow_core::render::{DEFAULT_BUDGET, Detail, Format, Options};
 use flow_core::{App, Name};
 use magnus::prelude::*;
-use magnus::{Error, RHash, RModule, Ruby};
+use magnus::{Error, RHash, RModule, Ruby, function};
 use serde::Deserialize;
 
 pub fn define(native: RModule) -> Result<(), Error> {
+    native.define_singleton_method("format_name", function!(format_name, 1))?;
     native.const_set("FORMATS", Format::NAMES.map(|(name, _)| name).to_vec())?;
     native.const_set("DETAILS", Detail::NAMES.map(|(name, _)| name).to_vec())?;
     native.const_set("DEFAULT_BUDGET", DEFAULT_BUDGET)
+}
+
+/// The format as `FORMATS` spells it, however it was given.
+fn format_name(ruby: &Ruby, hash: RHash) -> Result<Option<&'static str>, Error> {
+    let format = Rendering::from_ruby(ruby, hash)?.format().map_err(|error| crate::convert::error(ruby, &error))?;
+    Ok(Format::NAMES.iter().find(|(_, known)| *known == format).map(|(name, _)| *name))
 }
 
 #[derive(Default, Deserialize)]

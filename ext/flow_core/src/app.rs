@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::document::query::{Audit, Diff, Reach};
 use crate::document::trace::TraceReport;
 use crate::document::{self, Diagnostic, Document, RouteEntry};
 use crate::flow::{FlowOptions, Flows};
@@ -15,7 +16,7 @@ use crate::source::{self, Location, SourceFile, Sources};
 use crate::syntax::{File, Kind, Node, Span};
 use crate::trace::{self, Target, TraceOptions};
 use crate::workers::{self, Interrupt};
-use crate::{Error, Name, Result, rails};
+use crate::{Error, Name, Result, query, rails};
 
 /// Safe to share between threads.
 #[derive(Debug)]
@@ -37,6 +38,11 @@ impl App {
     /// Files whose bytes are the same as in `earlier` are not parsed again.
     pub fn from_sources(sources: Sources, earlier: Option<&Self>, interrupt: &Interrupt) -> Result<Self> {
         workers::in_pool(|| Self::build(sources, earlier, interrupt))
+    }
+
+    /// The app as it is on disk now.
+    pub fn reload(&self, location: &Location, interrupt: &Interrupt) -> Result<Self> {
+        workers::in_pool(|| Self::build(source::load(location, interrupt)?, Some(self), interrupt))
     }
 
     fn build(mut sources: Sources, earlier: Option<&Self>, interrupt: &Interrupt) -> Result<Self> {
@@ -123,6 +129,46 @@ impl App {
         let mut report = workers::on_large_stack(|| trace::trace(inference, index, &target, options))?;
         report.diagnostics = self.diagnostics[..self.general_diagnostics].to_vec();
         Ok(report)
+    }
+
+    /// Every route and job that can reach a method, a class, a line or the writes to a table.
+    pub fn reach(&self, target: &str, interrupt: &Interrupt) -> Result<Reach> {
+        let mut reach = workers::in_pool(|| query::reach(&self.flows, target, interrupt))?;
+        reach.diagnostics.extend_from_slice(&self.diagnostics);
+        Ok(reach)
+    }
+
+    pub fn audit(&self, required_filters: &[String], interrupt: &Interrupt) -> Result<Audit> {
+        let mut audit = workers::in_pool(|| query::audit(&self.flows, required_filters, interrupt))?;
+        audit.diagnostics.extend_from_slice(&self.diagnostics);
+        Ok(audit)
+    }
+
+    /// How this app's behaviour differs from that of a git revision of it.
+    pub fn diff(&self, revision: &str, interrupt: &Interrupt) -> Result<Diff> {
+        let location = Location { root: self.sources.root.clone(), extracted_dir: None, no_extraction: true };
+        if location.root.is_none() {
+            return Err(Error::AppNotFound("A revision is read from the app's git repository. Give its root.".into()));
+        }
+        // A revision has no extraction, so what one adds would show as a change.
+        if self.sources.extraction.is_some() {
+            return self.reload(&location, interrupt)?.diff(revision, interrupt);
+        }
+        let read = || Self::build(source::load_revision(&location, revision, interrupt)?, Some(self), interrupt);
+        self.diff_from(&workers::in_pool(read)?, revision.trim(), interrupt)
+    }
+
+    /// How this app's behaviour differs from that of `earlier`, which the report calls `revision`.
+    pub fn diff_from(&self, earlier: &Self, revision: &str, interrupt: &Interrupt) -> Result<Diff> {
+        let mut diff = workers::in_pool(|| query::diff(&earlier.flows, &self.flows, revision, interrupt))?;
+        let is_gone = |old: &&Diagnostic| {
+            !self.diagnostics.iter().any(|new| (&new.message, new.file_path) == (&old.message, old.file_path))
+        };
+        let gone = earlier.diagnostics.iter().filter(is_gone);
+        diff.diagnostics.extend_from_slice(&self.diagnostics);
+        diff.diagnostics
+            .extend(gone.map(|old| Diagnostic { message: format!("in {revision}: {}", old.message), ..old.clone() }));
+        Ok(diff)
     }
 
     pub fn routes(&self) -> Vec<RouteEntry> {

@@ -11,6 +11,7 @@ pub mod flow;
 pub mod infer;
 pub mod name;
 pub mod program;
+pub mod query;
 pub mod rails;
 pub mod render;
 pub mod source;

@@ -53,6 +53,12 @@ module CodebaseIndexFlow
           option "--no-extraction", "Read source alone"
         end
 
+        def report_options(findings)
+          location_options
+          option "--format FORMAT", "One of tree (plain text), markdown, json (default: tree)"
+          option "--exit-code", "Exit with 1 if #{findings}"
+        end
+
         def command_name
           name.split("::").last.downcase
         end
@@ -109,6 +115,11 @@ module CodebaseIndexFlow
       def rendering
         styled = out.tty? && ENV.fetch("TERM", "") != "dumb" && ENV.fetch("NO_COLOR", "").empty?
         { **settings.slice(:format, :detail, :expand, :budget), color: styled, links: styled }
+      end
+
+      def report(report)
+        answer(report.text, report.diagnostics)
+        settings[:exit_code] && !report.empty? ? FINDINGS : ANSWERED
       end
 
       # Prints the result, and then the diagnostics beside it.

@@ -4,7 +4,7 @@ require_relative "command"
 
 module CodebaseIndexFlow
   module CLI
-    # Prints the flow of one entry point.
+    # Prints the flow of one entry point, or writes that of every route to a folder.
     class Flow < Command
       describe "What happens from an entry point, such as \"POST /checkout\" or CheckoutsController#create",
                operands: "ENTRY_POINT"
@@ -17,14 +17,36 @@ module CodebaseIndexFlow
       option "--expand STEP", "Show this step in full; can be repeated", type: :list, env: "EXPAND"
       option "--budget TOKENS", "The size of the context format (default: #{Native::DEFAULT_BUDGET})",
              type: :count, env: "BUDGET"
+      option "--all", "Instead of one entry point, write every route's flow and an index to --output"
+      option "--output DIR", "The folder for --all, whose default format is markdown"
 
       private
 
       def call
+        return write_all if settings[:all] || settings[:output]
+
         entry_point = operand
-        document = app.flow(entry_point, settings.fetch(:max_depth, Native::DEFAULT_MAX_DEPTH), !settings[:no_private])
+        document = app.flow(entry_point, *limits)
         # A flow shows its own diagnostics, so a terminal would get them twice.
         answer(document.render(rendering), out.tty? ? [] : document.overview.fetch(:diagnostics, []))
+      end
+
+      def limits
+        [settings.fetch(:max_depth, Native::DEFAULT_MAX_DEPTH), !settings[:no_private]]
+      end
+
+      def write_all
+        require_relative "flow_folder"
+        plain = { format: "markdown", **rendering, color: false, links: false }
+        folder = FlowFolder.new(output, plain, progress: (err if err.tty?))
+        source = app
+        answer(folder.write { source.flows(*limits) }, folder.diagnostics)
+      end
+
+      def output
+        return settings[:output] if settings[:all] && arguments.empty? && !settings.fetch(:output, "").empty?
+
+        raise InvalidArgumentError, "Give either an entry point, or both --all and --output DIR."
       end
     end
   end

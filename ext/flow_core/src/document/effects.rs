@@ -84,6 +84,8 @@ pub struct Site<'a> {
     pub filter: Option<&'a Operation>,
     /// No link on the path, nor the operation itself, is inferred or one of several candidates.
     pub certain: bool,
+    /// What opened the outermost transaction, when `timing` is `Transaction`.
+    pub transaction: Option<(&'a Step, &'a Operation)>,
     visit: usize,
 }
 
@@ -113,6 +115,8 @@ pub struct Effects<'a> {
     pub found: Vec<Found<'a>>,
     /// The calls that were not followed and may hide app code.
     pub gaps: Vec<Site<'a>>,
+    /// The operations that `seeking` was asked for.
+    pub sought: Vec<Site<'a>>,
     document: &'a Document,
     visits: Vec<Visit<'a>>,
 }
@@ -137,26 +141,38 @@ struct Visit<'a> {
     step: usize,
     context: Context,
     filter: Option<&'a Operation>,
-    parent: Option<usize>,
+    transaction: Option<(&'a Step, &'a Operation)>,
+    /// The visit that leads here, and its operation that does so.
+    parent: Option<(usize, &'a Operation)>,
 }
 
 impl<'a> Effects<'a> {
     pub fn of(document: &'a Document) -> Self {
-        Self::judged(document, &|operation| Some(operation.is_certain()))
+        Self::seeking(document, &|_, _| false)
+    }
+
+    /// Also finds the ways to each operation that `is_sought` picks.
+    pub fn seeking(document: &'a Document, is_sought: &Sought) -> Self {
+        Self::walked(document, &|operation| Some(operation.is_certain()), is_sought)
     }
 
     /// With `trust` to say whether each operation's link is certain, or with `None` that it is to be left out.
     pub fn judged(document: &'a Document, trust: &dyn Fn(&Operation) -> Option<bool>) -> Self {
+        Self::walked(document, trust, &|_, _| false)
+    }
+
+    fn walked(document: &'a Document, trust: &dyn Fn(&Operation) -> Option<bool>, is_sought: &Sought) -> Self {
         let mut walk = Walk {
             document,
             trust,
+            is_sought,
             index: StepIndex::new(document),
             visits: Vec::new(),
             entered: FxHashSet::default(),
             sites: IndexMap::default(),
         };
         walk.run();
-        let (mut found, mut gaps) = (Vec::new(), Vec::new());
+        let (mut found, mut gaps, mut sought) = (Vec::new(), Vec::new(), Vec::new());
         for ((.., as_response), site) in walk.sites {
             let effects = if as_response { responses(site.operation) } else { site.operation.own_effects() };
             // Rails' own jobs for a cascade, as for an attached file or `destroy_async`, wait for the commit.
@@ -167,16 +183,23 @@ impl<'a> Effects<'a> {
             };
             found.extend(effects.into_iter().map(|(kind, name)| Found { kind, name, site: timed(kind) }));
             gaps.extend(site.operation.gap().filter(|_| !as_response).map(|_| site));
+            sought.extend((!as_response && is_sought(site.step, site.operation)).then_some(site));
         }
-        Self { found, gaps, document, visits: walk.visits }
+        Self { found, gaps, sought, document, visits: walk.visits }
     }
 
     /// The steps from the entry step to the one that holds `site`, both included.
     pub fn path(&self, site: &Site<'a>) -> Vec<&'a Step> {
-        let visits = std::iter::successors(Some(site.visit), |&visit| self.visits[visit].parent);
-        let mut steps: Vec<&Step> = visits.map(|visit| &self.document.steps[self.visits[visit].step]).collect();
-        steps.reverse();
-        steps
+        self.calls(site).into_iter().map(|(step, _)| step).collect()
+    }
+
+    /// Each step of `path` with its operation that leads on. The last operation is the site's own.
+    pub fn calls(&self, site: &Site<'a>) -> Vec<(&'a Step, &'a Operation)> {
+        let visits = std::iter::successors(Some((site.visit, site.operation)), |&(visit, _)| self.visits[visit].parent);
+        let mut calls: Vec<_> =
+            visits.map(|(visit, call)| (&self.document.steps[self.visits[visit].step], call)).collect();
+        calls.reverse();
+        calls
     }
 
     /// One site for each kind, name, timing and origin: the nearest certain one, or else the nearest.
@@ -218,9 +241,13 @@ fn responses(operation: &Operation) -> Vec<(EffectKind, Name)> {
 /// An operation by its address, since steps can share one list of them, and whether it counts as a response.
 type SiteKey = (usize, *const Operation, Timing, Origin, bool);
 
+/// Picks an operation, given the step that holds it.
+pub type Sought<'f> = dyn Fn(&Step, &Operation) -> bool + 'f;
+
 struct Walk<'a, 'f> {
     document: &'a Document,
     trust: &'f dyn Fn(&Operation) -> Option<bool>,
+    is_sought: &'f Sought<'f>,
     index: StepIndex,
     visits: Vec<Visit<'a>>,
     entered: FxHashSet<(usize, Context)>,
@@ -231,16 +258,17 @@ impl<'a> Walk<'a, '_> {
     fn run(&mut self) {
         let Some(entry) = self.document.steps.first() else { return };
         self.visits.push(Visit::default());
-        let mut around = Context::default();
+        let (mut around, mut transaction) = (Context::default(), None);
         for operation in entry.operations.iter() {
             let origin = Origin::of(operation);
             // Whether an after filter runs inside an around filter depends on an order that the document lacks.
             let outside = origin == Origin::RescueFrom || operation.filter == Some(FilterKind::After);
             let context = Context { origin, ..if outside { Context::default() } else { around } };
             let filter = (origin != Origin::Action).then_some(operation);
-            self.operation(operation, 0, Visit { context, filter, ..Visit::default() });
+            self.operation(operation, 0, Visit { context, filter, transaction, ..Visit::default() });
             if operation.filter == Some(FilterKind::Around) && operation.yields_in_transaction {
                 around.timing = Timing::Transaction;
+                transaction = transaction.or(Some((entry, operation)));
             }
         }
         let mut next = 1;
@@ -256,9 +284,12 @@ impl<'a> Walk<'a, '_> {
         let Some(certain) = (self.trust)(operation) else { return };
         if operation.runs_after_commit() {
             visit.context = visit.context.timed(Timing::AfterCommit);
+        } else if operation.runs_after_rollback() {
+            visit.context = visit.context.timed(Timing::Inline);
         }
-        let here = visit.context;
-        if operation.effect_kind().is_some() || operation.gap().is_some() {
+        let (here, holder) = (visit.context, &self.document.steps[visit.step]);
+        visit.transaction = visit.transaction.filter(|_| here.timing == Timing::Transaction);
+        if operation.effect_kind().is_some() || operation.gap().is_some() || (self.is_sought)(holder, operation) {
             self.note(operation, number, visit, false);
         }
         let responds = operation.responds();
@@ -274,7 +305,7 @@ impl<'a> Walk<'a, '_> {
         for step in self.index.targets(operation) {
             // The entry step holds the filters, which a call of the action does not run again.
             if step != 0 && self.entered.insert((step, context)) {
-                self.visits.push(Visit { step, context, parent: Some(number), ..visit });
+                self.visits.push(Visit { step, context, parent: Some((number, operation)), ..visit });
             }
         }
 
@@ -282,7 +313,8 @@ impl<'a> Walk<'a, '_> {
             let wrapped = operation.wraps_in_transaction() && std::ptr::eq(body, &operation.nested);
             let in_transaction = Context { uncertain: context.uncertain, ..here.timed(Timing::Transaction) };
             let context = if wrapped { in_transaction } else { here };
-            body.iter().for_each(|inner| self.operation(inner, number, Visit { context, ..visit }));
+            let transaction = visit.transaction.or(wrapped.then_some((holder, operation)));
+            body.iter().for_each(|inner| self.operation(inner, number, Visit { context, transaction, ..visit }));
         }
     }
 
@@ -290,7 +322,8 @@ impl<'a> Walk<'a, '_> {
         let Context { timing, origin, uncertain, .. } = visit.context;
         let certain = !uncertain && !operation.inferred;
         let step = &self.document.steps[visit.step];
-        let site = Site { operation, step, timing, origin, filter: visit.filter, certain, visit: number };
+        let Visit { filter, transaction, .. } = visit;
+        let site = Site { operation, step, timing, origin, filter, certain, transaction, visit: number };
         let key = (visit.step, std::ptr::from_ref(operation), timing, origin, as_response);
         self.sites.entry(key).or_insert(site).prefer_certain(site);
     }

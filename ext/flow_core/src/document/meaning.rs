@@ -130,6 +130,10 @@ impl Operation {
         self.callback.is_some_and(|callback| callback.starts_with("after_") && callback.ends_with("commit"))
     }
 
+    pub fn runs_after_rollback(&self) -> bool {
+        self.callback.is_some_and(|callback| callback == "after_rollback")
+    }
+
     pub fn is_rescue_from(&self) -> bool {
         self.callback.is_some_and(|callback| callback == "rescue_from")
     }

@@ -4,6 +4,7 @@ pub mod effects;
 mod links;
 mod meaning;
 mod operation;
+pub mod query;
 mod routes;
 pub mod status;
 pub mod trace;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Eval, statuses};
 use crate::Name;
-use crate::program::{Invocation, NamespaceId, Value};
+use crate::program::{Invocation, NamespaceId, Program, Value};
 use crate::syntax::{File, Kind, Node};
 
 #[derive(Debug, Default)]
@@ -26,6 +26,8 @@ const LOAD_HOOKS: &[(&str, &str)] = &[
     ("action_mailer", "ActionMailer::Base"),
     ("active_job", "ActiveJob::Base"),
 ];
+
+const AFTER_COMMIT: &str = "enqueue_after_transaction_commit";
 
 impl Settings {
     /// The version is read from the source because it is a float, which the evaluator does not keep.
@@ -53,6 +55,19 @@ impl Settings {
 
     pub(super) fn text(&self, name: &str) -> Option<Name> {
         self.value(name)?.name()
+    }
+
+    /// Whether Active Job is sure to hand this job to a queue outside the database with no wait for the commit.
+    pub fn enqueues_before_commit(&self, program: &Program, job: Option<NamespaceId>) -> bool {
+        let holder = program.namespace_named("ActiveJob::Base");
+        let of_class = holder.and_then(|base| program.shared_value(job.unwrap_or(base), base, AFTER_COMMIT.into()));
+        let waits = match of_class.or(self.value(AFTER_COMMIT)) {
+            Some(value) => value.truth() != Some(false) && value.name().is_none_or(|name| name != "never"),
+            // The defaults of 7.2 leave it to the adapter, and most adapters wait. Those of 8.0 and 8.1 do not wait.
+            None => self.defaults.is_some_and(|defaults| defaults == (7, 2) || defaults >= (8, 2)),
+        };
+        let in_database = ["delayed_job", "good_job", "que", "queue_classic"];
+        !waits && !self.text("queue_adapter").is_some_and(|adapter| in_database.contains(&adapter.as_str()))
     }
 
     pub(super) fn commits_in_order(&self) -> bool {
@@ -123,6 +138,13 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
             let known =
                 pairs.iter().filter_map(|(class, status)| Some((class.name()?, statuses::code_of(&status.name()?)?)));
             eval.macros.settings.rescue_responses.extend(known);
+        }
+        ("Sidekiq", "transactional_push!") => set(eval, "transactional_push", Value::Bool(true)),
+        (_, name)
+            if name.strip_suffix('=') == Some(AFTER_COMMIT)
+                && let Value::Module(side) = call.receiver =>
+        {
+            eval.program[side.namespace].variables.insert(AFTER_COMMIT.into(), call.arg(0));
         }
         (_, name) if name.ends_with('=') && (path.contains("config") || path.starts_with("ActiveRecord")) => {
             set(eval, name.trim_end_matches('='), call.arg(0));

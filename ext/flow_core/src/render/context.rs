@@ -18,6 +18,22 @@ fn characters(tokens: usize) -> usize {
     tokens.saturating_mul(7) / 2
 }
 
+/// The first lines of any answer that fit in `budget` tokens, and a note of how many do not.
+pub fn within_budget(text: &str, budget: usize) -> String {
+    let (limit, total) = (characters(budget), text.lines().count());
+    if width(text) <= limit {
+        return text.to_owned();
+    }
+    let note = |lines: usize| format!("Dropped: {}. Raise the budget, or ask for less.\n", count(lines, "line"));
+    let mut used = width(&note(total));
+    let fits = |line: &&str| {
+        used += width(line);
+        used <= limit
+    };
+    let kept: Vec<_> = text.split_inclusive('\n').take_while(fits).collect();
+    clip(&(kept.concat() + &note(total - kept.len())), limit)
+}
+
 pub fn render(document: &Document, options: &Options) -> String {
     let graph = Graph::new(document, options.detail);
     let limit = characters(options.budget);

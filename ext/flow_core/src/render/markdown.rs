@@ -56,15 +56,19 @@ fn add_summary(graph: &Graph, out: &mut String) {
         for line in lay_out(&section.nodes, 200) {
             let place =
                 line.place.map(|place| format!(" ({})", place.text(&place.file, &mut None))).unwrap_or_default();
-            let text = escape(&(line.text() + &place));
             guesses |= line.has_guess();
-            // A list item's first sign, even after digits, could start a heading, a quote or another list.
-            let (digits, rest) = text.split_at(text.find(|sign: char| !sign.is_ascii_digit()).unwrap_or(0));
-            let starts_block = rest.starts_with(['#', '-', '+', '>', '=', '[', '.', ')']);
-            let _ = writeln!(out, "  - {digits}{}{rest}", if starts_block { "\\" } else { "" });
+            let _ = writeln!(out, "  {}", list_item(&(line.text() + &place)));
         }
     }
     out.extend(guesses.then(|| format!("\n{}\n", escape(GUESS_NOTE))));
+}
+
+pub fn list_item(text: &str) -> String {
+    let text = escape(text);
+    // A list item's first sign, even after digits, could start a heading, a quote or another list.
+    let (digits, rest) = text.split_at(text.find(|sign: char| !sign.is_ascii_digit()).unwrap_or(0));
+    let starts_block = rest.starts_with(['#', '-', '+', '>', '=', '[', '.', ')']);
+    format!("- {digits}{}{rest}", if starts_block { "\\" } else { "" })
 }
 
 struct Table<'a> {

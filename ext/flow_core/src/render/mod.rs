@@ -9,6 +9,7 @@ mod markdown;
 mod mermaid;
 mod options;
 mod outline;
+mod reports;
 mod routes;
 mod text;
 mod trace;
@@ -16,7 +17,9 @@ mod tree;
 
 use std::collections::BTreeSet;
 
+pub use context::within_budget;
 pub use options::{DEFAULT_BUDGET, Detail, Format, Options};
+pub use reports::{audit, diff, index, reach, warnings};
 pub use routes::routes;
 pub use trace::{TraceFormat, trace};
 
@@ -34,8 +37,8 @@ pub fn render(document: &Document, format: Format, options: &Options) -> String 
     }
 }
 
-fn json(document: &Document) -> String {
-    text::safe_json(serde_json::to_string_pretty(document).expect("a document has only string keys")) + "\n"
+fn json(answer: &impl serde::Serialize) -> String {
+    text::safe_json(serde_json::to_string_pretty(answer).expect("a document has only string keys")) + "\n"
 }
 
 /// The files whose text `Options::sources` can hold, relative to the app's root.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::graph::Graph;
 use super::lines::{Style, head};
 use super::outline::{Builder, Node, Outline, Place, Section, View};
-use super::text::{one_line, safe_json, some_of, title};
+use super::text::{html_text, one_line, safe_json, some_of, title};
 use super::{Detail, Options};
 use crate::Name;
 use crate::document::{Document, Operation};
@@ -53,7 +53,7 @@ pub fn render(document: &Document, options: &Options) -> String {
     });
     format!(
         include_str!("page.html"),
-        title = one_line(&title(document)).replace('&', "&amp;").replace('<', "&lt;"),
+        title = html_text(&title(document)),
         style = include_str!("page.css"),
         // Without a `<`, no text can end the element that holds it.
         data = safe_json(data.to_string()).replace('<', "\\u003c"),

@@ -1,0 +1,225 @@
+//! The answers to questions about a whole app: who reaches something, what a change did, and what looks wrong.
+
+use serde::Serialize;
+
+use super::effects::Timing;
+use super::{Diagnostic, EffectKind, Operation, Route, Step};
+use crate::Name;
+
+/// A routed action or a job.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Endpoint {
+    /// Such as `OrdersController#create` or `ShipJob#perform`.
+    pub entry_point: Name,
+    /// Empty for a job.
+    pub routes: Vec<Route>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+pub struct Position {
+    pub file_path: Option<Name>,
+    pub line: Option<u32>,
+}
+
+impl Position {
+    pub fn of(step: &Step, operation: &Operation) -> Self {
+        Self { file_path: operation.file_path.or(step.file_path), line: operation.line }
+    }
+}
+
+/// One step of a path, at the line that leads on.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Hop {
+    pub step: Name,
+    #[serde(flatten)]
+    pub position: Position,
+    /// The next step runs later, from a queue.
+    #[serde(skip_serializing_if = "super::is_false")]
+    pub enqueues: bool,
+    /// The link to the next step is inferred, or one of several.
+    #[serde(skip_serializing_if = "super::is_false")]
+    pub uncertain: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Reach {
+    /// As it was understood.
+    pub target: String,
+    /// Routes in the table's order, then jobs.
+    pub entries: Vec<Reacher>,
+    /// Calls by the target's name that were not followed, and so may be more ways to it.
+    pub not_followed: Vec<Position>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Reacher {
+    #[serde(flatten)]
+    pub endpoint: Endpoint,
+    pub certain: bool,
+    pub crosses_enqueue: bool,
+    /// For a table, each kind of write to it that any path from here makes, such as `insert orders`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub writes: Vec<Name>,
+    pub path: Vec<Hop>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Audit {
+    /// How many actions and jobs were looked at.
+    pub searched: usize,
+    pub findings: Vec<Finding>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rule {
+    MissingFilter,
+    IoInTransaction,
+    EnqueueInTransaction,
+    WriteInGet,
+    MissingAction,
+}
+
+/// One place that breaks a rule.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub rule: Rule,
+    /// The effect, the filter that is lacking, or the controller that lacks an action.
+    pub subject: Name,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effect: Option<EffectKind>,
+    #[serde(flatten)]
+    pub position: Position,
+    /// Where the transaction of `path` is opened.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub transaction: Option<Hop>,
+    /// The declaration that skips a required filter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skipped_by: Option<Name>,
+    /// From the first of `endpoints`, which has the shortest.
+    pub path: Vec<Hop>,
+    pub endpoints: Vec<Endpoint>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Diff {
+    pub revision: String,
+    /// Each change once, under all the endpoints that have it.
+    pub groups: Vec<ChangeGroup>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ChangeGroup {
+    pub endpoints: Vec<Endpoint>,
+    pub changes: Vec<PlacedChange>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PlacedChange {
+    #[serde(flatten)]
+    pub change: Change,
+    /// For the first of the endpoints. Of something that is gone, where it was in the revision.
+    #[serde(flatten)]
+    pub position: Position,
+}
+
+/// An effect, named so that the name does not depend on how its receiver is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+pub struct EffectName {
+    pub kind: EffectKind,
+    pub name: Name,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(tag = "change", rename_all = "snake_case")]
+pub enum Change {
+    RouteAdded {
+        route: Route,
+        constraints: Vec<Name>,
+        does: Option<Outline>,
+    },
+    RouteRemoved {
+        route: Route,
+        constraints: Vec<Name>,
+    },
+    RouteRetargeted {
+        route: Route,
+        from: Name,
+    },
+    RouteConstrained {
+        route: Route,
+        from: Vec<Name>,
+        to: Vec<Name>,
+    },
+    JobAdded {
+        does: Outline,
+    },
+    JobRemoved,
+    GateGained {
+        gate: Name,
+        condition: Option<Name>,
+        halts: Vec<u16>,
+    },
+    GateLost {
+        gate: Name,
+        halts: Vec<u16>,
+    },
+    GateCondition {
+        gate: Name,
+        from: Option<Name>,
+        to: Option<Name>,
+    },
+    GatesReordered {
+        from: Vec<Name>,
+        to: Vec<Name>,
+    },
+    EffectGained {
+        effect: EffectName,
+        timings: Vec<Timing>,
+        certain: bool,
+    },
+    EffectLost {
+        effect: EffectName,
+        certain: bool,
+    },
+    Retimed {
+        effect: EffectName,
+        from: Vec<Timing>,
+        to: Vec<Timing>,
+        certain: bool,
+    },
+    /// These now run inside a transaction that the app's own code opens.
+    TransactionGained {
+        effects: Vec<EffectName>,
+    },
+    TransactionLost {
+        effects: Vec<EffectName>,
+    },
+    Reordered {
+        effect: EffectName,
+        now_before: Vec<EffectName>,
+    },
+    /// Besides those of gates that were gained or lost.
+    Statuses {
+        gained: Vec<u16>,
+        lost: Vec<u16>,
+    },
+    PermittedParams {
+        gained: Vec<Name>,
+        lost: Vec<Name>,
+    },
+}
+
+/// What a new endpoint does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Outline {
+    pub gates: Vec<Name>,
+    /// Those of the action and its controller's own filters.
+    pub effects: Vec<EffectName>,
+    /// Those among `effects` that rest on a guess.
+    pub uncertain: Vec<EffectName>,
+    pub statuses: Vec<u16>,
+}

@@ -1,0 +1,59 @@
+//! How two behaviours of one endpoint differ.
+
+use super::behaviour::Behaviour;
+use super::gates;
+use crate::document::EffectKind;
+use crate::document::query::{Change, EffectName, PlacedChange, Position};
+
+pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str) -> bool) -> Vec<PlacedChange> {
+    let mut changes = gates::compare(&old.gates, &new.gates, is_renamed);
+    let halts = |placed: &PlacedChange| match &placed.change {
+        Change::GateGained { halts, .. } | Change::GateLost { halts, .. } => halts.clone(),
+        _ => vec![],
+    };
+    let of_gates: Vec<u16> = changes.iter().flat_map(halts).collect();
+    let statuses = |of: &Behaviour| of.statuses.iter().copied().filter(|it| !of_gates.contains(it)).collect::<Vec<_>>();
+    let mut tell = |position: Position, change| changes.push(PlacedChange { change, position });
+    for (&effect, was) in old.effects.iter().filter(|(effect, _)| !new.effects.contains_key(*effect)) {
+        tell(was.position, Change::EffectLost { effect, certain: was.certain });
+    }
+    let mut steady = vec![];
+    for (&effect, now) in &new.effects {
+        let (timings, certain) = (now.timings.clone(), now.certain);
+        match old.effects.get(&effect) {
+            None => tell(now.position, Change::EffectGained { effect, timings, certain }),
+            // A write's timing only tells `save` from `update_all`. What matters of it is told below.
+            Some(was) if was.timings != timings && effect.kind != EffectKind::Write => {
+                let (from, certain) = (was.timings.clone(), certain && was.certain);
+                tell(now.position, Change::Retimed { effect, from, to: timings, certain });
+            }
+            Some(_) => steady.push(effect),
+        }
+    }
+    steady.sort_unstable();
+    let only_in = |has: &Behaviour, lacks: &Behaviour| -> Vec<EffectName> {
+        steady.iter().copied().filter(|it| has.atomic.contains(it) && !lacks.atomic.contains(it)).collect()
+    };
+    let (wrapped, unwrapped) = (only_in(new, old), only_in(old, new));
+    if let Some(first) = wrapped.first() {
+        tell(new.effects[first].position, Change::TransactionGained { effects: wrapped });
+    }
+    if let Some(first) = unwrapped.first() {
+        tell(new.effects[first].position, Change::TransactionLost { effects: unwrapped });
+    }
+    for (effect, now_before) in new.order.moved_since(&old.order, |it| steady.binary_search(it).is_ok()) {
+        tell(new.effects[&effect].position, Change::Reordered { effect, now_before });
+    }
+    if let Some((gained, lost)) = gained_and_lost(&statuses(old), &statuses(new)) {
+        tell(Position::default(), Change::Statuses { gained, lost });
+    }
+    if let Some((gained, lost)) = gained_and_lost(&old.permitted_params, &new.permitted_params) {
+        tell(Position::default(), Change::PermittedParams { gained, lost });
+    }
+    changes
+}
+
+fn gained_and_lost<T: Copy + PartialEq>(old: &[T], new: &[T]) -> Option<(Vec<T>, Vec<T>)> {
+    let only_in = |has: &[T], lacks: &[T]| has.iter().copied().filter(|it| !lacks.contains(it)).collect();
+    (old != new).then(|| (only_in(new, old), only_in(old, new)))
+}

@@ -1,0 +1,11 @@
+//! Questions about a whole app, answered from the flow of every route and job. Call them inside a pool of workers.
+
+mod audit;
+mod diff;
+mod reach;
+mod survey;
+mod target;
+
+pub use audit::audit;
+pub use diff::diff;
+pub use reach::reach;

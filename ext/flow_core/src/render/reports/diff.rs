@@ -1,0 +1,110 @@
+//! A change of behaviour in words, under the endpoints that have it.
+
+use super::{Item, Page, endpoint_text, entry_points, placed, some_of, write};
+use crate::Name;
+use crate::document::effects::Timing;
+use crate::document::query::{Change, ChangeGroup, Diff, EffectName, Outline, PlacedChange};
+use crate::document::{EffectKind, Route};
+use crate::render::Format;
+use crate::render::text::{count, effect_text, join, marked};
+
+pub fn diff(report: &Diff, format: Format) -> String {
+    write(report, format, || {
+        let title = match report.groups.iter().map(|group| group.changes.len()).sum() {
+            0 => format!("No change in routes, gates, effects or statuses since {}", report.revision),
+            changes => format!("{} of behaviour since {}", count(changes, "change"), report.revision),
+        };
+        Page { title, sections: report.groups.iter().map(group).collect(), notes: vec![] }
+    })
+}
+
+fn group(ChangeGroup { endpoints, changes }: &ChangeGroup) -> Item {
+    let text = match &endpoints[..] {
+        [only] => endpoint_text(only),
+        several => format!("{}: {}", count(several.len(), "endpoint"), entry_points(several)),
+    };
+    let mut outlined = false;
+    let item = |PlacedChange { change, position }: &PlacedChange| {
+        let does = match change {
+            Change::RouteAdded { does: Some(does), .. } | Change::JobAdded { does } => Some(does),
+            _ => None,
+        };
+        // PATCH and PUT lead to one action.
+        let lines = does.filter(|_| !std::mem::replace(&mut outlined, true)).map(outline).unwrap_or_default();
+        Item::new(placed(&change_text(change), *position), lines)
+    };
+    Item { text, children: changes.iter().map(item).collect() }
+}
+
+fn outline(Outline { gates, effects, uncertain, statuses }: &Outline) -> Vec<String> {
+    let gates = if gates.is_empty() && !statuses.is_empty() { "none".into() } else { join(gates, ", ") };
+    let effects = join(effects.iter().map(|it| marked(&effect(it), uncertain.contains(it))), ", ");
+    let lines = [("gates", gates), ("effects", effects), ("answers", join(statuses, ", "))];
+    lines.into_iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| format!("{label}: {text}")).collect()
+}
+
+fn change_text(change: &Change) -> String {
+    let when = |condition: &Option<Name>| condition.map_or("always", Name::as_str);
+    let needs = |constraints: &[Name]| if constraints.is_empty() { "nothing".into() } else { join(constraints, ", ") };
+    let halting =
+        |halts: &[u16]| if halts.is_empty() { String::new() } else { format!(", halts {}", join(halts, " or ")) };
+    match change {
+        Change::RouteAdded { route, constraints, .. } => format!("route added: {}", route_text(route, constraints)),
+        Change::RouteRemoved { route, constraints } => format!("route removed: {}", route_text(route, constraints)),
+        Change::RouteRetargeted { route, from } => format!("{} used to lead to {from}", route_text(route, &[])),
+        Change::RouteConstrained { route, from, to } => {
+            format!("{} now requires {}; was {}", route_text(route, &[]), needs(to), needs(from))
+        }
+        Change::JobAdded { .. } => "job added".into(),
+        Change::JobRemoved => "job removed".into(),
+        Change::GateGained { gate, condition, halts } => {
+            format!("gate gained: {}{}", join([gate].into_iter().chain(condition), " "), halting(halts))
+        }
+        Change::GateLost { gate, halts } => format!("gate lost: {gate}{}", halting(halts)),
+        Change::GateCondition { gate, from, to } => format!("gate {gate} now runs {}; was {}", when(to), when(from)),
+        Change::GatesReordered { from, to } => format!("gates reordered: {}; was {}", join(to, ", "), join(from, ", ")),
+        Change::EffectGained { effect: it, timings, certain } => {
+            let is_plain = timings == &[Timing::Inline] || it.kind == EffectKind::Write;
+            let timing = if is_plain { String::new() } else { format!(", {}", timing_text(timings)) };
+            format!("new: {}{timing}", marked(&effect(it), !certain))
+        }
+        Change::EffectLost { effect: it, certain } => format!("gone: {}", marked(&effect(it), !certain)),
+        Change::Retimed { effect: it, from, to, certain } => {
+            format!("{} now runs {}; was {}", marked(&effect(it), !certain), timing_text(to), timing_text(from))
+        }
+        Change::TransactionGained { effects } => {
+            format!("now in a transaction block: {}", some_of(effects.iter().map(effect)))
+        }
+        Change::TransactionLost { effects } => {
+            format!("no longer in a transaction block: {}", some_of(effects.iter().map(effect)))
+        }
+        Change::Reordered { effect: it, now_before } => {
+            format!("{} now comes before {}", effect(it), some_of(now_before.iter().map(effect)))
+        }
+        Change::Statuses { gained, lost } => now_and_no_longer("answers", gained, lost),
+        Change::PermittedParams { gained, lost } => now_and_no_longer("permits", gained, lost),
+    }
+}
+
+fn route_text(Route { verb, path }: &Route, constraints: &[Name]) -> String {
+    format!("{verb} {path}{}", join(constraints.iter().map(|constraint| format!(", {constraint}")), ""))
+}
+
+fn effect(effect: &EffectName) -> String {
+    effect_text(effect.kind, &effect.name)
+}
+
+fn timing_text(timings: &[Timing]) -> String {
+    let word = |timing: &Timing| match timing {
+        Timing::Inline => "outside a transaction",
+        Timing::Transaction => "in a transaction",
+        Timing::AfterCommit => "after the commit",
+        Timing::Deferred => "after an enqueue",
+    };
+    join(timings.iter().map(word), " or ")
+}
+
+fn now_and_no_longer<T: std::fmt::Display>(verb: &str, gained: &[T], lost: &[T]) -> String {
+    let parts = [("now", gained), ("no longer", lost)].into_iter().filter(|(_, items)| !items.is_empty());
+    join(parts.map(|(word, items)| format!("{word} {verb} {}", join(items, ", "))), "; ")
+}

@@ -1,0 +1,109 @@
+//! The answers about a whole app. Each is built as one nested list, which is then written as text or Markdown.
+
+mod audit;
+mod diff;
+mod index;
+mod reach;
+
+pub use audit::audit;
+pub use diff::diff;
+pub use index::index;
+pub use reach::reach;
+
+use super::markdown::{escape, list_item};
+use super::text::{self, GUESS_NOTE, marked, one_line};
+use super::{Format, json};
+use crate::document::Diagnostic;
+use crate::document::query::{Endpoint, Hop, Position};
+
+/// How many of a long list are named. JSON has them all.
+const MOST_NAMED: usize = 6;
+
+struct Item {
+    text: String,
+    children: Vec<Item>,
+}
+
+impl Item {
+    fn new(text: impl Into<String>, children: impl IntoIterator<Item = String>) -> Self {
+        Self { text: text.into(), children: children.into_iter().map(|text| Self::new(text, Vec::new())).collect() }
+    }
+
+    fn has_guess(&self) -> bool {
+        self.text.contains(" ~") || self.children.iter().any(Self::has_guess)
+    }
+
+    fn write(&self, depth: usize, markdown: bool, out: &mut String) {
+        let line = match (markdown, depth) {
+            (true, 0) => format!("\n### {}\n", escape(&self.text)),
+            (true, _) => "  ".repeat(depth - 1) + &list_item(&self.text),
+            (false, 0) => format!("\n{}", one_line(&self.text)),
+            (false, _) => "  ".repeat(depth) + &one_line(&self.text),
+        };
+        out.push_str(&(line + "\n"));
+        self.children.iter().for_each(|child| child.write(depth + 1, markdown, out));
+    }
+}
+
+struct Page {
+    title: String,
+    sections: Vec<Item>,
+    notes: Vec<String>,
+}
+
+/// A format that has no form of its own for a report gives text.
+fn write(report: &impl serde::Serialize, format: Format, page: impl FnOnce() -> Page) -> String {
+    if format == Format::Json {
+        return json(report);
+    }
+    let (Page { title, sections, mut notes }, markdown) = (page(), format == Format::Markdown);
+    let plain = if markdown { escape } else { one_line };
+    let mut out = format!("{}{}\n", if markdown { "## " } else { "" }, plain(&title));
+    sections.iter().for_each(|section| section.write(0, markdown, &mut out));
+    notes.extend(sections.iter().any(Item::has_guess).then(|| GUESS_NOTE.to_owned()));
+    out.extend(notes.iter().map(|note| format!("\n{}\n", plain(note))));
+    out
+}
+
+/// A line for each of the first `most` diagnostics, for a reader who does not see standard error.
+pub fn warnings(diagnostics: &[Diagnostic], most: usize) -> String {
+    let text = |&Diagnostic { ref message, file_path, line, .. }| placed(message, Position { file_path, line });
+    text::some_of(diagnostics.iter().map(text), most)
+        .iter()
+        .map(|text| format!("Warning: {}\n", one_line(text)))
+        .collect()
+}
+
+/// `POST /orders → OrdersController#create`.
+fn endpoint_text(Endpoint { entry_point, routes }: &Endpoint) -> String {
+    match routes.first() {
+        Some(route) => format!("{} {} → {entry_point}", route.verb, route.path),
+        None => entry_point.to_string(),
+    }
+}
+
+/// `a, b, 7 more`.
+fn some_of(texts: impl Iterator<Item = String>) -> String {
+    text::some_of(texts, MOST_NAMED).join(", ")
+}
+
+fn entry_points(endpoints: &[Endpoint]) -> String {
+    some_of(endpoints.iter().map(|endpoint| endpoint.entry_point.to_string()))
+}
+
+fn position_text(Position { file_path, line }: Position) -> Option<String> {
+    Some(format!("{}{}", file_path?, line.map(|line| format!(":{line}")).unwrap_or_default()))
+}
+
+fn placed(text: &str, position: Position) -> String {
+    position_text(position).map_or_else(|| text.to_owned(), |place| format!("{text} ({place})"))
+}
+
+/// A line for each step.
+fn path_lines(path: &[Hop]) -> impl Iterator<Item = String> {
+    let callers = [None].into_iter().chain(path.iter().map(Some));
+    path.iter().zip(callers).map(|(hop, caller)| {
+        let arrow = caller.map_or("", |caller| if caller.enqueues { "→ enqueues " } else { "→ " });
+        placed(&format!("{arrow}{}", marked(&hop.step, caller.is_some_and(|caller| caller.uncertain))), hop.position)
+    })
+}

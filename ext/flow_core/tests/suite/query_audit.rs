@@ -1,0 +1,97 @@
+//! What the audit reports, and what it must leave alone.
+
+use flow_core::workers::Interrupt;
+
+use crate::queries::store;
+
+const ENQUEUE: (&str, &str) = ("ShipJob.perform_later(order)", "Order.transaction { ShipJob.perform_later(order) }");
+const DEFAULTS: &str = "config.load_defaults 7.1";
+
+/// Each finding as its rule, its subject and the actions that have it.
+fn audit(edits: &[(&str, &str)], filters: &[&str]) -> String {
+    let filters: Vec<_> = filters.iter().map(|&name| name.to_owned()).collect();
+    let findings = match store(edits).audit(&filters, &Interrupt::default()) {
+        Ok(audit) => audit.findings,
+        Err(refusal) => return refusal.to_string(),
+    };
+    let texts = findings.iter().map(|it| {
+        let actions = it.endpoints.iter().map(|endpoint| endpoint.entry_point.replace("OrdersController", " "));
+        format!("{:?} {}{}", it.rule, it.subject, actions.collect::<String>())
+    });
+    texts.collect::<Vec<_>>().join("; ")
+}
+
+#[test]
+fn io_counts_until_the_transaction_ends() {
+    let with = |callback: &str| audit(&[("def unused; end", &format!("{callback} {{ File.write('a', 'b') }}"))], &[]);
+    assert_eq!(audit(&[], &[]), "");
+    assert_eq!(with("after_create"), "IoInTransaction file File.write #create");
+    assert_eq!(with("after_commit"), "");
+    assert_eq!(with("after_rollback"), "");
+}
+
+#[test]
+fn a_guess_proves_nothing() {
+    let io = ("def unused;", "def unused; File.write('a', 'b');");
+    let through =
+        |receiver: &str| audit(&[io, ("Receipt.create!", &format!("Order.transaction {{ {receiver}.unused }}"))], &[]);
+    assert_eq!(through("order"), "IoInTransaction file File.write #create");
+    assert_eq!(through("@thing"), "");
+}
+
+#[test]
+fn an_enqueue_counts_unless_it_waits_for_the_commit() {
+    let found = "EnqueueInTransaction ShipJob #create";
+    for (settings, expected) in [
+        (DEFAULTS, found),
+        ("config.load_defaults 7.2", ""),
+        ("config.load_defaults 8.0", found),
+        ("config.load_defaults 8.2", ""),
+        ("config.active_job.enqueue_after_transaction_commit = :always", ""),
+        ("config.load_defaults 7.2\n config.active_job.enqueue_after_transaction_commit = :never", found),
+        ("ActiveSupport.on_load(:active_job) { self.enqueue_after_transaction_commit = true }", ""),
+        ("config.active_job.queue_adapter = :good_job", ""),
+    ] {
+        assert_eq!(audit(&[ENQUEUE, (DEFAULTS, settings)], &[]), expected, "{settings}");
+    }
+    assert_eq!(
+        audit(&[ENQUEUE, ("  def perform", "self.enqueue_after_transaction_commit = true\n def perform")], &[]),
+        ""
+    );
+
+    let sidekiq = [ENQUEUE, ("perform_later", "perform_async"), (" < ActiveJob::Base", "\n include Sidekiq::Job")];
+    assert_eq!(audit(&[&sidekiq[..], &[(DEFAULTS, "config.load_defaults 8.2")]].concat(), &[]), found);
+    assert_eq!(audit(&[&sidekiq[..], &[(DEFAULTS, "Sidekiq.transactional_push!")]].concat(), &[]), "");
+}
+
+#[test]
+fn a_get_counts_for_its_own_writes() {
+    let writes = ("head :ok", "Order.first.cancel");
+    let filter_writes = ("def authorize", "def authorize\n Order.first.cancel");
+    assert_eq!(audit(&[writes], &[]), "WriteInGet update orders #show");
+    assert_eq!(audit(&[filter_writes], &[]), "");
+    assert_eq!(audit(&[writes, filter_writes], &[]), "");
+    assert_eq!(audit(&[writes, ("  resources", "post 'x', to: 'orders#show'\n resources")], &[]), "");
+    assert_eq!(audit(&[("head :ok", "ShipJob.perform_later(Order.first)")], &[]), "");
+    let assigns =
+        [("head :ok", "Order.first.receipt_ids = [1]"), ("def unused; end", "has_and_belongs_to_many :receipts")];
+    assert_eq!(audit(&assigns, &[]), "");
+}
+
+#[test]
+fn a_route_needs_an_action() {
+    let routed = (":show, ", ":show, :index, ");
+    assert_eq!(audit(&[routed], &[]), "MissingAction OrdersController #index");
+    assert_eq!(audit(&[routed, ("private", "private\n def action_missing(name) = head(:ok)")], &[]), "");
+    assert_eq!(audit(&[routed, ("ActionController::API", "Admin::GemController")], &[]), "");
+}
+
+#[test]
+fn a_required_filter() {
+    let skipped = [("  def show", "skip_before_action :authorize, only: :show\n def show")];
+    assert_eq!(audit(&skipped, &["authenticate"]), "");
+    assert_eq!(audit(&skipped, &[":authorize"]), "MissingFilter authorize #show");
+    let limited = [("before_action :authorize", "before_action :authorize, only: :show")];
+    assert_eq!(audit(&limited, &["authorize"]), "MissingFilter authorize #create #destroy");
+    assert!(audit(&[], &["authorise"]).contains("Did you mean authorize"));
+}

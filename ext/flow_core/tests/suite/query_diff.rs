@@ -1,0 +1,125 @@
+//! Two versions of an app in, the changes of behaviour out.
+
+use flow_core::render::{self, Format};
+use flow_core::workers::Interrupt;
+
+use crate::queries::store;
+
+type Edits<'a> = &'a [(&'a str, &'a str)];
+
+const CREATE: &str = "POST /orders → OrdersController#create";
+const ALL: &str = "3 endpoints: OrdersController#create, OrdersController#show, OrdersController#destroy";
+const GATES: &str = "before_action :authenticate\n  before_action :authorize";
+const WRITES: &str = "order = Order.create!\n    Receipt.create!";
+
+/// The report's lines, without its title and places.
+#[track_caller]
+fn check(old: Edits, new: Edits, expected: &[&str]) {
+    let diff = store(new).diff_from(&store(old), "main", &Interrupt::default()).unwrap();
+    let text = render::diff(&diff, Format::Tree);
+    let lines = text.lines().skip(1).filter(|line| !line.is_empty());
+    assert_eq!(lines.filter_map(|line| line.trim().split(" (").next()).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn moving_renaming_and_extracting_are_no_change() {
+    check(&[], &[("  def show", "\n\n  # Shows it.\n  def show")], &[]);
+    check(&[], &[("authenticate", "require_user")], &[]);
+    check(&[], &[("Receipt.create!", "receipt"), ("private", "private\n def receipt = Receipt.create!")], &[]);
+    let extracted = [
+        (":authorize", ":admins_only"),
+        ("def authorize", "def admins_only"),
+        ("head :forbidden", "deny"),
+        ("private", "private\ndef deny = head(:forbidden)"),
+    ];
+    check(&[], &extracted, &[]);
+    let conditional = |name| format!("before_action :authorize, if: :{name}\n def {name} = params[:x]\n");
+    check(
+        &[("before_action :authorize", &conditional("a?"))],
+        &[("before_action :authorize", &conditional("b?"))],
+        &[],
+    );
+    let posting = |name| format!("{name} = Net::HTTP.new('a'); {name}.post('/', '')");
+    check(&[("head :ok", &posting("http"))], &[("head :ok", &posting("client"))], &[]);
+}
+
+#[test]
+fn swapped_branches_are_no_change_of_order() {
+    let old = [("Receipt.create!", "if params[:a] then Receipt.create! else Receipt.delete_all end")];
+    check(&old, &[("Receipt.create!", "if !params[:a] then Receipt.delete_all else Receipt.create! end")], &[]);
+    let old = [("head :ok", "return Receipt.create! if params[:a]\n Receipt.delete_all")];
+    check(&old, &[("head :ok", "return Receipt.delete_all unless params[:a]\n Receipt.create!")], &[]);
+}
+
+#[test]
+fn a_change_of_gates_is_told_once() {
+    check(&[], &[("before_action :authorize", "")], &[ALL, "gate lost: authorize, halts 403"]);
+    let swapped = "gates reordered: authorize, authenticate; was authenticate, authorize";
+    check(&[], &[(GATES, "before_action :authorize, :authenticate")], &[ALL, swapped]);
+    let weakened = "gate authorize now runs unless api?; was always";
+    check(&[], &[("before_action :authorize", "before_action :authorize, unless: :api?")], &[ALL, weakened]);
+    let only_show = [("before_action :authorize", "before_action :authorize, except: :create")];
+    check(&only_show, &[], &[CREATE, "gate gained: authorize, halts 403"]);
+}
+
+#[test]
+fn a_gate_with_a_new_name_and_a_new_test_is_another_gate() {
+    let edits = [
+        (":authorize", ":members_only"),
+        ("def authorize", "def members_only"),
+        ("session[:admin]", "session[:member]"),
+    ];
+    check(&[], &edits, &[ALL, "gate lost: authorize, halts 403", "gate gained: members_only, halts 403"]);
+}
+
+#[test]
+fn effects_transactions_order_and_statuses() {
+    let io = [("Receipt.create!", "File.write('a', 'b')")];
+    check(&[], &io, &[CREATE, "gone: insert receipts", "new: file File.write"]);
+    let inside = [("Receipt.create!", "Order.transaction { File.write('a', 'b') }")];
+    check(&io, &inside, &[CREATE, "file File.write now runs in a transaction; was outside a transaction"]);
+    let atomic = [(WRITES, "order = Order.transaction { Receipt.create!; Order.create! }")];
+    let order = "insert receipts now comes before insert orders";
+    check(&[], &atomic, &[CREATE, "now in a transaction block: insert orders, insert receipts", order]);
+    check(&[], &[("head :created", "head :accepted")], &[CREATE, "now answers 202; no longer answers 201"]);
+    let permits = |keys| format!("Order.create!(params.permit({keys}))");
+    check(
+        &[("Order.create!", &permits(":note"))],
+        &[("Order.create!", &permits(":note, :price"))],
+        &[CREATE, "now permits price"],
+    );
+}
+
+#[test]
+fn a_change_in_a_job_is_the_jobs_alone() {
+    check(&[], &[("Receipt.delete_all", "")], &["ShipJob#perform", "gone: delete receipts"]);
+}
+
+#[test]
+fn routes_come_and_go() {
+    let fewer = [(":show, :create,", ":show,")];
+    check(&[], &fewer, &[CREATE, "route removed: POST /orders"]);
+    let does = [
+        "gates: authenticate, authorize",
+        "effects: enqueue ShipJob, insert orders, insert receipts",
+        "answers: 201, 401, 403",
+    ];
+    check(&fewer, &[], &[&[CREATE, "route added: POST /orders"], &does[..]].concat());
+    let moved = [("  resources", "  get 'x', to: 'orders#show'\n  resources")];
+    let expected = [
+        "GET /x → OrdersController#destroy",
+        "GET /x used to lead to OrdersController#show",
+        "new: update orders",
+        "now answers 204; no longer answers 200",
+    ];
+    check(&moved, &[("  resources", "  get 'x', to: 'orders#destroy'\n  resources")], &expected);
+}
+
+#[test]
+fn source_text_stays_text_in_markdown() {
+    let new = store(&[("before_action :authorize", "before_action :authorize, if: -> { x == '<img>*' }")]);
+    let diff = new.diff_from(&store(&[]), "main", &Interrupt::default()).unwrap();
+    assert!(
+        render::diff(&diff, Format::Markdown).contains(r"- gate authorize now runs if x == '\<img>\*'; was always")
+    );
+}

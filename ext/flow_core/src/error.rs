@@ -4,22 +4,22 @@
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// No app at or above the place given, or several below it.
-    #[error("{0}")]
+    #[error("{}", printable(.0))]
     AppNotFound(String),
     /// Extraction output that is missing or cannot be read.
-    #[error("{0}")]
+    #[error("{}", printable(.0))]
     Extraction(String),
     /// A fault in `.codebase_index_flow.yml`.
-    #[error("{0}")]
+    #[error("{}", printable(.0))]
     Config(String),
     /// An entry point or a target that names nothing.
-    #[error("{0}")]
+    #[error("{}", printable(.0))]
     NotFound(String),
     /// An entry point or a target that names several things.
-    #[error("{0}")]
+    #[error("{}", printable(.0))]
     Ambiguous(String),
     /// Any other argument that cannot be used.
-    #[error("{0}")]
+    #[error("{}", printable(.0))]
     Invalid(String),
     /// The caller asked the work to stop.
     #[error("interrupted")]
@@ -35,4 +35,10 @@ pub(crate) fn choose<T: Copy>(what: &str, given: &str, choices: &[(&str, T)]) ->
         let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
         Error::Invalid(format!("Unknown {what} {given:?}. Use one of: {}.", names.join(", ")))
     })
+}
+
+/// A message repeats what the user typed or pasted, which may hold a terminal's commands.
+fn printable(message: &str) -> String {
+    let spell = |it: char| if it.is_control() && it != '\n' { it.escape_unicode().to_string() } else { it.into() };
+    message.chars().map(spell).collect()
 }

@@ -216,11 +216,14 @@ impl World {
     }
 
     pub(super) fn type_of(&self, value: &Value) -> Type {
-        self.type_within(value, 3)
+        self.type_within(value, 3, 100_000)
     }
 
-    fn type_within(&self, value: &Value, depth: usize) -> Type {
-        let inner = |value: &Value| self.type_within(value, depth - 1);
+    /// A collection's items share its `room`, since one that holds itself has no end of them.
+    fn type_within(&self, value: &Value, depth: usize, room: usize) -> Type {
+        let count = value.item_count();
+        let depth = if count > room { 0 } else { depth };
+        let inner = |value: &Value| self.type_within(value, depth - 1, room / count);
         match value {
             Value::Nil => Atom::Nil.into(),
             Value::Bool(flag) => Atom::Bool(*flag).into(),

@@ -3,6 +3,7 @@
 //! Knows nothing of Rails. A call that the app does not define goes to a `Macros` handler.
 
 mod constants;
+mod contents;
 mod declarations;
 mod evaluator;
 mod hierarchy;

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use parking_lot::RwLock;
-
+use super::contents::Contents;
 use super::model::{ClosureId, NamespaceId, Side};
 use crate::Name;
 
 /// Longer strings and larger collections become unknown, so that no loop can fill the memory.
 const LONGEST_STRING: usize = 1 << 16;
-const LARGEST_COLLECTION: usize = 10_000;
+pub(super) const LARGEST_COLLECTION: usize = 10_000;
 
 pub const WILDCARD: &str = "__name__";
 
@@ -23,9 +22,9 @@ pub enum Value {
     Str(Name),
     Sym(Name),
     Regex(Name),
-    Array(Arc<RwLock<Vec<Value>>>),
+    Array(Arc<Contents<Value>>),
     /// An unknown key stands for a `**splat` that could not be read.
-    Hash(Arc<RwLock<Vec<(Value, Value)>>>),
+    Hash(Arc<Contents<(Value, Value)>>),
     /// A class or a module. With `singleton`, its singleton class.
     Module(Side),
     /// An instance of the class.
@@ -50,14 +49,19 @@ impl Value {
         if text.len() > LONGEST_STRING { Self::Unknown } else { Self::Str(text.into()) }
     }
 
+    pub(super) fn joined(parts: &[&str], separator: &str) -> Self {
+        let length = parts.iter().map(|part| part.len() + separator.len()).sum::<usize>();
+        if length > LONGEST_STRING { Self::Unknown } else { Self::string(&parts.join(separator)) }
+    }
+
     pub fn array(items: impl IntoIterator<Item = Value>) -> Self {
         let items: Vec<_> = items.into_iter().take(LARGEST_COLLECTION + 1).collect();
-        if items.len() > LARGEST_COLLECTION { Self::Unknown } else { Self::Array(Arc::new(RwLock::new(items))) }
+        if items.len() > LARGEST_COLLECTION { Self::Unknown } else { Self::Array(Contents::shared(items)) }
     }
 
     /// A later pair replaces an earlier one with the same key.
     pub fn hash(pairs: impl IntoIterator<Item = (Value, Value)>) -> Self {
-        let hash = Self::Hash(Arc::default());
+        let hash = Self::Hash(Contents::shared(vec![]));
         pairs.into_iter().for_each(|(key, value)| hash.store(key, value));
         hash
     }
@@ -113,6 +117,23 @@ impl Value {
         matches!(self, Self::Hash(_))
     }
 
+    /// Zero for what is not a collection.
+    pub fn item_count(&self) -> usize {
+        match self {
+            Self::Array(items) => items.read().len(),
+            Self::Hash(pairs) => pairs.read().len(),
+            _ => 0,
+        }
+    }
+
+    /// The evaluator's steps for reading all of it. Nothing for a value of ordinary size.
+    pub(super) fn weight(&self) -> usize {
+        match self {
+            Self::Str(text) | Self::Sym(text) | Self::Partial(text) | Self::Regex(text) => text.len() / 64,
+            other => other.item_count() / 16,
+        }
+    }
+
     /// As `Array.wrap` gives them.
     pub fn items(&self) -> Vec<Value> {
         match self {
@@ -158,13 +179,15 @@ impl Value {
         match position {
             Some(position) => pairs[position].1 = value,
             None if pairs.len() < LARGEST_COLLECTION => pairs.push((key, value)),
-            None => {}
+            None => pairs[LARGEST_COLLECTION - 1] = Default::default(),
         }
     }
 
     pub(super) fn replace_items(&self, mut new_items: Vec<Value>) {
         if let Self::Array(items) = self {
-            new_items.truncate(LARGEST_COLLECTION);
+            if new_items.len() > LARGEST_COLLECTION {
+                new_items.splice(LARGEST_COLLECTION - 1.., [Self::Unknown]);
+            }
             *items.write() = new_items;
         }
     }

@@ -198,6 +198,9 @@ pub(super) fn hooks_in(call: &Invocation, object_method: &str) -> Vec<Hook> {
     given.map(|value| Hook::of(&value, object_method)).collect()
 }
 
+/// In one class. Past it, the loop that declares them is ended.
+const MOST_CALLBACKS: usize = 5_000;
+
 /// Records one change to a chain, with the conditions of the macro's options.
 pub(super) fn declare(eval: &mut Eval, call: &Invocation, chain: &str, change: Change, mut callback: Callback) {
     let Some(class) = call.receiver.namespace() else { return };
@@ -208,7 +211,11 @@ pub(super) fn declare(eval: &mut Eval, call: &Invocation, chain: &str, change: C
     callback.declared_by = Some(class);
     let prepends = change == Change::Append && call.option("prepend").is_some_and(|it| it.is_true());
     let change = if prepends { Change::Prepend } else { change };
-    eval.macros.class_mut(class).declarations.push(Declaration { chain: chain.into(), change, callback });
+    let declarations = &mut eval.macros.class_mut(class).declarations;
+    declarations.push(Declaration { chain: chain.into(), change, callback });
+    if declarations.len() > MOST_CALLBACKS {
+        eval.give_up(call.place);
+    }
 }
 
 pub(super) fn kind_named(name: &str) -> Option<FilterKind> {

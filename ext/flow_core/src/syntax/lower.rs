@@ -2,6 +2,7 @@
 
 use ruby_prism::{self as prism, Location, Node as P, NodeList, StatementsNode};
 
+use super::runs::blank_slow_runs;
 use super::tree::{Kind, Node, Nodes, Pair, Quote, Span};
 use crate::Name;
 use crate::document::Diagnostic;
@@ -10,18 +11,31 @@ use crate::document::Diagnostic;
 const MAX_NESTING: u32 = 500;
 
 pub(super) fn parse(path: Name, bytes: &[u8], first_line: u32) -> (Node, Vec<Diagnostic>) {
-    let result = prism::parse(bytes);
+    let (bytes, blanked_at) = blank_slow_runs(bytes);
+    let result = prism::parse(&bytes);
     let mut lowering =
         Lowering { line_starts: result.line_offsets(), first_line, depth: 0, too_deep_at: None, next_call: 0 };
     let root = lowering.node(&result.node());
     let syntax_error = result.errors().next().map(|error| {
-        let message = format!("{}; only what could be parsed is used", String::from_utf8_lossy(error.message()));
-        Diagnostic::new("syntax_error", message).at(path, lowering.line(error.location().start()))
+        let (cause, offset) = match merge_marker(&bytes, lowering.line_starts) {
+            Some(offset) => ("a merge conflict is still open".into(), offset),
+            None => (String::from_utf8_lossy(error.message()), error.location().start()),
+        };
+        let message = format!("{cause}; only what could be parsed is used");
+        Diagnostic::new("syntax_error", message).at(path, lowering.line(offset))
     });
     let too_deep = lowering.too_deep_at.map(|line| {
         Diagnostic::new("limit", format!("code nested more than {MAX_NESTING} deep is left out")).at(path, line)
     });
-    (root, syntax_error.or(too_deep).into_iter().collect())
+    let too_long = blanked_at.map(|offset| {
+        Diagnostic::new("limit", "a very long run of digits or operators is left out").at(path, lowering.line(offset))
+    });
+    (root, too_long.or(syntax_error).or(too_deep).into_iter().collect())
+}
+
+fn merge_marker(bytes: &[u8], line_starts: &[u32]) -> Option<u32> {
+    let is_marker = |start: &u32| bytes.get(*start as usize..).is_some_and(|line| line.starts_with(b"<<<<<<< "));
+    line_starts.iter().copied().find(is_marker)
 }
 
 pub(super) struct Lowering<'a> {

@@ -4,6 +4,7 @@ mod calls;
 mod control;
 mod definitions;
 mod lower;
+mod runs;
 mod tree;
 mod variables;
 mod walk;

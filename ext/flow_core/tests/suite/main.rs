@@ -10,6 +10,8 @@ mod queries;
 mod query_audit;
 mod query_diff;
 mod query_reach;
+mod limits;
+mod properties;
 mod render_formats;
 mod render_markdown;
 mod render_tree;

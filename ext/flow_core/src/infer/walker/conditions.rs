@@ -66,7 +66,12 @@ impl Walker<'_, '_, '_> {
                         |_, value| if value.is_blank() && !classes.is_empty() { classes } else { value.clone() },
                     );
                 }
-                ("include?", Some(list), Some(subject @ Node { kind: Kind::Var(_), .. })) if holds => {
+                // The list is read a second time here, which would double with each condition inside it.
+                ("include?", Some(list), Some(subject @ Node { kind: Kind::Var(_), .. }))
+                    if holds
+                        && !list
+                            .any(|it| matches!(it.kind, Kind::If(_) | Kind::And(_) | Kind::Or(_) | Kind::Case(_))) =>
+                {
                     let members =
                         self.eval(list).without(|atom| !matches!(atom, Atom::List(_) | Atom::Tuple(_))).elements();
                     let is_known = !members.is_blank() && !members.unknown;

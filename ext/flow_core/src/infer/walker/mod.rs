@@ -213,8 +213,10 @@ impl Env {
             return;
         }
         self.variables.retain(|(name, _)| !name.starts_with('@') || other.get(*name).is_some());
-        for (name, value) in other.variables {
-            match self.variables.iter_mut().find(|(known, _)| *known == name) {
+        for (index, (name, value)) in other.variables.into_iter().enumerate() {
+            // Mostly both have it at the same index.
+            let start = if self.variables.get(index).is_some_and(|(known, _)| *known == name) { index } else { 0 };
+            match self.variables[start..].iter_mut().find(|(known, _)| *known == name) {
                 Some((_, known)) if *known == value => {}
                 Some((_, known)) => *known = std::mem::take(known).or(&value),
                 None if name.starts_with('@') => {}

@@ -73,11 +73,19 @@ impl<M: Macros> Evaluator<M> {
     }
 
     fn answer(&mut self, call: &Invocation) -> Option<Value> {
-        M::call(self, call)
+        let given = call.args.iter().map(Value::weight).sum::<usize>() + call.args.len() / 16;
+        if self.spend_if_any(given, call.place).is_err() {
+            return Some(Value::Unknown);
+        }
+        let value = M::call(self, call)
             .or_else(|| self.module_call(call))
             .or_else(|| self.collection_call(call))
             .or_else(|| self.scalar_call(call))
-            .or_else(|| self.object_call(call))
+            .or_else(|| self.object_call(call))?;
+        if matches!(value, Value::Str(_) | Value::Sym(_)) {
+            self.charge(value.weight());
+        }
+        Some(value)
     }
 
     fn invoke_foreign(&mut self, call: &Invocation) -> Value {

@@ -16,7 +16,7 @@ impl<M: Macros> Evaluator<M> {
             }
             _ => return None,
         };
-        self.spend(items.len() / 16, call.place).ok()?;
+        self.spend(cost(call, items.len()), call.place).ok()?;
         let own = if call.receiver.is_hash() { self.hash_call(call) } else { self.array_call(call, items.clone()) };
         own.or_else(|| self.enumerable_call(call, items))
     }
@@ -68,7 +68,7 @@ impl<M: Macros> Evaluator<M> {
             "include?" => return holds(&items, &call.arg(0)).map(Value::Bool),
             "join" => {
                 let parts: Option<Vec<&str>> = items.iter().map(|item| Some(self.text_of(item)?.as_str())).collect();
-                return Some(Value::string(&parts?.join(&call.arg(0).name().unwrap_or_default())));
+                return Some(Value::joined(&parts?, &call.arg(0).name().unwrap_or_default()));
             }
             _ => return None,
         };
@@ -179,6 +179,17 @@ impl<M: Macros> Evaluator<M> {
             _ => Value::Unknown,
         })
     }
+}
+
+/// In steps. Some methods compare every item with every other.
+fn cost(call: &Invocation, items: usize) -> usize {
+    let compares = match call.name.as_str() {
+        "-" | "&" | "|" | "excluding" | "without" | "uniq" | "to_set" | "to_h" | "index_by" | "index_with" => true,
+        "dup" | "clone" | "slice" | "except" | "compact" | "select" | "reject" | "update" => call.receiver.is_hash(),
+        name => name.contains("merge"),
+    };
+    let all = items + call.args.iter().map(Value::item_count).sum::<usize>();
+    items / 16 + if compares { all * all / 256 } else { 0 }
 }
 
 /// None when it cannot be told.

@@ -7,6 +7,9 @@ use crate::Name;
 use crate::program::*;
 use crate::syntax::{self, Call, Def, File, Node};
 
+/// Classes above a class. The cost of a hierarchy grows with the cube of its depth.
+const MAX_SUPERCLASSES: usize = 200;
+
 impl<M: Macros> Evaluator<M> {
     pub(super) fn eval_namespace(&mut self, definition: &syntax::Namespace, line: u32, frame: &mut Frame) -> Outcome {
         let Some((parent, name)) = self.constant_place(&definition.path, frame)? else { return Ok(Value::Unknown) };
@@ -32,7 +35,10 @@ impl<M: Macros> Evaluator<M> {
     }
 
     pub(super) fn inherit(&mut self, class: NamespaceId, superclass: NamespaceId, place: Place) {
-        if self.set_superclass(class, superclass) {
+        if self.program.superclasses(superclass).count() >= MAX_SUPERCLASSES {
+            let message = format!("a class here has over {MAX_SUPERCLASSES} superclasses, so they are left out");
+            self.program.diagnose("limit", message, place);
+        } else if self.set_superclass(class, superclass) {
             self.invoke(&Invocation::new(superclass.into(), "inherited", vec![class.into()], place));
         } else {
             let message =

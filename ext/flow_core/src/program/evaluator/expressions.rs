@@ -2,6 +2,7 @@
 
 use super::{Evaluator, Exit, Macros, Outcome};
 use crate::Name;
+use crate::program::value::LARGEST_COLLECTION;
 use crate::program::{Frame, Place, Value, WILDCARD};
 use crate::syntax::{Case, Jump, Kind, LoopForm, Node, Pair, Quote};
 
@@ -94,7 +95,11 @@ impl<M: Macros> Evaluator<M> {
         let mut values = Vec::with_capacity(nodes.len());
         for node in nodes {
             match &node.kind {
-                Kind::Splat(list) => values.extend(self.eval(list, frame)?.items()),
+                Kind::Splat(list) => {
+                    let list = self.eval(list, frame)?;
+                    self.spend_if_any(list.weight(), Place { file: frame.file, line: node.line })?;
+                    values.extend(list.items());
+                }
                 Kind::Hash(pairs) if !pairs.is_empty() && pairs.iter().all(|pair| pair.key.is_none()) => {
                     values.extend(Some(self.eval(node, frame)?).filter(|keywords| !keywords.pairs().is_empty()));
                 }
@@ -105,12 +110,19 @@ impl<M: Macros> Evaluator<M> {
     }
 
     fn eval_hash(&mut self, pairs: &[Pair], frame: &mut Frame) -> Outcome {
+        if pairs.len() > LARGEST_COLLECTION {
+            return Ok(Value::Unknown);
+        }
         let hash = Value::hash([]);
         for pair in pairs {
             let key = pair.key.as_ref().map(|key| self.eval(key, frame)).transpose()?;
             match (key, self.eval(&pair.value, frame)?) {
                 (Some(key), value) => hash.store(key, value),
                 (None, spread) if spread.is_known() => {
+                    self.spend_if_any(
+                        spread.item_count().pow(2) / 256,
+                        Place { file: frame.file, line: pair.value.line },
+                    )?;
                     spread.pairs().into_iter().for_each(|(key, value)| hash.store(key, value))
                 }
                 (None, _) => hash.store(Value::Unknown, Value::Unknown),
@@ -121,9 +133,11 @@ impl<M: Macros> Evaluator<M> {
 
     fn interpolate(&mut self, quote: Quote, parts: &[Node], frame: &mut Frame) -> Outcome {
         let values = self.eval_list(parts, frame)?;
-        let text: String =
+        let texts: Vec<_> =
             values.iter().map(|value| self.text_of(value).unwrap_or_else(|| value.pattern()).as_str()).collect();
-        Ok(match (quote, Value::string(&text)) {
+        let text = Value::joined(&texts, "");
+        self.charge(text.weight());
+        Ok(match (quote, text) {
             (Quote::String | Quote::Symbol, Value::Str(text)) if text.contains(WILDCARD) => Value::Partial(text),
             (_, Value::Str(text)) if text.contains(WILDCARD) => Value::Unknown,
             (Quote::String, text) => text,
@@ -179,8 +193,9 @@ impl<M: Macros> Evaluator<M> {
         self.run.doubts.extend(lasting);
         if let Some((first, others)) = ends.split_first() {
             let mut merged = first.clone();
-            for (name, value) in others.iter().flatten() {
-                match merged.iter_mut().find(|(known, _)| known == name) {
+            for (index, (name, value)) in others.iter().flatten().enumerate() {
+                // A local from before the branches is at the same index in both.
+                match merged[index.min(before.len())..].iter_mut().find(|(known, _)| known == name) {
                     Some((_, known)) if known.equals(value) == Some(true) || is_same_handle(known, value) => {}
                     Some((_, known)) => *known = Value::Unknown,
                     None => merged.push((*name, Value::Unknown)),

@@ -29,6 +29,8 @@ use crate::workers::Interrupt;
 const MAX_STEPS: u32 = 300_000;
 /// Calls, blocks and loads inside one another.
 const MAX_DEPTH: u32 = 400;
+/// The cost of reaching that depth. A recursion that branches reaches it again and again, and so soon ends.
+const STEPS_FOR_DEPTH: usize = 5_000;
 
 /// Gives meaning to calls that the app does not define.
 pub trait Macros: Sized {
@@ -89,6 +91,8 @@ pub struct Evaluator<M> {
     interrupt: Interrupt,
     autoloads: Autoloads,
     loaded: Vec<bool>,
+    /// Steps spent on each file's calls after every file was loaded.
+    late_steps: FxHashMap<FileId, u32>,
     ancestors: FxHashMap<Side, Arc<[Side]>>,
     run: Run,
     depth: u32,
@@ -136,6 +140,7 @@ impl<M: Macros> Evaluator<M> {
             interrupt,
             autoloads,
             loaded,
+            late_steps: FxHashMap::default(),
             ancestors,
             run: Run::default(),
             depth: 0,
@@ -178,7 +183,7 @@ impl<M: Macros> Evaluator<M> {
             if ready.is_empty() {
                 return;
             }
-            ready.iter().for_each(|call| drop(self.apart(|this| this.invoke(call))));
+            ready.iter().for_each(|call| drop(self.late(call.place.file, |this| this.invoke(call))));
         }
     }
 
@@ -195,10 +200,20 @@ impl<M: Macros> Evaluator<M> {
             def.body.walk(&mut |node| {
                 if is_literal_mixin(node) {
                     let mut frame = self.frame(file, lexical, Value::Unknown);
-                    self.apart(|this| this.enter(node, &mut frame).ok());
+                    self.late(file, |this| this.enter(node, &mut frame).ok());
                 }
             });
         }
+    }
+
+    /// The late calls of one file share a limit, or each of many could use up a whole one.
+    fn late<T>(&mut self, file: FileId, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.apart(|this| {
+            this.run.steps = this.late_steps.get(&file).copied().unwrap_or_default();
+            let result = work(this);
+            this.late_steps.insert(file, this.run.steps);
+            result
+        })
     }
 
     fn apart<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -215,6 +230,7 @@ impl<M: Macros> Evaluator<M> {
     fn enter(&mut self, body: &Node, frame: &mut Frame) -> Outcome {
         if self.depth >= MAX_DEPTH || self.interrupt.is_set() {
             self.run.cut_at.get_or_insert(Place { file: frame.file, line: body.line });
+            self.charge(STEPS_FOR_DEPTH);
             return Err(Exit::Limit);
         }
         let doubts = self.run.doubts.len();
@@ -228,12 +244,27 @@ impl<M: Macros> Evaluator<M> {
 
     /// Counts work against the limit. Past it, definitions are still read but no app method runs.
     fn spend(&mut self, steps: usize, place: Place) -> Result<(), Exit> {
-        self.run.steps = self.run.steps.saturating_add(steps as u32);
+        self.charge(steps);
         if self.run.steps > MAX_STEPS {
             self.run.cut_at.get_or_insert(self.run.origin.unwrap_or(place));
             return Err(Exit::Limit);
         }
         Ok(())
+    }
+
+    /// For work that is done even past the limit if it is too small to cost a step.
+    fn spend_if_any(&mut self, steps: usize, place: Place) -> Result<(), Exit> {
+        if steps == 0 { Ok(()) } else { self.spend(steps, place) }
+    }
+
+    /// Counts work that cannot be refused.
+    fn charge(&mut self, steps: usize) {
+        self.run.steps = self.run.steps.saturating_add(steps.try_into().unwrap_or(u32::MAX));
+    }
+
+    /// Uses up the limit, for a macro handler that has met one of its own.
+    pub fn give_up(&mut self, place: Place) {
+        self.spend(usize::MAX, place).ok();
     }
 
     fn frame(&mut self, file: FileId, lexical: LexicalId, self_value: Value) -> Frame {
@@ -259,7 +290,13 @@ impl<M: Macros> Evaluator<M> {
     }
 
     pub fn ancestors(&mut self, side: Side) -> Arc<[Side]> {
-        self.ancestors.entry(side).or_insert_with(|| self.program.linearize(side).into()).clone()
+        if let Some(known) = self.ancestors.get(&side) {
+            return known.clone();
+        }
+        let ancestors: Arc<[Side]> = self.program.linearize(side).into();
+        self.charge(ancestors.len().pow(2) / 256);
+        self.ancestors.insert(side, ancestors.clone());
+        ancestors
     }
 
     pub fn find_method(&mut self, side: Side, name: Name) -> Option<Entry> {

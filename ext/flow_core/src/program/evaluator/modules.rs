@@ -52,6 +52,9 @@ impl<M: Macros> Evaluator<M> {
         let modules = if how == Mixin::Include { &mut table.includes } else { &mut table.prepends };
         if !modules.contains(&module) {
             modules.push(module);
+            // Each later lookup compares every ancestor with every other.
+            let cost = modules.len().pow(2) / 32;
+            self.charge(cost);
             self.ancestors = Default::default();
         }
     }

@@ -58,6 +58,7 @@ impl<M: Macros> Evaluator<M> {
             };
         }
         if let (Value::Int(count), "times") = (&call.receiver, call.name.as_str()) {
+            self.spend(1, call.place).ok()?;
             return self.collection_call(&Invocation {
                 receiver: Value::array((0..*count).map(Value::Int)),
                 name: "each".into(),
@@ -65,6 +66,7 @@ impl<M: Macros> Evaluator<M> {
             });
         }
         let text = call.receiver.name()?.as_str();
+        self.spend_if_any(call.receiver.weight(), call.place).ok()?;
         let argument = |index| call.arg(index).name().map(Name::as_str);
         let same_kind = |text: &str| {
             if matches!(call.receiver, Value::Sym(_)) { Value::Sym(text.into()) } else { Value::string(text) }
@@ -85,6 +87,7 @@ impl<M: Macros> Evaluator<M> {
             "sub" => Value::string(&text.replacen(argument(0)?, argument(1)?, 1)),
             "gsub" | "tr" if call.name == "gsub" || argument(0)?.len() == 1 => {
                 let (from, to) = (argument(0)?, argument(1).filter(|to| to.len() < 256)?);
+                self.spend_if_any(text.matches(from).count() * to.len() / 64, call.place).ok()?;
                 Value::string(&text.replace(from, to))
             }
             "split" if call.args.is_empty() => Value::array(text.split_whitespace().map(Value::string)),

@@ -91,6 +91,9 @@ pub fn mount(eval: &mut Eval, scope: &Scope, call: &Invocation) {
 
 /// `name` is a path, or the symbol of an action.
 pub fn declare_route(eval: &mut Eval, scope: &Scope, name: &Value, mut options: Options, place: Place) {
+    if eval.macros.mapper.rows.len() > super::table::MAX_ROUTES {
+        return eval.give_up(place);
+    }
     let implied = if scope.level == Level::Resource { Level::Member } else { Level::Nested };
     let level = options.text("on").and_then(|on| Level::named(&on)).unwrap_or(implied);
     let mut scope = scope.at(level).unwrap_or_else(|| scope.clone());

@@ -102,7 +102,7 @@ pub struct Operation {
     pub raises: Vec<Name>,
     /// The method that is called runs this call's block inside a transaction.
     pub yields_in_transaction: bool,
-    /// Exceptions that the method that is called rescues around this call's block.
+    /// Exceptions that the method that is called rescues: around this call's block or, with none, around its step.
     pub rescues: Vec<Name>,
 
     /// Null unless exactly one status is possible.
@@ -120,7 +120,8 @@ pub struct Operation {
     /// Why Rails or Ruby makes this call: `before_save`, `after_commit`, `rescue_from`, `assign` and so on.
     pub callback: Option<Name>,
 
-    /// For a conditional `if`, `unless`, `case`, `respond_to`; for a loop its keyword or method.
+    /// For a conditional `if`, `unless`, `case`, `respond_to`; for a loop its keyword; for a `return` that is
+    /// not one, `next`, `break`, `redo` or `retry`.
     pub kind: Option<Name>,
     /// A conditional's or a loop's test. On a filter or a callback, when it runs: `if vip?`.
     pub condition: Option<Name>,

@@ -67,7 +67,11 @@ impl Paths<'_> {
     }
 
     fn of_step(&mut self, id: Name) -> bool {
-        let Some(node) = self.graph.nodes.get(&id).filter(|node| self.graph.is_own(node)) else { return true };
+        let Some(node) =
+            self.graph.nodes.get(&id).filter(|node| self.graph.is_own(node) || !node.body.statuses.is_empty())
+        else {
+            return true;
+        };
         if let Some(&open) = self.steps.get(&id) {
             return open;
         }
@@ -85,6 +89,7 @@ impl Paths<'_> {
     fn passes(&mut self, operation: &Operation, earlier: Option<&Operation>) -> bool {
         match operation.op_type {
             OperationType::Raise => false,
+            OperationType::Return if operation.kind.is_some() => true,
             OperationType::Return => {
                 self.returned_open = true;
                 false

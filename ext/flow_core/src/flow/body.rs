@@ -101,7 +101,6 @@ impl Body {
     fn read(&mut self, operations: &[Operation], rescued: &Arc<[Name]>, linked: &FxHashMap<Name, Routine>) {
         let mut rescued = rescued.clone();
         for operation in operations {
-            self.note(operation, &rescued, linked);
             let swallowed = operation
                 .handlers
                 .iter()
@@ -110,6 +109,9 @@ impl Body {
             let caught: Vec<Name> = swallowed.chain(&operation.rescues).copied().collect();
             let inner =
                 if caught.is_empty() { rescued.clone() } else { rescued.iter().copied().chain(caught).collect() };
+            let rescues_its_target =
+                operation.nested.is_empty() && operation.filter.is_none() && operation.handlers.is_empty();
+            self.note(operation, if rescues_its_target { &inner } else { &rescued }, linked);
             self.read(&operation.nested, &inner, linked);
             operation.bodies().skip(1).for_each(|body| self.read(body, &rescued, linked));
             // An around filter's block is all that follows it.

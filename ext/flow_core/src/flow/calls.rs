@@ -23,11 +23,17 @@ impl Builder<'_> {
             return self.formats(block, call.line, out);
         }
         let keeps_block = KEEPS_BLOCK.contains(&call.name.as_str());
-        let nested = call
+        let mut nested = call
             .block
             .as_ref()
             .map(|block| self.list(&block.body, if keeps_block { Position::Last } else { Position::Statement }))
             .unwrap_or_default();
+        let mut only_jumps = true;
+        Operation::walk(&nested, &mut |inner| {
+            only_jumps &=
+                inner.kind.is_some() && matches!(inner.op_type, OperationType::Conditional | OperationType::Return)
+        });
+        nested.retain(|_| !only_jumps);
         let target = || call.receiver.as_ref().map(|receiver| receiver.span).filter(|span| span.start < span.end);
         self.implicit(&facts.before, call.line, target, out);
         let stands_alone = position != Position::Inner && facts.kind == CallKind::Plain;
@@ -80,9 +86,9 @@ impl Builder<'_> {
         for Implicit { cause, method, condition, call } in calls {
             self.implicit(&call.before, line, target, out);
             if call.matters() {
-                let target = target().map(|span| self.text(span));
                 let is_block =
                     call.targets.iter().all(|target| matches!(target.code, Code::Closure(_))) && *method == "call";
+                let target = target().filter(|_| !is_block).map(|span| self.text(span));
                 out.push(Operation {
                     target,
                     label: is_block.then(|| "block".into()),
@@ -113,6 +119,8 @@ impl Builder<'_> {
             writes: facts.writes.clone(),
             enqueues: facts.enqueues.clone(),
             raises: facts.raises.clone(),
+            rescues: facts.rescues.clone(),
+            callback: facts.after_commit.then(|| "after_commit".into()),
             status_codes: facts.statuses.codes.clone(),
             ..Operation::default()
         };
@@ -137,7 +145,7 @@ impl Builder<'_> {
             }
             CallKind::Raise => {
                 (operation.op_type, operation.method) = (OperationType::Raise, None);
-                operation.exception = facts.raises.first().copied();
+                operation.exception = facts.raises.first().copied().filter(|_| facts.raises.len() == 1);
                 operation.raises.truncate(if facts.raises.len() > 1 { usize::MAX } else { 0 });
             }
             CallKind::Dispatch | CallKind::Respond if facts.kind == CallKind::Dispatch || is_send => {
@@ -158,6 +166,9 @@ impl Builder<'_> {
             // A mail's arguments are those of its action.
             let action = call.receiver.as_ref().and_then(Node::as_call).filter(|_| call.name.starts_with("deliver"));
             operation.args_hint = action.unwrap_or(call).args.iter().map(|arg| self.text(arg.span)).collect();
+        }
+        if matches!(call.name.as_str(), "after_commit" | "after_all_transactions_commit") && facts.targets.is_empty() {
+            operation.callback = Some("after_commit".into());
         }
         if let (false, [callee]) = (operation.nested.is_empty(), &facts.targets[..]) {
             yields::note_surroundings(self.world, *callee, operation);

@@ -108,10 +108,18 @@ impl<'a> Builder<'a> {
             Kind::Begin(begin) => self.begin(begin, position, out),
             Kind::Jump(jump, value) => {
                 self.add(value, Position::Statement, out);
-                out.extend(
-                    (*jump == Jump::Return && position != Position::Last)
-                        .then(|| Operation::new(OperationType::Return, node.line)),
-                );
+                let kind = match jump {
+                    Jump::Return => None,
+                    Jump::Next => Some("next"),
+                    Jump::Break => Some("break"),
+                    Jump::Redo => Some("redo"),
+                    Jump::Retry => Some("retry"),
+                };
+                let is_early = position != Position::Last || matches!(jump, Jump::Redo | Jump::Retry);
+                out.extend(is_early.then(|| Operation {
+                    kind: kind.map(Name::new),
+                    ..Operation::new(OperationType::Return, node.line)
+                }));
             }
             Kind::Yield(args) => {
                 args.iter().for_each(|arg| self.add(arg, Position::Inner, out));

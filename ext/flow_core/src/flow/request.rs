@@ -18,6 +18,7 @@ const TRACED: &[&str] = &[
     "ActiveRecord::RecordNotFound",
     "ActiveRecord::RecordInvalid",
     "ActionController::ParameterMissing",
+    "NotImplementedError",
     "Pundit::NotAuthorizedError",
     "CanCan::AccessDenied",
     "ActiveInteraction::InvalidInteractionError",
@@ -125,8 +126,11 @@ impl<'a> Request<'a> {
         let mut operations = vec![];
         for (filter, facts) in filters.iter().zip(facts) {
             let mut operation = builder.callback(filter, facts, step, &mut operations);
+            if facts.ruled_out {
+                continue;
+            }
             (operation.op_type, operation.filter) = (OperationType::Call, Some(filter.kind));
-            operation.inherited = filter.declared_by != Some(self.entry.receiver.class());
+            operation.inherited = filter.declared_by.is_some_and(|class| class != self.entry.receiver.class());
             if filter.kind != FilterKind::After {
                 operation.halts = std::mem::take(&mut operation.status_codes);
             }

@@ -20,7 +20,8 @@ pub(super) fn note_surroundings(world: &World, callee: Routine, operation: &mut 
         known.map(|class| world.name(class)).or_else(|| class.constant_path().map(Name::from))
     };
     if let Some(found) = find(written.body, block, &Surroundings::default(), &class_name) {
-        (operation.yields_in_transaction, operation.rescues) = (found.in_transaction, found.rescues);
+        operation.yields_in_transaction = found.in_transaction;
+        operation.rescues.extend(found.rescues);
     }
 }
 

@@ -65,6 +65,8 @@ impl Subject {
 #[derive(Debug, Default)]
 pub struct HookFacts {
     pub conditions: Vec<Implicit>,
+    /// In this request one of its conditions is sure to fail.
+    pub ruled_out: bool,
     pub call: CallFacts,
 }
 
@@ -100,6 +102,10 @@ pub struct CallFacts {
     pub writes: Vec<Name>,
     pub enqueues: Vec<Name>,
     pub raises: Vec<Name>,
+    /// Exceptions from the targets that Rails does not let out.
+    pub rescues: Vec<Name>,
+    /// The enqueue waits for the transaction around it to commit.
+    pub after_commit: bool,
     pub statuses: Statuses,
     pub permits: Vec<Name>,
     pub stages: Vec<Staged>,
@@ -233,6 +239,8 @@ impl CallFacts {
         add_new(&mut self.writes, other.writes);
         add_new(&mut self.enqueues, other.enqueues);
         add_new(&mut self.raises, other.raises);
+        add_new(&mut self.rescues, other.rescues);
+        self.after_commit |= other.after_commit;
         add_new(&mut self.permits, other.permits);
         add_new(&mut self.stages, other.stages);
         other.before.into_iter().for_each(|implicit| implicit.add_to(&mut self.before));

@@ -29,6 +29,8 @@ pub(super) enum Output {
     Result,
     /// The arguments that it gives its block, as a tuple.
     Yield,
+    /// What `self` is in its block, where it runs that with `instance_exec`.
+    BlockSelf,
 }
 
 /// A routine's position in the tables that are growing.
@@ -43,7 +45,7 @@ struct Cell {
 #[derive(Debug, Default)]
 struct Signature {
     params: Box<[Type]>,
-    outputs: [Cell; 2],
+    outputs: [Cell; 3],
 }
 
 #[derive(Debug, Default)]
@@ -123,6 +125,12 @@ impl<'a> Store<'a> {
     }
 
     pub fn read(&mut self, slot: Slot) -> Type {
+        let mut value = self.holding(slot);
+        value.may_be_unset = true;
+        value
+    }
+
+    fn holding(&mut self, slot: Slot) -> Type {
         if let Some(tables) = self.growing.as_mut().filter(|tables| tables.covers_slot(slot)) {
             return tables.cells.entry(slot).or_default().read(self.open.last().copied());
         }

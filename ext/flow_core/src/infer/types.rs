@@ -55,6 +55,8 @@ pub enum Atom {
     Object(Receiver, Row),
     /// With the association whose collection it is.
     Relation(NamespaceId, Option<AssociationId>),
+    /// The collection of a record that is not saved yet.
+    Pending(NamespaceId, AssociationId),
     List(Arc<Type>),
     Tuple(Arc<[Type]>),
     Hash(Arc<Shape>),
@@ -81,6 +83,8 @@ pub struct Type {
     pub unknown: bool,
     /// Some of its atoms come only from a name or a convention.
     pub guessed: bool,
+    /// It comes from a variable that may not have been set yet, so it decides no condition.
+    pub may_be_unset: bool,
     /// It had too many literals, which `Plain` now stands for.
     widened: bool,
 }
@@ -137,7 +141,7 @@ impl Atom {
         match self {
             Self::List(element) => (**element).clone(),
             Self::Tuple(items) => items.iter().map(|item| item.without(|atom| *atom == Self::Missing)).collect(),
-            Self::Relation(class, _) => {
+            Self::Relation(class, _) | Self::Pending(class, _) => {
                 Self::Object(Receiver { side: class.instances(), open: true }, Row::Stored).into()
             }
             Self::Hash(shape) => Self::Tuple([shape.keys(), shape.values()].into()).into(),
@@ -202,14 +206,16 @@ impl Type {
 
     /// Whether it changed.
     pub fn add(&mut self, other: &Self) -> bool {
+        let loosens = other.may_be_unset && !self.may_be_unset;
+        self.may_be_unset |= loosens;
         if self.is_empty() {
-            *self = other.clone();
+            *self = Self { may_be_unset: self.may_be_unset, ..other.clone() };
             return !other.is_empty();
         }
         if other.is_empty()
             || (self.atoms.is_copy_of(&other.atoms) && (self.unknown, self.guessed) == (other.unknown, other.guessed))
         {
-            return false;
+            return loosens;
         }
         let (was_unknown, was_guessed) = (self.unknown, self.guessed);
         let confirms = was_guessed && !other.guessed && self.atoms.iter().all(|atom| other.atoms.contains(atom));
@@ -222,7 +228,7 @@ impl Type {
         }
         self.unknown |= other.unknown;
         self.guessed = (was_guessed && !confirms) || (other.guessed && has_new_class);
-        grew || (was_unknown, was_guessed) != (self.unknown, self.guessed)
+        grew || loosens || (was_unknown, was_guessed) != (self.unknown, self.guessed)
     }
 
     fn add_atom(&mut self, atom: &Atom) -> bool {
@@ -268,6 +274,7 @@ impl Type {
     pub fn map(&self, mut each: impl FnMut(&Atom) -> Type) -> Self {
         let mut mapped: Self = self.atoms.iter().map(&mut each).collect();
         mapped.unknown |= self.unknown;
+        mapped.may_be_unset |= self.may_be_unset;
         mapped.guessed |= self.guessed && !mapped.atoms.is_empty();
         mapped
     }
@@ -298,7 +305,7 @@ impl Type {
             Atom::Plain | Atom::Foreign(_) | Atom::Params(_) | Atom::Object(..) | Atom::BlockResult => None,
             other => Some(!other.is_falsy()),
         };
-        let first = truth(self.atoms.first().filter(|_| !self.unknown)?)?;
+        let first = truth(self.atoms.first().filter(|_| !self.unknown && !self.may_be_unset)?)?;
         self.atoms.iter().all(|atom| truth(atom) == Some(first)).then_some(first)
     }
 
@@ -308,11 +315,15 @@ impl Type {
 
     /// With arrays and relations opened, at any depth.
     pub fn flattened(&self) -> Self {
-        if !self.atoms.iter().any(|atom| matches!(atom, Atom::List(_) | Atom::Tuple(_) | Atom::Relation(..))) {
+        if !self
+            .atoms
+            .iter()
+            .any(|atom| matches!(atom, Atom::List(_) | Atom::Tuple(_) | Atom::Relation(..) | Atom::Pending(..)))
+        {
             return self.clone();
         }
         self.map(|atom| match atom {
-            Atom::List(_) | Atom::Tuple(_) | Atom::Relation(..) => atom.elements().flattened(),
+            Atom::List(_) | Atom::Tuple(_) | Atom::Relation(..) | Atom::Pending(..) => atom.elements().flattened(),
             other => other.clone().into(),
         })
     }
@@ -321,7 +332,7 @@ impl Type {
     pub fn part(&self, index: usize) -> Self {
         self.map(|atom| match atom {
             Atom::Tuple(items) => items.get(index).cloned().unwrap_or(Atom::Missing.into()).or_nil(),
-            Atom::List(_) | Atom::Relation(..) | Atom::Plain | Atom::Foreign(_) => atom.elements(),
+            Atom::List(_) | Atom::Relation(..) | Atom::Pending(..) | Atom::Plain | Atom::Foreign(_) => atom.elements(),
             other => if index == 0 { other.clone() } else { Atom::Nil }.into(),
         })
     }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::shape::Shape;
 use super::types::{Atom, LONGEST_TUPLE, Receiver, Row, Type};
 use crate::Name;
-use crate::program::{Body, Entry, Hierarchy, MethodId, NamespaceId, Program, Side, Value};
+use crate::program::{Body, ClosureId, Entry, Hierarchy, MethodId, NamespaceId, Program, Side, Value};
 use crate::rails::{AssociationId, Rails, Role};
 use crate::source::Sources;
 use crate::syntax::{Kind, Node};
@@ -73,6 +73,15 @@ impl World {
             .get(&module.into())
             .and_then(Value::namespace)
             .is_some_and(|module| self.hierarchy.ancestors(side).contains(&module.instances()))
+    }
+
+    /// Whether a block names any method that the app defines, beyond those that share a name with Rails' own.
+    pub(super) fn may_call_app(&self, block: ClosureId) -> bool {
+        let is_query =
+            |name: Name| matches!(name.as_str(), "where" | "order" | "includes" | "joins" | "select" | "table_name");
+        self.program[block].block.body.any(|node| {
+            node.as_call().is_some_and(|call| !self.hierarchy.definers(call.name).is_empty() && !is_query(call.name))
+        })
     }
 
     /// A record can be of any subclass, since its row decides. Anything else is open only where that can matter.
@@ -235,7 +244,7 @@ impl World {
             Value::Module(side) => Atom::Foreign(self.name(side.namespace)).into(),
             Value::Object(class) => self.instance(*class, false, Row::Either),
             Value::Closure(closure) => Atom::Proc(*closure).into(),
-            Value::Foreign(path) => Atom::Foreign(*path).into(),
+            Value::Foreign(path) => Type::foreign(path.trim_end_matches(".new")),
             Value::Array(_) if depth > 0 => match value.items() {
                 items if items.len() <= LONGEST_TUPLE => Type::array(items.iter().map(inner).collect()),
                 items => Type::list(items.iter().map(inner).collect()),

@@ -147,6 +147,8 @@ pub struct Method {
     pub owner: Side,
     pub place: Place,
     pub body: Body,
+    /// It replaces another definition only under a condition that could not be decided.
+    pub has_rival: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use super::callbacks::{Callback, Cascade, Change, Hook, declare};
 use super::{Eval, Generated, Rails, concerns, generate};
 use crate::Name;
 use crate::document::FilterKind;
-use crate::program::{Invocation, NamespaceId, Program, Value};
+use crate::program::{ClosureId, Invocation, NamespaceId, Program, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct AssociationId(u32);
@@ -35,6 +35,7 @@ pub struct Association {
     pub options: Value,
     /// The module that holds the methods of its block.
     pub extension: Option<NamespaceId>,
+    pub scope: Option<ClosureId>,
     /// Several when it is polymorphic; none when the class is a gem's.
     pub targets: Vec<NamespaceId>,
     pub through: Option<AssociationId>,
@@ -105,6 +106,7 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
         kind,
         options,
         extension,
+        scope: call.arg(1).closure(),
         targets: vec![],
         through: None,
         required,
@@ -157,11 +159,23 @@ fn add_callbacks(eval: &mut Eval, id: AssociationId, call: &Invocation) {
         );
     };
     let has_dependents = association.has("dependent") || association.kind == AssociationKind::HasAndBelongsToMany;
-    add(has_dependents, if belongs_to { After } else { Before }, &["destroy"], "dependent", Cascade::Dependent);
+    let is_later = association.option("dependent").is_some_and(|how| how == "destroy_async");
+    add(
+        has_dependents && !is_later,
+        if belongs_to { After } else { Before },
+        &["destroy"],
+        "dependent",
+        Cascade::Dependent,
+    );
     add(belongs_to, Before, &["save"], "autosave", Cascade::Autosave);
     add(!belongs_to, After, &["create", "update"], "autosave", Cascade::Autosave);
     add(belongs_to && association.has("counter_cache"), After, &["counter"], "counter_cache", Cascade::CounterCache);
     add(association.has("touch"), After, &["create", "update", "destroy", "touch"], "touch", Cascade::Touch);
+    let later = Callback {
+        on: Some(vec!["destroy".into()]),
+        ..Callback::new(After, "after_commit", Hook::Cascade(id, Cascade::Dependent))
+    };
+    callbacks.extend(is_later.then_some(("commit", later)));
     let default = association.options.get("default").and_then(|it| it.closure());
     callbacks
         .extend(default.map(|block| ("validation", Callback::new(Before, "before_validation", Hook::Block(block)))));

@@ -22,6 +22,10 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
                 Callback::new(FilterKind::Before, "serialize", Hook::Object(coder, "dump".into())),
             );
         }
+        "default_scope" => {
+            let body = call.block.or(call.arg(0).closure())?;
+            eval.macros.class_mut(class).default_scopes.push(body);
+        }
         "enum" => enums(eval, class, call),
         "attribute" | "store_accessor" | "store" => {
             let names = match call.name.as_str() {

@@ -35,7 +35,7 @@ pub use state_machines::EventId;
 
 use crate::Name;
 use crate::document::RouteEntry;
-use crate::program::{Body, Evaluator, Invocation, Macros, MethodId, NamespaceId, Place, Program, Value};
+use crate::program::{Body, ClosureId, Evaluator, Invocation, Macros, MethodId, NamespaceId, Place, Program, Value};
 use crate::source::ExtractedFilter;
 
 type Eval = Evaluator<Rails>;
@@ -75,6 +75,7 @@ struct ClassFacts {
     rescuers: Vec<Rescuer>,
     associations: Vec<AssociationId>,
     concern: Option<concerns::Concern>,
+    default_scopes: Vec<ClosureId>,
     table: Option<Name>,
     is_abstract: bool,
     is_devise_model: bool,
@@ -166,6 +167,13 @@ impl Rails {
 
     pub fn generated(&self, method: MethodId) -> Option<Generated> {
         self.generated.get(&method).copied()
+    }
+
+    pub fn default_scopes(&self, program: &Program, class: NamespaceId) -> impl Iterator<Item = ClosureId> {
+        program
+            .superclasses(class)
+            .filter_map(|class| self.class(class))
+            .flat_map(|facts| facts.default_scopes.iter().copied())
     }
 
     pub fn delegates_missing_to(&self, program: &Program, class: NamespaceId) -> Option<Name> {

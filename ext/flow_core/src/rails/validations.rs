@@ -84,7 +84,10 @@ fn built_in(attributes: Vec<Name>, options: &Value) -> Hook {
 
 impl super::Rails {
     /// Whether the model declares a validation of its own, which `save!` can fail.
-    pub fn has_validations(&self, program: &crate::program::Program, class: NamespaceId) -> bool {
-        self.lineage(program, class).any(|facts| facts.declarations.iter().any(|it| it.chain == "validate"))
+    pub fn has_validations(&self, program: &crate::program::Program, class: NamespaceId, events: &[&str]) -> bool {
+        let applies = |on: &Vec<Name>| on.iter().any(|event| events.contains(&event.as_str()));
+        self.lineage(program, class).any(|facts| {
+            facts.declarations.iter().any(|it| it.chain == "validate" && it.callback.on.as_ref().is_none_or(applies))
+        })
     }
 }

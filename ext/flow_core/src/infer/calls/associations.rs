@@ -44,7 +44,7 @@ impl Walker<'_, '_, '_> {
         let association = &self.world.rails[id];
         let class_of = |target: Receiver| Receiver::exactly(target.class().singleton());
         let (mut outcome, stages) = match accessor {
-            Accessor::Read => (Outcome::quiet(self.association_type(id)), false),
+            Accessor::Read => (self.read_association(id, owner_row), false),
             Accessor::Build => {
                 (self.each_target(id, |this, target| this.instantiate(class_of(target), site.args)), true)
             }
@@ -57,7 +57,10 @@ impl Walker<'_, '_, '_> {
             Accessor::Write | Accessor::WriteIds if owner_row == Row::New => (Outcome::default(), true),
             Accessor::Write | Accessor::WriteIds => {
                 let added = self.add_to(id, &site.args.all().flattened());
-                (added.or(self.remove_from(id)), owner_row == Row::Either)
+                let mut outcome = added.or(self.remove_from(id));
+                // An owner that turns out to be new writes nothing yet.
+                outcome.facts.inferred |= owner_row == Row::Either;
+                (outcome, owner_row == Row::Either)
             }
             Accessor::WriteAttributes => {
                 let attributes = Arguments::of([Type::unknown()]);
@@ -67,6 +70,22 @@ impl Walker<'_, '_, '_> {
             }
         };
         outcome.facts.stages.extend(stages.then(|| self.staged(id)));
+        outcome
+    }
+
+    fn read_association(&mut self, id: AssociationId, owner_row: Row) -> Outcome {
+        let (world, records) = (self.world, self.association_type(id));
+        let pending = |atom: &Atom| {
+            if let Atom::Relation(class, _) = *atom { Atom::Pending(class, id) } else { atom.clone() }.into()
+        };
+        let mut outcome = Outcome::quiet(if owner_row == Row::New { records.map(pending) } else { records });
+        if let (Some(scope), [target]) =
+            (world.rails[id].scope.filter(|&scope| world.may_call_app(scope)), &world.rails[id].targets[..])
+        {
+            let owner = Arguments::of([world.instance(world.rails[id].owner, true, Row::Either)]);
+            let called = self.call_procs(&Atom::Proc(scope).into(), Some(&world.class_object(*target)), &owner);
+            outcome.facts.before.extend(called.facts.into_implicit("scope", "call"));
+        }
         outcome
     }
 

@@ -49,7 +49,7 @@ const EFFECTS: &[(&str, &str, Effect, &str)] = &[
         Effect::Cache,
         "",
     ),
-    ("ActionCable.server", "broadcast", Effect::Broadcast, ""),
+    ("ActionCable.server", "broadcast disconnect", Effect::Broadcast, ""),
 ];
 
 /// Starts the path of an attachment, which ends with its record's class.
@@ -155,11 +155,14 @@ impl Walker<'_, '_, '_> {
             _ => Atom::Foreign(path).into(),
         };
         let kind = if is_quiet { CallKind::Quiet } else { vocabulary::kind_of(site.name) };
-        let outcome = Outcome::of(kind, next.clone()).yielding([next.clone(), Type::unknown()]);
+        let outcome = Outcome::of(kind, next.clone()).yielding([
+            if name == "new" && path == "Faraday" { Type::foreign("builder") } else { next.clone() },
+            Type::unknown(),
+        ]);
         let outcome = if site.has_block { outcome.giving(next.or(&Atom::BlockResult.into())) } else { outcome };
         let acts = |methods: &str| {
             if methods == "*" {
-                kind != CallKind::Quiet && name != "new" && name != "current"
+                kind != CallKind::Quiet && !matches!(name, "new" | "current" | "with")
             } else {
                 lists(methods, name)
             }
@@ -198,6 +201,9 @@ impl Walker<'_, '_, '_> {
             (_, "call" | "[]" | "yield") if path.starts_with("lambda ") => {
                 self.store.write(Slot::Keyed(path, "arguments".into()), &Type::array(args.given.clone()));
                 Outcome::quiet(self.store.read(Slot::Keyed(path, "result".into())))
+            }
+            ("connection", "exec_update" | "exec_delete" | "exec_insert" | "update" | "delete" | "insert") => {
+                Outcome::plain(Type::plain()).with_effect(Effect::Write, None)
             }
             ("OpenStruct", "new") if args.at(0).shape().is_some() => Outcome::quiet(args.at(0)),
             ("Rails.cache", "fetch") if site.has_block => {

@@ -6,7 +6,7 @@ use crate::infer::RequestPlan;
 use crate::infer::facts::{Arguments, CallKind, Code, HookFacts, Implicit, Statuses};
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
-use crate::program::Body;
+use crate::program::{Body, Visibility};
 use crate::rails::{Callback, Hook, Sequence, Stage, Test};
 
 impl Walker<'_, '_, '_> {
@@ -39,7 +39,7 @@ impl Walker<'_, '_, '_> {
                 let call = self
                     .delegate(self.routine.receiver, Row::Either, to, &Site::new(method, &Arguments::elsewhere()))
                     .facts;
-                return self.record(|all| all.hooks.push(HookFacts { conditions: vec![], call }));
+                return self.record(|all| all.hooks.push(HookFacts { call, ..HookFacts::default() }));
             }
             Code::Method(_) | Code::Closure(_) => return,
         };
@@ -58,7 +58,7 @@ impl Walker<'_, '_, '_> {
                 .as_ref()
                 .map(|hook| self.run_hook(hook, Some(&own), &Arguments::of([error])))
                 .unwrap_or_default();
-            self.record(|all| all.hooks.push(HookFacts { conditions: vec![], call: handled.facts }));
+            self.record(|all| all.hooks.push(HookFacts { call: handled.facts, ..HookFacts::default() }));
         }
     }
 
@@ -72,16 +72,33 @@ impl Walker<'_, '_, '_> {
         ]);
         let no_arguments = if callback.label == "main" { Arguments::elsewhere() } else { Arguments::default() };
         let hook_args = if callback.method().is_some() { &no_arguments } else { &args };
-        let mut conditions = vec![];
+        let (mut conditions, mut ruled_out) = (vec![], false);
         for condition in &callback.conditions {
             let (hook, name, args) = match condition.test {
                 Test::Method(name) => (Hook::Method(name), name, &Arguments::default()),
                 Test::Block(closure) => (Hook::Block(closure), Name::new("call"), &args),
                 _ => continue,
             };
-            conditions.extend(self.run_hook(&hook, Some(subject), args).facts.into_implicit("condition", name));
+            let tested = self.run_hook(&hook, Some(subject), args);
+            ruled_out |= matches!(self.routine.code, Code::Request(_))
+                && self.store.action.is_some()
+                && !tested.returns.guessed
+                && tested.returns.truth() == Some(!condition.wanted);
+            conditions.extend(tested.facts.into_implicit("condition", name));
         }
-        HookFacts { conditions, call: self.run_hook(&callback.hook, Some(subject), hook_args).facts }
+        let is_private = |name| {
+            callback.label == "action"
+                && self
+                    .world
+                    .find(self.routine.receiver.side, name)
+                    .is_some_and(|it| it.visibility != Visibility::Public)
+        };
+        let runs = !ruled_out && !callback.method().is_some_and(is_private);
+        HookFacts {
+            conditions,
+            ruled_out,
+            call: if runs { self.run_hook(&callback.hook, Some(subject), hook_args).facts } else { Default::default() },
+        }
     }
 
     /// `subject` is the record, the job or the controller that the hook runs on.

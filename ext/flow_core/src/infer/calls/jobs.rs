@@ -58,6 +58,7 @@ impl Walker<'_, '_, '_> {
             let work = self.run_wrapped(instance, "perform", "perform".into(), args);
             let mut outcome = self.enqueued(class, work);
             outcome.facts.before = self.load_callbacks(instance, &["enqueue"]);
+            outcome.facts.after_commit = world.rails.enqueues_after_commit(&world.program, class);
             outcome
         };
         classes.into_iter().map(enqueue).collect()
@@ -75,7 +76,9 @@ impl Walker<'_, '_, '_> {
                 Some(self.enqueue(receiver, &Arguments::default()))
             }
             "perform_now" | "perform_inline" | "perform_sync" if is_job => {
-                Some(self.run_wrapped(instance, "perform", "perform".into(), site.args))
+                let rescued =
+                    self.world.rails.rescuers(&self.world.program, receiver.class()).into_iter().map(|it| it.exception);
+                Some(self.run_wrapped(instance, "perform", "perform".into(), site.args).rescuing(rescued))
             }
             "run_callbacks" => self.custom_callbacks(receiver, site),
             "broadcast_to" if self.world.role(receiver) == Role::Channel => {

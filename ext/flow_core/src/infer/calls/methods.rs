@@ -22,7 +22,9 @@ impl Walker<'_, '_, '_> {
             Body::Def(..) | Body::Block(_) => {
                 let receiver =
                     if self.store.is_for_request() { receiver } else { world.shared_receiver(receiver, method) };
-                self.run(Routine { code: Code::Method(method), receiver }, site.args, site.has_block)
+                let mut outcome = self.run(Routine { code: Code::Method(method), receiver }, site.args, site.has_block);
+                outcome.facts.inferred = world.program[method].has_rival;
+                outcome
             }
             Body::Reader(Storage::Instance(name)) => Outcome::quiet(self.read_instance(receiver, name)),
             Body::Reader(Storage::Shared(holder, name)) => Outcome::quiet(self.read_shared(receiver, holder, name)),
@@ -56,8 +58,9 @@ impl Walker<'_, '_, '_> {
 
     /// Links the call to a routine and passes it the arguments.
     pub(super) fn run(&mut self, routine: Routine, args: &Arguments, has_block: bool) -> Outcome {
-        let (returns, yields) = self.enter(routine, args, has_block);
-        let mut outcome = Outcome { yields, ..Outcome::plain(returns) };
+        let [returns, yields, block_self] = self.enter(routine, args, has_block);
+        let mut outcome =
+            Outcome { yields, block_self: Some(block_self).filter(|it| !it.is_blank()), ..Outcome::plain(returns) };
         outcome.facts.targets.push(routine);
         if self.facts.is_some()
             && routine.receiver == self.routine.receiver

@@ -101,6 +101,11 @@ impl Outcome {
         self
     }
 
+    fn rescuing(mut self, exceptions: impl IntoIterator<Item = Name>) -> Self {
+        self.facts.rescues.extend(exceptions);
+        self
+    }
+
     fn unfollowed(reason: Reason) -> Self {
         let mut outcome = Self::plain(Type::unknown());
         outcome.facts.unfollowed = Some(reason);
@@ -176,11 +181,16 @@ impl Walker<'_, '_, '_> {
             && (receiver.unknown || receiver.guessed || (is_linked && some_foreign && vocabulary::is_core(site.name)));
         outcome.returns.guessed |= receiver.guessed && !outcome.returns.is_blank();
         outcome.returns.unknown |= receiver.unknown;
+        if outcome.returns.truth().is_some() && !is_linked {
+            outcome.returns.may_be_unset =
+                receiver.may_be_unset || site.args.given.iter().any(|given| given.may_be_unset);
+        }
         outcome.yields.guessed |= receiver.guessed;
         if receiver.guessed || receiver.unknown {
             outcome.yields = outcome.yields.map_inner(&|argument| argument.clone().guess());
         }
         self.answer_for_nil(receiver, site, &mut outcome);
+        outcome.returns.may_be_unset |= receiver.may_be_unset && receiver.is_blank();
         if self.facts.is_some() {
             self.note_sql(site, &mut outcome);
         }
@@ -196,6 +206,17 @@ impl Walker<'_, '_, '_> {
         let own = match atom {
             Atom::Object(receiver, row) => return self.send_to_object(*receiver, *row, site),
             Atom::Relation(class, via) => self.relation_call(*class, *via, site),
+            Atom::Pending(_, id)
+                if matches!(
+                    site.name.as_str(),
+                    "<<" | "push" | "append" | "concat" | "replace" | "delete" | "clear"
+                ) =>
+            {
+                let mut outcome = Outcome::plain(atom.clone());
+                outcome.facts.stages.push(self.staged(*id));
+                Some(outcome)
+            }
+            Atom::Pending(class, id) => return self.send_to(&Atom::Relation(*class, Some(*id)), site),
             Atom::List(_) | Atom::Tuple(_) => self.list_call(atom, site),
             Atom::Hash(shape) => self.hash_call(shape, site),
             Atom::Params(path) => self.params_call(*path, site),

@@ -193,8 +193,18 @@ impl Walker<'_, '_, '_> {
             .collect::<Outcome>()
             .with_effect(Effect::Write, None);
         let world = self.world;
-        let can_fail = || world.sides(receiver).any(|side| world.rails.has_validations(&world.program, side.namespace));
-        if bang && validate && can_fail() { outcome.raising("ActiveRecord::RecordInvalid") } else { outcome }
+        let events: &[&str] = match row {
+            Row::New => &["create"],
+            Row::Stored => &["update"],
+            Row::Either => &["create", "update"],
+        };
+        let can_fail =
+            || world.sides(receiver).any(|side| world.rails.has_validations(&world.program, side.namespace, events));
+        match bang {
+            true if validate && can_fail() => outcome.raising("ActiveRecord::RecordInvalid"),
+            true => outcome,
+            false => outcome.rescuing(["ActiveRecord::RecordInvalid".into()]),
+        }
     }
 
     /// The sequence on the class, and on each subclass that it may be and that adds callbacks.

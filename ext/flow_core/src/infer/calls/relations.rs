@@ -2,6 +2,7 @@
 
 use super::vocabulary::Table;
 use super::{Outcome, Site};
+use crate::Name;
 use crate::document::Effect;
 use crate::infer::facts::{Arguments, CallKind};
 use crate::infer::types::{Atom, Receiver, Row, Type};
@@ -81,7 +82,26 @@ impl Walker<'_, '_, '_> {
                     .class_object(self.world.variable_holder(Receiver::exactly(receiver.class().instances())).class()),
             )),
             name if name.starts_with("sanitize_sql") => Some(Outcome::quiet(site.args.at(0).flattened())),
-            _ => self.query(receiver, None, site),
+            _ => {
+                let (world, mut outcome) = (self.world, self.query(receiver, None, site)?);
+                let is_scoped =
+                    !matches!(METHODS.get(site.name), Some(Does::Transaction | Does::Connection | Does::Calculate))
+                        && !site.on_self
+                        && site.name != "unscoped";
+                for scope in world
+                    .rails
+                    .default_scopes(&world.program, receiver.class())
+                    .filter(|&scope| is_scoped && world.may_call_app(scope))
+                {
+                    let called = self.call_procs(
+                        &Atom::Proc(scope).into(),
+                        Some(&world.class_object(receiver.class())),
+                        &Arguments::default(),
+                    );
+                    outcome.facts.before.splice(..0, called.facts.into_implicit("default_scope", "call"));
+                }
+                Some(outcome)
+            }
         }
     }
 
@@ -147,6 +167,13 @@ impl Walker<'_, '_, '_> {
             }
             Does::Create | Does::FindOrCreate => {
                 let mut outcome = self.create(model, args, site.is_bang());
+                if site.is_bang()
+                    && via.is_none()
+                    && outcome.facts.raises.is_empty()
+                    && self.may_lack_parent(class, &args.at(0))
+                {
+                    outcome = outcome.raising("ActiveRecord::RecordInvalid");
+                }
                 outcome.facts.after.extend(
                     via.and_then(|id| self.change_join(id, true).facts.into_implicit("autosave", world.rails[id].name)),
                 );
@@ -167,6 +194,20 @@ impl Walker<'_, '_, '_> {
             Does::Calculate => Outcome::quiet(Type::plain()),
             Does::Transaction => Outcome::of(CallKind::Transaction, Atom::BlockResult),
             Does::Connection => Outcome::quiet(Type::foreign("connection")).yielding([Type::foreign("connection")]),
+        })
+    }
+
+    /// Whether the attributes can leave out a `belongs_to` that is required.
+    fn may_lack_parent(&self, class: NamespaceId, attributes: &Type) -> bool {
+        let rails = &self.world.rails;
+        let is_given = |name: Name| attributes.shape().is_some_and(|shape| !shape.get(name).may_be_missing());
+        let mut required = rails
+            .associations_of(&self.world.program, class)
+            .map(|id| &rails[id])
+            .filter(|it| it.required && !it.has("default"));
+        required.any(|it| {
+            !is_given(it.name)
+                && !is_given(it.option("foreign_key").unwrap_or_else(|| format!("{}_id", it.name).into()))
         })
     }
 

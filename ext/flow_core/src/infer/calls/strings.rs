@@ -88,7 +88,7 @@ impl Walker<'_, '_, '_> {
     /// Literal SQL among the arguments. It is certain only where the call is one that runs SQL.
     pub(super) fn note_sql(&self, site: &Site, outcome: &mut Outcome) {
         static WRITE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"(?i-u)^\s*(?:(insert)(?: or \w+)?\s+into|(delete)\s+from|(update))\s+["`]?(\w+)["`]?(\s+set\b|\s*\(|\s+where\b|\s+values\b|\s+select\b|\s*;?\s*$)"#)
+            Regex::new(r#"(?i-u)^(?:\s|--[ -~]*\n)*(?:(insert)(?: or \w+)?\s+into|(delete)\s+from|(update))\s+(?:["`]?\w+["`]?\.)?["`]?(\w+)["`]?(\s+set\b|\s*\(|\s+where\b|\s+values\b|\s+select\b|\s*;?\s*$)"#)
             .expect("a valid pattern")
         });
         let has_text = |atom: &Atom| {
@@ -115,7 +115,7 @@ impl Walker<'_, '_, '_> {
             if end.contains("FOR UPDATE") {
                 outcome.facts.effect.get_or_insert(Effect::Lock);
             }
-            let may_be_sql = start.len() > 12 && start.trim_start().starts_with(['i', 'I', 'u', 'U', 'd', 'D']);
+            let may_be_sql = start.len() > 12 && start.trim_start().starts_with(['-', 'i', 'I', 'u', 'U', 'd', 'D']);
             let Some(found) = may_be_sql.then(|| WRITE.captures(start)).flatten() else { continue };
             let is_sentence = found.get(3).is_some() && !found[5].to_lowercase().contains("set");
             if let Some(verb) = (1..=3).find_map(|group| found.get(group)).filter(|_| !is_sentence) {

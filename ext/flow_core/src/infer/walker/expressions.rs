@@ -20,6 +20,9 @@ fn can_name_something(text: &str) -> bool {
     (text.len() < 80 && is_name() && !text.contains(WILDCARD))
         || text.trim_start().as_bytes().get(..6).is_some_and(starts_sql)
         || text.contains("FOR UPDATE")
+        || text.trim_start().starts_with("-- ")
+        || (text.len() < 40
+            && text.split_once(' ').is_some_and(|(code, _)| code.len() == 3 && code.parse::<u16>().is_ok()))
 }
 
 impl Walker<'_, '_, '_> {
@@ -65,7 +68,7 @@ impl Walker<'_, '_, '_> {
                     self.assign(target, &head.elements());
                 }
                 self.block_exits.push(Default::default());
-                self.maybe(|this| this.eval(&repeat.body));
+                self.repeatedly(|this| this.eval(&repeat.body));
                 self.block_exits.pop().unwrap_or_default().1.or(&Atom::Nil.into())
             }
             Kind::Begin(begin) => self.eval_begin(begin),
@@ -83,6 +86,18 @@ impl Walker<'_, '_, '_> {
         let skipped = self.env.clone();
         let value = walk(self);
         self.env.join(skipped);
+        value
+    }
+
+    /// Walks code that may run many times: twice, if a variable took a new class the first time.
+    pub(super) fn repeatedly(&mut self, walk: impl Fn(&mut Self) -> Type) -> Type {
+        let before = self.env.breadth();
+        let value = self.maybe(&walk);
+        if self.env.breadth() <= before || std::mem::replace(&mut self.repeating, true) {
+            return value;
+        }
+        let value = self.maybe(&walk);
+        self.repeating = false;
         value
     }
 
@@ -109,6 +124,7 @@ impl Walker<'_, '_, '_> {
         for pair in pairs {
             match (pair.key.as_ref().map(|key| self.eval(key)), self.eval(&pair.value)) {
                 (Some(key), value) => shape.store(&key, value),
+                (None, spread) if spread.is_empty() && self.store.may_guess() => shape.merge(&Type::unknown()),
                 (None, spread) => shape.merge(&spread),
             }
         }
@@ -157,10 +173,16 @@ impl Walker<'_, '_, '_> {
 
     fn eval_begin(&mut self, begin: &Begin) -> Type {
         let before = self.env.clone();
+        let outer = self.attempts.replace(vec![]);
         let mut value = self.eval(&begin.body);
         let mut on_error = self.env.clone();
         on_error.ended = before.ended;
         on_error.join(before);
+        let attempts = std::mem::replace(&mut self.attempts, outer).unwrap_or_default();
+        for (name, earlier) in &attempts {
+            on_error.get(*name).cloned().into_iter().for_each(|last| on_error.set(*name, last.or(earlier)));
+        }
+        self.attempts.iter_mut().for_each(|outer| outer.extend(attempts.iter().cloned()));
         if let Some(otherwise) = &begin.otherwise {
             value = self.eval(otherwise);
         }

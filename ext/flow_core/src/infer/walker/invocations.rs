@@ -81,6 +81,7 @@ impl Walker<'_, '_, '_> {
     fn pass_block(&mut self, passed: &Type, outcome: &mut Outcome) -> Type {
         if passed.atoms().contains(&Atom::Foreign("block".into())) {
             self.store.hand_out(Output::Yield, &outcome.yields);
+            outcome.block_self.iter().for_each(|inner| self.store.hand_out(Output::BlockSelf, inner));
             return Atom::BlockResult.into();
         }
         let args = Arguments::of((0..2).map(|index| outcome.yields.part(index)));

@@ -12,7 +12,7 @@ use super::types::{Atom, Receiver, Row, Type};
 use super::world::World;
 use crate::Name;
 use crate::program::{Body, ClosureId, FileId, LexicalId, NamespaceId, ScopeId};
-use crate::rails::Generated;
+use crate::rails::{Generated, Role};
 use crate::syntax::{Kind, Node, Param};
 
 /// A routine is walked as soon as it is called, so that its result is known, unless this many are open.
@@ -36,6 +36,10 @@ pub(super) struct Walker<'w, 's, 'a> {
     pub rescuing: Vec<Vec<Name>>,
     /// The arguments are those of one call, so a branch that they rule out is skipped.
     exact: bool,
+    /// Every assignment since the outermost open `begin`, any of which a `rescue` may see.
+    attempts: Option<Vec<(Name, Type)>>,
+    /// A loop's body is being walked for the second time, so the loops inside it are not.
+    repeating: bool,
     /// Delegations that are being followed, which may be circular.
     pub delegations: u8,
     pub facts: Option<Facts>,
@@ -97,6 +101,11 @@ impl World {
             (_, Some(id)) if !self.rails[id].targets.is_empty() => {
                 self.rails[id].targets.iter().map(|&target| Type::from(Atom::Relation(target, Some(id)))).collect()
             }
+            (Code::Method(method), _)
+                if self.program[method].name == "initialize" && self.role(routine.receiver) == Role::Model =>
+            {
+                Atom::Object(routine.receiver, Row::New).into()
+            }
             _ => Atom::Object(routine.receiver, Row::Either).into(),
         }
     }
@@ -134,6 +143,8 @@ impl<'w, 's, 'a> Walker<'w, 's, 'a> {
             block_exits: vec![],
             rescuing: vec![],
             exact: false,
+            attempts: None,
+            repeating: false,
             delegations: 0,
             facts: None,
         }
@@ -197,6 +208,11 @@ impl Env {
             Some((_, known)) => *known = value,
             None => self.variables.push((name, value)),
         }
+    }
+
+    /// How many classes its variables can be of, in all.
+    fn breadth(&self) -> usize {
+        self.variables.iter().map(|(_, value)| value.receivers().count()).sum()
     }
 
     fn forget(&mut self, name: Name) {

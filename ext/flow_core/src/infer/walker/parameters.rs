@@ -48,8 +48,8 @@ fn distribute(params: &[Param], args: &Arguments) -> Vec<Type> {
 }
 
 impl Walker<'_, '_, '_> {
-    /// Hands the arguments to a routine. Gives its result and, if the call has a block, what it yields.
-    pub(in crate::infer) fn enter(&mut self, routine: Routine, args: &Arguments, has_block: bool) -> (Type, Type) {
+    /// Hands the arguments to a routine. Gives each of its outputs, the last two only for a call with a block.
+    pub(in crate::infer) fn enter(&mut self, routine: Routine, args: &Arguments, has_block: bool) -> [Type; 3] {
         let registered = self.store.register(routine);
         if let Some((number, is_new)) = registered {
             let params = self
@@ -65,7 +65,11 @@ impl Walker<'_, '_, '_> {
             }
         }
         let mut output = |output| self.store.output(routine, registered.map(|(number, _)| number), output);
-        (output(Output::Result), if has_block { output(Output::Yield) } else { Type::default() })
+        if has_block {
+            [Output::Result, Output::Yield, Output::BlockSelf].map(output)
+        } else {
+            [output(Output::Result), Type::default(), Type::default()]
+        }
     }
 
     /// Sets this routine's own parameters, from one call's arguments or from those of all its callers.
@@ -150,7 +154,7 @@ impl Walker<'_, '_, '_> {
         let shadowed: Vec<_> = block.locals.iter().map(|&name| (name, self.env.get(name).cloned())).collect();
         let outer_returns = is_lambda.then(|| std::mem::take(&mut self.returns));
         self.block_exits.push(Default::default());
-        let result = self.maybe(|this| {
+        let result = self.repeatedly(|this| {
             block.locals.iter().for_each(|&name| this.env.set(name, Type::default()));
             let one_argument = matches!(yielded.atoms(), [Atom::Tuple(args)] if args.len() == 1);
             let source = if one_argument && block.params.len() > 1 { yielded.part(0) } else { yielded.clone() };
@@ -162,7 +166,9 @@ impl Walker<'_, '_, '_> {
                 };
                 this.set_param(param, value);
             }
-            this.eval(&block.body)
+            let result = this.eval(&block.body);
+            block.locals.iter().for_each(|&name| this.env.forget(name));
+            result
         });
         let (next, broke) = self.block_exits.pop().unwrap_or_default();
         let result = outer_returns

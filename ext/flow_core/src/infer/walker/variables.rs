@@ -108,7 +108,9 @@ impl Walker<'_, '_, '_> {
             }
             VarScope::Local => {}
         }
-        self.env.set(var.name, value.shallow(4));
+        let value = value.shallow(4);
+        self.attempts.iter_mut().for_each(|attempts| attempts.push((var.name, value.clone())));
+        self.env.set(var.name, value);
     }
 
     pub(super) fn op_assign(&mut self, operator: Name, assign: &Assign) -> Type {

@@ -117,7 +117,8 @@ impl<M: Macros> Evaluator<M> {
     pub fn define(&mut self, owner: Side, name: Name, body: Body, place: Place, visibility: Visibility) -> MethodId {
         let method = MethodId(self.program.methods.len() as u32);
         self.program[owner.namespace].has_partial_names |= name.contains(WILDCARD);
-        self.program.methods.push(Method { name, owner, place, body });
+        let has_rival = !self.doubts().is_empty() && self.program.table(owner).methods.contains_key(&name);
+        self.program.methods.push(Method { name, owner, place, body, has_rival });
         self.program.table_mut(owner).methods.insert(name, Entry { method, visibility });
         method
     }

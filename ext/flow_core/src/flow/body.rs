@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::operations::Builder;
 use super::steps;
 use crate::Name;
-use crate::document::{Operation, OperationType, Reason, Step};
+use crate::document::{Effect, Handler, Operation, OperationType, Reason, Step};
 use crate::infer::{Code, Facts, Routine, Staged, Statuses, World};
 use crate::program::{Body as MethodBody, Visibility};
 
@@ -106,7 +106,8 @@ impl Body {
                 .iter()
                 .filter(|handler| !raises_again(handler))
                 .flat_map(|handler| &handler.exceptions);
-            let caught: Vec<Name> = swallowed.chain(&operation.rescues).copied().collect();
+            let caught: Vec<Name> =
+                swallowed.chain(&operation.rescues).copied().chain(turned_into_false(operation)).collect();
             let inner =
                 if caught.is_empty() { rescued.clone() } else { rescued.iter().copied().chain(caught).collect() };
             let rescues_its_target =
@@ -143,11 +144,18 @@ impl Body {
     }
 }
 
-fn raises_again(handler: &crate::document::Handler) -> bool {
+fn raises_again(handler: &Handler) -> bool {
     let mut again = false;
     Operation::walk(&handler.ops, &mut |operation| {
         again |= operation.op_type == OperationType::Raise
             && operation.exception.is_none_or(|raised| handler.exceptions.contains(&raised));
     });
     again
+}
+
+/// `save` and its kin give false where a callback raises what their bang forms would.
+fn turned_into_false(operation: &Operation) -> Option<Name> {
+    let saves =
+        matches!(operation.method?.as_str(), "save" | "update" | "create" | "find_or_create_by" | "first_or_create");
+    (saves && operation.effect == Some(Effect::Write)).then(|| "ActiveRecord::RecordInvalid".into())
 }

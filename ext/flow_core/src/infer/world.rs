@@ -59,10 +59,8 @@ impl World {
     pub fn find(&self, side: Side, name: Name) -> Option<Entry> {
         let table = match self.hierarchy.definers(name) {
             [] => None,
-            definers if definers.len() <= 8 => {
-                self.hierarchy.ancestors(side).iter().find(|table| definers.contains(table))
-            }
-            _ => return self.program.find_in(self.hierarchy.ancestors(side), name),
+            [only] => self.hierarchy.ancestors(side).iter().find(|table| *table == only),
+            definers => self.hierarchy.ancestors(side).iter().find(|table| definers.binary_search(table).is_ok()),
         };
         self.program.find_in(std::slice::from_ref(table?), name)
     }

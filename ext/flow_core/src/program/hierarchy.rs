@@ -88,7 +88,7 @@ pub struct Hierarchy {
     descendants: Vec<Vec<NamespaceId>>,
     /// For each module, the app's tables that have it among their ancestors.
     users: FxHashMap<NamespaceId, Vec<Side>>,
-    /// The app's tables that define each name.
+    /// The tables that define each name, sorted.
     definers: FxHashMap<Name, Vec<Side>>,
 }
 

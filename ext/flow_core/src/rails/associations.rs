@@ -158,7 +158,9 @@ fn add_callbacks(eval: &mut Eval, id: AssociationId, call: &Invocation) {
                 .map(|&chain| (chain, Callback::new(kind, label, Hook::Cascade(id, cascade)))),
         );
     };
-    let has_dependents = association.has("dependent") || association.kind == AssociationKind::HasAndBelongsToMany;
+    let is_ignored = association.kind == AssociationKind::HasOne && association.has("through");
+    let has_dependents =
+        (association.has("dependent") && !is_ignored) || association.kind == AssociationKind::HasAndBelongsToMany;
     let is_later = association.option("dependent").is_some_and(|how| how == "destroy_async");
     add(
         has_dependents && !is_later,

@@ -70,8 +70,12 @@ fn enums(eval: &mut Eval, class: NamespaceId, call: &Invocation) {
         Some(name) => vec![(Value::Sym(name), call.arg(1))],
         None => call.options().pairs(),
     };
-    let is_option = |key: &str| {
-        key.starts_with('_') || ["prefix", "suffix", "default", "scopes", "validate", "instance_methods"].contains(&key)
+    // In `enum :status, open: 0, default: :open` the options stand among the labels, and are not numbers.
+    let is_option = |(key, value): &(Value, Value)| {
+        let is_known = key.name().is_some_and(|key| {
+            ["prefix", "suffix", "default", "scopes", "validate", "instance_methods"].contains(&key.as_str())
+        });
+        is_known && call.args.len() == 2 && !matches!(value, Value::Int(_))
     };
     for (name, values) in definitions {
         let Some(name) = name.name().filter(|name| !name.starts_with('_')) else { continue };
@@ -81,11 +85,14 @@ fn enums(eval: &mut Eval, class: NamespaceId, call: &Invocation) {
         };
         let prefix = affix("prefix").map(|it| format!("{it}_")).unwrap_or_default();
         let suffix = affix("suffix").map(|it| format!("_{it}")).unwrap_or_default();
-        let labels =
-            if values.is_hash() { values.pairs().into_iter().map(|pair| pair.0).collect() } else { values.items() };
+        let labels = if values.is_hash() {
+            values.pairs().into_iter().filter(|pair| !is_option(pair)).map(|pair| pair.0).collect()
+        } else {
+            values.items()
+        };
         eval.program[class].has_unknown_methods |= !values.is_known();
-        for label in labels.iter().filter_map(Value::name).filter(|label| call.args.len() != 2 || !is_option(label)) {
-            let method = format!("{prefix}{label}{suffix}");
+        for label in labels.iter().filter_map(Value::name) {
+            let method = format!("{prefix}{}{suffix}", label.replace([' ', '-'], "_"));
             generate(eval, class, &format!("{method}?"), Generated::Attribute, call.place);
             generate(eval, class, &format!("{method}!"), Generated::EnumSetter(name), call.place);
             scope(eval, class, call, &method, Body::Macro);

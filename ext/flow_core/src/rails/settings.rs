@@ -135,8 +135,7 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
         ("config", "base_controller") => set(eval, "base_controller", call.arg(0)),
         (_, "[]=" | "merge!" | "update") if path.ends_with("rescue_responses") => {
             let pairs = if call.name == "[]=" { vec![(call.arg(0), call.arg(1))] } else { call.arg(0).pairs() };
-            let known =
-                pairs.iter().filter_map(|(class, status)| Some((class.name()?, statuses::code_of(&status.name()?)?)));
+            let known = pairs.iter().filter_map(|(class, status)| Some((class.name()?, status_of(status)?)));
             eval.macros.settings.rescue_responses.extend(known);
         }
         ("Sidekiq", "transactional_push!") => set(eval, "transactional_push", Value::Bool(true)),
@@ -170,4 +169,8 @@ fn inflect(eval: &mut Eval, call: &Invocation) -> Option<()> {
         _ => return None,
     }
     Some(())
+}
+
+fn status_of(value: &Value) -> Option<u16> {
+    if let Value::Int(code) = value { u16::try_from(*code).ok() } else { statuses::code_of(&value.name()?) }
 }

@@ -7,6 +7,7 @@ use super::lines::lay_out;
 use super::outline::{Outline, reason_text};
 use super::text::{GUESS_NOTE, count, join, one_line, some_of, status_text, title};
 use super::{Detail, Options};
+use crate::Name;
 use crate::document::{Document, EffectKind, Operation, OperationType, UNKNOWN_STATUS};
 
 /// How many of the steps that lead to no effect are named.
@@ -197,7 +198,7 @@ fn operation_cell(operation: &Operation) -> String {
         OperationType::Transaction => "transaction",
         OperationType::Rescue => "begin",
         OperationType::Raise => "raise",
-        OperationType::Return => "return",
+        OperationType::Return => operation.kind.map_or("return", Name::as_str),
         OperationType::Yield => "yield",
         OperationType::DynamicDispatch => "dynamic_dispatch",
         OperationType::Cycle => "cycle",

@@ -182,6 +182,9 @@ impl Walker<'_, '_, '_> {
             (Some(through), _) if association.option("dependent").is_some_and(|how| how == "destroy") => {
                 self.each_target(through, Self::destroy)
             }
+            (Some(through), _) if association.option("dependent").is_some_and(|how| how == "nullify") => {
+                self.write_targets(through, "update")
+            }
             (Some(through), _) => self.write_targets(through, "delete"),
             (None, Some(table)) => {
                 Outcome::default().writing([format!("{} {table}", if adds { "insert" } else { "delete" }).into()])

@@ -104,9 +104,7 @@ impl Walker<'_, '_, '_> {
                 let may_hold_status = site.name == "render"
                     && args.given.len() <= 1
                     && (args.splat.is_some() || args.at(0).unknown && args.at(0).shape().is_none());
-                let status = args
-                    .option("status")
-                    .filter(|_| site.name == "render" || args.given.len() > 1 || site.name != "redirect_to");
+                let status = args.option("status");
                 let mut statuses = statuses_in(&status.unwrap_or(Atom::Missing.into()), &default);
                 statuses.unknown |= may_hold_status;
                 let mut outcome = responding(CallKind::Respond, statuses);

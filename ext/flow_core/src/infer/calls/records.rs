@@ -200,11 +200,7 @@ impl Walker<'_, '_, '_> {
         };
         let can_fail =
             || world.sides(receiver).any(|side| world.rails.has_validations(&world.program, side.namespace, events));
-        match bang {
-            true if validate && can_fail() => outcome.raising("ActiveRecord::RecordInvalid"),
-            true => outcome,
-            false => outcome.rescuing(["ActiveRecord::RecordInvalid".into()]),
-        }
+        if bang && validate && can_fail() { outcome.raising("ActiveRecord::RecordInvalid") } else { outcome }
     }
 
     /// The sequence on the class, and on each subclass that it may be and that adds callbacks.

@@ -183,7 +183,10 @@ impl Walker<'_, '_, '_> {
                 let assigned = self.assign_attributes(stored, Row::Stored, args.given.last()?);
                 let mut outcome = self.save(stored, Row::Stored, site.is_bang()).giving(record);
                 outcome.facts.before.splice(..0, assigned);
-                outcome
+                if args.given.len() > 1 { outcome.raising("ActiveRecord::RecordNotFound") } else { outcome }
+            }
+            Does::Destroy if site.name == "destroy" && via.is_none() => {
+                self.destroy(stored).giving(record).raising("ActiveRecord::RecordNotFound")
             }
             Does::Destroy => self.destroy(stored).giving(Type::list(record)),
             Does::Direct(verbs) => Outcome::plain(Type::plain())

@@ -146,9 +146,8 @@ impl Walker<'_, '_, '_> {
 
     /// A method that was just called on `self` may have assigned what this one remembers.
     pub(super) fn forget_assigned_by(&mut self, code: Code) {
-        let Some(written) =
-            self.world.written(code).filter(|_| self.env.variables.iter().any(|(name, _)| name.starts_with('@')))
-        else {
+        let remembers = self.env.variables.iter().any(|(name, _)| name.starts_with('@'));
+        let Some(written) = remembers.then(|| self.world.written(code)).flatten() else {
             return;
         };
         written.body.walk(&mut |node| {

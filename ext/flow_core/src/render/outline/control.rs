@@ -2,6 +2,7 @@
 
 use super::builder::{Builder, Scope};
 use super::node::{Kind, Node, Place};
+use crate::Name;
 use crate::document::{EffectKind, Operation, OperationType};
 use crate::render::text::{join, marked};
 
@@ -21,7 +22,9 @@ impl Builder<'_> {
                 .last_mut()
                 .filter(|node| node.kind == Kind::Effect(EffectKind::Response) && node.items.is_empty());
             match previous {
-                Some(response) if operation.op_type == OperationType::Return && !scope.everything => {
+                Some(response)
+                    if operation.op_type == OperationType::Return && operation.kind.is_none() && !scope.everything =>
+                {
                     response.text.push_str(if scope.effect_follows { " and return" } else { "" });
                 }
                 _ => nodes.extend(self.operation(operation, scope)),
@@ -207,7 +210,9 @@ fn responses_by_format(arms: &[Node]) -> Option<Node> {
 fn exit(operation: &Operation, scope: Scope) -> Vec<Node> {
     let (kind, text, shown) = match (operation.op_type, operation.exception) {
         (OperationType::Yield, _) => (Kind::Call, "yield".to_owned(), false),
-        (OperationType::Return, _) => (Kind::Exit, "return".to_owned(), scope.effect_follows),
+        (OperationType::Return, _) => {
+            (Kind::Exit, operation.kind.map_or("return", Name::as_str).to_owned(), scope.effect_follows)
+        }
         (_, exception) => {
             let text = exception.map_or_else(|| "raise".to_owned(), |exception| format!("raise {exception}"));
             (Kind::Exit, text, scope.effect_follows || scope.calls == 0)

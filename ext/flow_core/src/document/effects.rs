@@ -177,7 +177,7 @@ impl<'a> Effects<'a> {
             let effects = if as_response { responses(site.operation) } else { site.operation.own_effects() };
             // Rails' own jobs for a cascade, as for an attached file or `destroy_async`, wait for the commit.
             let cascades = site.operation.callback.is_some_and(|why| why == "dependent" || why == "autosave");
-            let waits = cascades && site.timing == Timing::Transaction;
+            let waits = (cascades || site.operation.waits_for_commit) && site.timing == Timing::Transaction;
             let timed = |kind| {
                 if waits && kind == EffectKind::Enqueue { Site { timing: Timing::AfterCommit, ..site } } else { site }
             };

@@ -98,6 +98,8 @@ pub struct Operation {
     pub writes: Vec<Name>,
     /// The job or mailer classes that an `async` operation can enqueue.
     pub enqueues: Vec<Name>,
+    /// Inside a transaction, the enqueue is held back until that commits.
+    pub waits_for_commit: bool,
     /// Exceptions that this Rails or gem method is known to raise.
     pub raises: Vec<Name>,
     /// The method that is called runs this call's block inside a transaction.
@@ -228,7 +230,7 @@ impl Serialize for Operation {
             status_code for Response, status_codes, render_method, resolved_from,
             filter, callback, condition, exception, halts, inherited, line for _, file_path,
             step, inferred, candidates, resolved, reason,
-            effect, detail, writes, enqueues, raises, yields_in_transaction, rescues,
+            effect, detail, writes, enqueues, waits_for_commit, raises, yields_in_transaction, rescues,
             nested for Transaction, then_ops for Conditional, branches, handlers, else_ops for Conditional, ensure_ops,
         }
         map.end()

@@ -120,7 +120,7 @@ impl Builder<'_> {
             enqueues: facts.enqueues.clone(),
             raises: facts.raises.clone(),
             rescues: facts.rescues.clone(),
-            callback: facts.after_commit.then(|| "after_commit".into()),
+            waits_for_commit: facts.after_commit,
             status_codes: facts.statuses.codes.clone(),
             ..Operation::default()
         };

@@ -141,16 +141,14 @@ fn own_write_of_get<'a>(flow: &Document, effects: &'a Effects<'a>) -> Option<&'a
 /// Whether the job is sure to leave for a queue that the transaction does not cover.
 fn enqueues_at_once(flows: &Flows, found: &Found) -> bool {
     let (world, operation) = (flows.world(), found.site.operation);
-    let (program, settings) = (&world.program, &world.rails.settings);
+    let (program, rails) = (&world.program, &world.rails);
     let Some(class) = program.namespace_named(&found.name) else { return false };
-    let by_active_job = |job| settings.enqueues_before_commit(program, job);
-    match world.rails.role(class) {
-        Role::ActiveJob => by_active_job(Some(class)),
-        Role::Mailer if operation.method.is_some_and(|method| method.starts_with("deliver_later")) => {
-            let custom = settings.value("delivery_job").and_then(|job| program.namespace_named(&job.name()?));
-            by_active_job(custom)
-        }
-        Role::Worker => settings.value("transactional_push").is_none(),
+    let by_active_job = !rails.settings.queue_is_in_database();
+    match rails.role(class) {
+        _ if rails.enqueues_after_commit(program, class) => false,
+        Role::ActiveJob => by_active_job,
+        Role::Mailer if operation.method.is_some_and(|method| method.starts_with("deliver_later")) => by_active_job,
+        Role::Worker => true,
         _ => operation.target.is_some_and(|queue| queue.trim_start_matches("::") == "Resque"),
     }
 }

@@ -15,8 +15,6 @@ pub struct Subscriber {
     pub place: Place,
 }
 
-const DEFERS_ENQUEUE: &str = "enqueue_after_transaction_commit";
-
 const INTERACTION_INPUTS: &[&str] = &[
     "array",
     "boolean",
@@ -61,9 +59,6 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
             );
         }
         "broadcasts_to" | "broadcasts" | "broadcasts_refreshes" | "broadcasts_refreshes_to" => broadcasts(eval, call),
-        "enqueue_after_transaction_commit=" => {
-            drop(eval.program[class].variables.insert(DEFERS_ENQUEUE.into(), call.arg(0)))
-        }
         "new" if eval.program[class].name.starts_with("ConnectionPool") => {
             return Some(eval.call_block(call.block?, None, &[]));
         }
@@ -181,14 +176,6 @@ impl super::Rails {
                 _ => [load, check],
             }
         })
-    }
-
-    /// Whether the job or the app asks in so many words for enqueues to wait for the commit.
-    pub fn enqueues_after_commit(&self, program: &crate::program::Program, job: NamespaceId) -> bool {
-        let setting =
-            program.shared_value(job, job, DEFERS_ENQUEUE.into()).or_else(|| self.settings.value(DEFERS_ENQUEUE));
-        self.role(job) == Role::ActiveJob
-            && setting.is_some_and(|it| matches!(it, Value::Bool(true)) || it.name().is_some_and(|it| it == "always"))
     }
 
     /// The model behind Devise's `current_user` and `authenticate_user!`, given `user`.

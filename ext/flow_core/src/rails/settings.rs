@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Eval, statuses};
+use super::{Eval, Rails, Role, statuses};
 use crate::Name;
 use crate::program::{Invocation, NamespaceId, Program, Value};
 use crate::syntax::{File, Kind, Node};
@@ -57,17 +57,27 @@ impl Settings {
         self.value(name)?.name()
     }
 
-    /// Whether Active Job is sure to hand this job to a queue outside the database with no wait for the commit.
-    pub fn enqueues_before_commit(&self, program: &Program, job: Option<NamespaceId>) -> bool {
+    /// Whether Active Job holds this job back until the transaction around it commits.
+    fn job_waits_for_commit(&self, program: &Program, job: Option<NamespaceId>) -> bool {
         let holder = program.namespace_named("ActiveJob::Base");
         let of_class = holder.and_then(|base| program.shared_value(job.unwrap_or(base), base, AFTER_COMMIT.into()));
-        let waits = match of_class.or(self.value(AFTER_COMMIT)) {
-            Some(value) => value.truth() != Some(false) && value.name().is_none_or(|name| name != "never"),
-            // The defaults of 7.2 leave it to the adapter, and most adapters wait. Those of 8.0 and 8.1 do not wait.
-            None => self.defaults.is_some_and(|defaults| defaults == (7, 2) || defaults >= (8, 2)),
+        let adapter_waits = || {
+            !self
+                .text("queue_adapter")
+                .is_some_and(|it| ["inline", "delayed_job", "queue_classic"].contains(&it.as_str()))
         };
-        let in_database = ["delayed_job", "good_job", "que", "queue_classic"];
-        !waits && !self.text("queue_adapter").is_some_and(|adapter| in_database.contains(&adapter.as_str()))
+        match of_class.or(self.value(AFTER_COMMIT)) {
+            Some(value) if value.name().is_some_and(|name| name == "default") => adapter_waits(),
+            Some(value) => value.is_true() && value.name().is_none_or(|name| name != "never"),
+            // The defaults of 7.2 leave it to the adapter. Those of 8.0 and 8.1 do not wait.
+            None => self.defaults.is_some_and(|defaults| (defaults == (7, 2) && adapter_waits()) || defaults >= (8, 2)),
+        }
+    }
+
+    /// Whether Active Job's queue is a table, so that an enqueue is part of the transaction around it.
+    pub fn queue_is_in_database(&self) -> bool {
+        self.text("queue_adapter")
+            .is_some_and(|it| ["delayed_job", "good_job", "que", "queue_classic"].contains(&it.as_str()))
     }
 
     pub(super) fn commits_in_order(&self) -> bool {
@@ -173,4 +183,17 @@ fn inflect(eval: &mut Eval, call: &Invocation) -> Option<()> {
 
 fn status_of(value: &Value) -> Option<u16> {
     if let Value::Int(code) = value { u16::try_from(*code).ok() } else { statuses::code_of(&value.name()?) }
+}
+
+impl Rails {
+    /// Whether enqueuing this job, or this mailer's mail, waits for the transaction around it to commit.
+    pub fn enqueues_after_commit(&self, program: &Program, class: NamespaceId) -> bool {
+        let delivery_job = || program.namespace_named(&self.settings.text("delivery_job")?);
+        match self.role(class) {
+            Role::ActiveJob => self.settings.job_waits_for_commit(program, Some(class)),
+            Role::Mailer => self.settings.job_waits_for_commit(program, delivery_job()),
+            Role::Worker => self.settings.value("transactional_push").is_some(),
+            _ => false,
+        }
+    }
 }

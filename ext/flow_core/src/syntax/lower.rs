@@ -16,14 +16,16 @@ pub(super) fn parse(path: Name, bytes: &[u8], first_line: u32) -> (Node, Vec<Dia
     let mut lowering =
         Lowering { line_starts: result.line_offsets(), first_line, depth: 0, too_deep_at: None, next_call: 0 };
     let root = lowering.node(&result.node());
-    let syntax_error = result.errors().next().map(|error| {
-        let (cause, offset) = match merge_marker(&bytes, lowering.line_starts) {
-            Some(offset) => ("a merge conflict is still open".into(), offset),
-            None => (String::from_utf8_lossy(error.message()), error.location().start()),
-        };
-        let message = format!("{cause}; only what could be parsed is used");
-        Diagnostic::new("syntax_error", message).at(path, lowering.line(offset))
-    });
+    // Prism refuses a `=>` match as a statement inside a value, which Ruby 3.1 runs, and still parses it whole.
+    let syntax_error =
+        result.errors().find(|error| error.message() != b"unexpected void value expression").map(|error| {
+            let (cause, offset) = match merge_marker(&bytes, lowering.line_starts) {
+                Some(offset) => ("a merge conflict is still open".into(), offset),
+                None => (String::from_utf8_lossy(error.message()), error.location().start()),
+            };
+            let message = format!("{cause}; only what could be parsed is used");
+            Diagnostic::new("syntax_error", message).at(path, lowering.line(offset))
+        });
     let too_deep = lowering.too_deep_at.map(|line| {
         Diagnostic::new("limit", format!("code nested more than {MAX_NESTING} deep is left out")).at(path, line)
     });

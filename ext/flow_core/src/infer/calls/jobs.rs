@@ -58,7 +58,8 @@ impl Walker<'_, '_, '_> {
             let work = self.run_wrapped(instance, "perform", "perform".into(), args);
             let mut outcome = self.enqueued(class, work);
             outcome.facts.before = self.load_callbacks(instance, &["enqueue"]);
-            outcome.facts.after_commit = world.rails.enqueues_after_commit(&world.program, class);
+            outcome.facts.after_commit =
+                self.facts.is_some() && world.rails.enqueues_after_commit(&world.program, class);
             outcome
         };
         classes.into_iter().map(enqueue).collect()
@@ -168,6 +169,7 @@ impl Walker<'_, '_, '_> {
             "deliver_later" => {
                 let mut outcome = self.enqueued(mailer, built);
                 outcome.facts.detail = Some(detail.into());
+                outcome.facts.after_commit = self.world.rails.enqueues_after_commit(&self.world.program, mailer);
                 outcome
             }
             "message" => built.giving(Type::foreign("Mail")),

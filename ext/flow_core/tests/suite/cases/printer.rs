@@ -161,6 +161,7 @@ fn headline(operation: &Operation, callee: Option<&Step>) -> String {
         OperationType::Conditional => vec![text(operation.kind), text(operation.condition)],
         OperationType::Loop => vec!["loop".into(), text(operation.kind), text(operation.condition)],
         OperationType::Rescue => vec!["begin".into()],
+        OperationType::Return if operation.kind.is_some() => vec![text(operation.kind)],
         other => vec![word(other), written, text(operation.exception)],
     };
     words.retain(|word| !word.is_empty());

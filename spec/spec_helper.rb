@@ -10,7 +10,7 @@ RSpec.configure do |config|
   config.fail_if_no_examples = true
   # It builds the extension from nothing, which takes minutes: `rake test:install` runs it.
   config.filter_run_excluding :install
-  # It installs the client from PyPI: `rake test:mcp` runs it.
+  # It needs the official Python client: `rake test:mcp` runs it.
   config.filter_run_excluding :official_client
   config.expect_with(:rspec) { |expectations| expectations.max_formatted_output_length = 2000 }
 end

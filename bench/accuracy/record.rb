@@ -2,7 +2,7 @@
 
 # Records what an app really does in each request that its tests make. Load it before the app, from the app's root:
 #
-#   RUBYOPT="-r/path/to/bench/accuracy/record.rb" RECORDING=/tmp/recording bin/rails test
+#   RUBYOPT="-r/path/to/bench/accuracy/record.rb" RECORDING=path/to/recording bin/rails test
 
 require_relative "recorder"
 

@@ -65,7 +65,7 @@ impl App {
         let files: Vec<Arc<File>> = files.collect::<Result<_>>()?;
         let mut diagnostics: Vec<_> =
             sources.diagnostics.iter().chain(files.iter().flat_map(|file| &file.diagnostics)).cloned().collect();
-        let general_diagnostics = diagnostics.len();
+        let mut general_diagnostics = diagnostics.len();
         let parsing = lap("parse");
 
         let (mut program, mut rails) = rails::boot(files, &sources, interrupt)?;
@@ -75,6 +75,11 @@ impl App {
         let routes = std::mem::take(&mut rails.routes);
         let actions: Vec<_> = routes.iter().filter_map(|route| route.controller.zip(route.action)).collect();
         let inference = Inference::solve(World::new(program, rails, &sources), &actions, interrupt)?;
+        if inference.is_cut {
+            let message = "types did not settle within the limit, so some calls may have more targets than are shown";
+            diagnostics.insert(general_diagnostics, Diagnostic::new("limit", message));
+            general_diagnostics += 1;
+        }
         let templates = (sources.root.is_some() || sources.extraction.is_none() || !sources.templates.is_empty())
             .then(|| sources.templates.clone());
         let (flows, stage_times) = (Flows::new(inference, routes, templates), [parsing, replaying, lap("infer")]);

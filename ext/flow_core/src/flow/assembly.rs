@@ -30,7 +30,9 @@ impl Flows {
         let world = self.world();
         let is_controller =
             world.role(entry.receiver) == Role::Controller && !entry.receiver.side.singleton && !entry.receiver.open;
-        let facts = if is_controller { self.inference.request(entry) } else { Default::default() };
+        let is_request = matches!(entry.code, Code::Request(_));
+        // A route can lead to a class that is not known to be a controller.
+        let facts = if is_controller || is_request { self.inference.request(entry) } else { Default::default() };
         let mut graph = Graph::new(self, &facts);
         let mut document = Document::new(entry_point, options.max_depth);
         let mut answers = vec![];
@@ -46,7 +48,6 @@ impl Flows {
         } else {
             graph.start(entry, graph.body_of(entry));
         }
-        let is_request = matches!(entry.code, Code::Request(_));
         for (index, node) in graph.nodes.values().enumerate().filter(|(_, node)| node.inline) {
             if if index == 0 { !is_request } else { !graph.is_own(node) } {
                 answers.extend(node.body.statuses.codes.iter().map(|&code| Answer {

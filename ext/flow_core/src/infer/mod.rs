@@ -29,13 +29,16 @@ use crate::{Name, Result};
 use store::{Store, Tables};
 use walker::Walker;
 
-/// Walks of one routine, on average, after which types are taken as they stand. Real apps need about three.
-const MOST_WALKS_EACH: usize = 40;
+/// The work of one pass for each routine, and for any app however small. After it, types are taken as they stand.
+const MOST_WORK_EACH: usize = 200;
+const MOST_WORK_ANYHOW: usize = 200_000;
 
 #[derive(Debug)]
 pub struct Inference {
     pub world: World,
     tables: Tables,
+    /// The limit on work was reached, so a value may have classes that were not found.
+    pub is_cut: bool,
 }
 
 impl Inference {
@@ -48,15 +51,19 @@ impl Inference {
         }
         settle(&world, &mut store, interrupt)?;
         store.start_guessing();
-        settle(&world, &mut store, interrupt)?;
+        let is_cut = !settle(&world, &mut store, interrupt)?;
         let tables = store.into_tables();
-        Ok(Self { world, tables })
+        Ok(Self { world, tables, is_cut })
     }
 
     /// Of an app with no files.
     pub fn empty() -> Self {
         let evaluator = crate::program::Evaluator::new(vec![], crate::rails::Rails::default(), Interrupt::default());
-        Self { world: World::new(evaluator.program, evaluator.macros, &Default::default()), tables: Tables::default() }
+        Self {
+            world: World::new(evaluator.program, evaluator.macros, &Default::default()),
+            tables: Tables::default(),
+            is_cut: false,
+        }
     }
 
     pub fn facts(&self, routine: Routine) -> Facts {
@@ -82,17 +89,19 @@ impl Inference {
     }
 }
 
-fn settle(world: &World, store: &mut Store, interrupt: &Interrupt) -> Result<()> {
-    let mut walks = 0;
+/// False if the limit was reached. What is still waiting then stays waiting.
+fn settle(world: &World, store: &mut Store, interrupt: &Interrupt) -> Result<bool> {
+    store.work = 0;
     while let Some((number, routine)) = store.next_waiting() {
         interrupt.check()?;
         walker::walk(world, store, number, routine);
-        walks += 1;
-        if store.growing.as_ref().is_some_and(|tables| walks > MOST_WALKS_EACH * tables.routines().len()) {
-            break;
+        store.work += 1;
+        let routines = store.growing.as_ref().map_or(0, |tables| tables.routines().len());
+        if store.work > MOST_WORK_ANYHOW + MOST_WORK_EACH * routines {
+            return Ok(false);
         }
     }
-    Ok(())
+    Ok(true)
 }
 
 /// Requests come first, so that a method has its callers' arguments by the time it is first walked.

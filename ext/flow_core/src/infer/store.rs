@@ -108,6 +108,8 @@ pub(super) struct Store<'a> {
     pub action: Option<Name>,
     /// The routines being walked, outermost first.
     pub open: Vec<Number>,
+    /// Walks, and calls tried on one class each.
+    pub work: usize,
     waiting: VecDeque<Number>,
     is_waiting: Vec<bool>,
     would_guess: Vec<Number>,

@@ -222,3 +222,19 @@ fn cuts_a_very_long_chain_of_calls_and_says_so() {
     assert_eq!(flow.diagnostics.iter().map(|it| it.kind).collect::<Vec<_>>(), ["limit"]);
     assert!(flow.summary.unwrap().incomplete);
 }
+
+#[test]
+fn traces_a_route_to_a_class_that_is_no_controller() {
+    let app = app("class OddController; def show = User.create!; end", "", "get 'odd', to: 'odd#show'");
+    let flow = app.flow("GET /odd", &FlowOptions::default()).unwrap();
+    assert_eq!(flow.summary.unwrap().writes, ["insert users"]);
+}
+
+/// Each round of inference finds one more class for `node`, and tries every call again on all of them.
+#[test]
+fn stops_inferring_types_that_do_not_settle_and_says_so() {
+    let classes = numbered(50, |number| format!("class A{number}; def following = A{}.new; end", number + 1));
+    let calls = "node.following;".repeat(2_000);
+    let app = app(&format!("{classes}\ndef visit(node); {calls} visit(node.following); end"), "visit(A0.new)", "");
+    assert!(flow(&app).diagnostics.iter().any(|it| it.kind == "limit" && it.message.contains("did not settle")));
+}

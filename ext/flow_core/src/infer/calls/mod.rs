@@ -203,6 +203,7 @@ impl Walker<'_, '_, '_> {
 
     /// None if the atom has no such method, as far as is known.
     fn send_to(&mut self, atom: &Atom, site: &Site) -> Option<Outcome> {
+        self.store.work += 1;
         let own = match atom {
             Atom::Object(receiver, row) => return self.send_to_object(*receiver, *row, site),
             Atom::Relation(class, via) => self.relation_call(*class, *via, site),

@@ -83,7 +83,8 @@ fn any_app_gives_the_same_answers_in_any_order_and_after_an_edit() {
         let edited = random.choice(&mut before_edit.files).unwrap();
         edited.bytes = mutate(random, &edited.bytes).into();
         let earlier = load(&before_edit, None);
-        earlier.flows(&FlowOptions::default(), &Interrupt::default()).unwrap();
+        let flows = earlier.flows(&FlowOptions::default(), &Interrupt::default()).unwrap();
+        assert!(flows.iter().all(|(_, flow)| flow.is_ok()));
         let again = load(&sources, Some(&earlier));
 
         let mut questions: Vec<_> = ruby::ENTRY_POINTS.iter().zip(&expected).collect();

@@ -71,6 +71,12 @@ fn statuses_in(status: &Type, default: &Type) -> Statuses {
     statuses
 }
 
+/// It may be a hash of options as well as a template's name or a component.
+fn is_opaque(argument: &Type) -> bool {
+    argument.shape().is_none()
+        && (argument.unknown || argument.atoms().iter().any(|atom| matches!(atom, Atom::Foreign(_))))
+}
+
 fn responding(kind: CallKind, statuses: Statuses) -> Outcome {
     let mut outcome = Outcome::of(kind, Type::plain());
     outcome.facts.statuses = statuses;
@@ -101,9 +107,8 @@ impl Walker<'_, '_, '_> {
                 let default = set
                     .unwrap_or(Atom::Nil.into())
                     .map(|atom| if *atom == Atom::Nil { Atom::Int(default.into()) } else { atom.clone() }.into());
-                let may_hold_status = site.name == "render"
-                    && args.given.len() <= 1
-                    && (args.splat.is_some() || args.at(0).unknown && args.at(0).shape().is_none());
+                let may_hold_status =
+                    site.name == "render" && args.given.len() <= 1 && (args.splat.is_some() || is_opaque(&args.at(0)));
                 let status = args.option("status");
                 let mut statuses = statuses_in(&status.unwrap_or(Atom::Missing.into()), &default);
                 statuses.unknown |= may_hold_status;

@@ -181,6 +181,13 @@ impl Walker<'_, '_, '_> {
         }
     }
 
+    /// A class such as `Net::HTTP` keeps its effects when the app reopens it.
+    pub(super) fn reopened_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
+        let root = self.world.name(self.world.program.superclasses(receiver.class()).last()?);
+        let acts = EFFECTS.iter().any(|(objects, ..)| objects.contains(root.as_str()) && lists(objects, &root));
+        acts.then(|| self.foreign_call(root, site))
+    }
+
     /// A method that the app adds to a class of Ruby, Rails or a gem.
     fn patched(&mut self, path: Name, site: &Site) -> Option<Outcome> {
         let world = self.world;

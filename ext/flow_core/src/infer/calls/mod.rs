@@ -287,6 +287,7 @@ impl Walker<'_, '_, '_> {
             .or_else(|| self.class_call(receiver, site))
             .or_else(|| self.object_call(&Atom::Object(receiver, row), site))
             .or_else(|| foreign::by_name(site))
+            .or_else(|| self.reopened_call(receiver, site))
             .or_else(|| self.instance_call_by_convention(receiver, site))
     }
 

@@ -13,6 +13,8 @@ use crate::program::{NamespaceId, Side};
 
 /// Collections inside collections are kept to this depth.
 const DEEPEST_COLLECTION: usize = 3;
+/// Atoms in a slot at every depth. Past it a collection is unknown, since each join would compare them all.
+const MOST_ATOMS: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Slot {
@@ -69,7 +71,11 @@ impl Cell {
 }
 
 fn grow(known: &mut Type, value: &Type) -> bool {
-    known != value && known.add(&value.shallow(DEEPEST_COLLECTION))
+    if known == value {
+        return false;
+    }
+    let is_too_large = known.has_more_atoms_than(MOST_ATOMS) || value.has_more_atoms_than(MOST_ATOMS);
+    known.add(&value.shallow(if is_too_large { 0 } else { DEEPEST_COLLECTION }))
 }
 
 impl Tables {

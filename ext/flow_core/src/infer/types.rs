@@ -395,6 +395,14 @@ impl Type {
             })
     }
 
+    pub(super) fn has_more_atoms_than(&self, most: usize) -> bool {
+        let count = std::cell::Cell::new(0);
+        self.any_within(0, &|inner, _| {
+            count.set(count.get() + inner.atoms.len());
+            count.get() > most
+        })
+    }
+
     /// Without collections nested deeper than `depth`, so that one which holds itself stops growing.
     pub(super) fn shallow(&self, depth: usize) -> Self {
         let is_collection = Atom::is_collection;

@@ -143,7 +143,7 @@ fn enqueues_at_once(flows: &Flows, found: &Found) -> bool {
     let (world, operation) = (flows.world(), found.site.operation);
     let (program, rails) = (&world.program, &world.rails);
     let Some(class) = program.namespace_named(&found.name) else { return false };
-    let by_active_job = !rails.settings.queue_is_in_database();
+    let by_active_job = !rails.queue_is_in_database(program);
     match rails.role(class) {
         _ if rails.enqueues_after_commit(program, class) => false,
         Role::ActiveJob => by_active_job,

@@ -1,10 +1,10 @@
 //! Associations: the methods and callbacks that each adds, and the classes that it leads to.
 
 use super::callbacks::{Callback, Cascade, Change, Hook, declare};
-use super::{Eval, Generated, Rails, concerns, generate};
+use super::{Eval, Generated, Rails, attributes, concerns, generate, validations};
 use crate::Name;
 use crate::document::FilterKind;
-use crate::program::{ClosureId, Invocation, NamespaceId, Program, Value};
+use crate::program::{Body, ClosureId, Invocation, NamespaceId, Program, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct AssociationId(u32);
@@ -55,6 +55,19 @@ impl Association {
     pub fn has(&self, key: &str) -> bool {
         self.options.get(key).is_some_and(|value| value.truth() != Some(false))
     }
+
+    /// None by default, when only new records are saved with their owner. Nested attributes turn it on.
+    pub(super) fn autosave(&self) -> Option<bool> {
+        self.options.get("nested_attributes").map(|_| true).or_else(|| match self.options.get("autosave")? {
+            Value::Bool(saves) => Some(saves),
+            _ => None,
+        })
+    }
+
+    /// Whether a change to one of its records can make the owner invalid.
+    pub(super) fn validates_changes(&self) -> bool {
+        self.autosave() == Some(true) && !matches!(self.options.get("validate"), Some(Value::Bool(false)))
+    }
 }
 
 impl std::ops::Index<AssociationId> for Rails {
@@ -71,12 +84,7 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
         "has_one" => AssociationKind::HasOne,
         "has_many" => AssociationKind::HasMany,
         "has_and_belongs_to_many" => AssociationKind::HasAndBelongsToMany,
-        "delegated_type" => {
-            let options = Value::hash(
-                call.options().pairs().into_iter().chain([(Value::Sym("polymorphic".into()), Value::Bool(true))]),
-            );
-            return handle(eval, class, &call.to(call.receiver.clone(), "belongs_to", vec![call.arg(0), options]));
-        }
+        "delegated_type" => return delegated_type(eval, class, call),
         "accepts_nested_attributes_for" => {
             for name in call.names() {
                 let id = eval.macros.association_named(&eval.program, class, name)?;
@@ -97,8 +105,13 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
     let extension = extension(eval, call, name);
     let optional =
         options.get("optional").and_then(|it| it.truth()).or_else(|| Some(!options.get("required")?.truth()?));
+    let settings = &eval.macros.settings;
+    let by_default = settings.of_class(&eval.program, class, "belongs_to_required_by_default").and_then(Value::truth);
     let required = kind == AssociationKind::BelongsTo
-        && !optional.unwrap_or_else(|| !eval.macros.settings.flag("belongs_to_required_by_default", (5, 0)));
+        && optional.map(|optional| !optional).or(by_default).unwrap_or(settings.has_defaults((5, 0)));
+    if kind == AssociationKind::HasOne && optional == Some(false) {
+        validations::implied(eval, call, name, Value::Nil);
+    }
     let id = AssociationId(eval.macros.associations.len() as u32);
     eval.macros.associations.push(Association {
         owner: class,
@@ -118,6 +131,27 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
     Some(Value::Nil)
 }
 
+/// A polymorphic `belongs_to`, with a scope, a reader and a test for each type.
+fn delegated_type(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Value> {
+    let role = call.arg(0).name()?;
+    let polymorphic = (Value::Sym("polymorphic".into()), Value::Bool(true));
+    let options = Value::hash(call.options().pairs().into_iter().chain([polymorphic]));
+    handle(eval, class, &call.to(call.receiver.clone(), "belongs_to", vec![call.arg(0), options]))?;
+    generate(eval, class, &format!("{role}_name"), Generated::Attribute, call.place);
+    for name in call.option("types").and_then(|types| types.names()).unwrap_or_default() {
+        let plural = eval.macros.inflect("tableize", &name)?.replace('/', "_");
+        let singular = eval.macros.inflector.singularize(&plural);
+        attributes::scope(eval, class, call, &plural, Body::Macro);
+        for suffix in ["?", "_id"] {
+            generate(eval, class, &format!("{singular}{suffix}"), Generated::Attribute, call.place);
+        }
+        if let Some(target) = class_near(&eval.program, class, &name) {
+            generate(eval, class, &singular, Generated::Instance(target), call.place);
+        }
+    }
+    Some(Value::Nil)
+}
+
 fn extension(eval: &mut Eval, call: &Invocation, name: Name) -> Option<NamespaceId> {
     let Some(block) = call.block else { return call.option("extend")?.items().first()?.namespace() };
     let module =
@@ -134,6 +168,13 @@ fn add_methods(eval: &mut Eval, id: AssociationId, call: &Invocation) {
         generate(eval, owner, &ids, Generated::Attribute, call.place);
         methods.push((ids + "=", Accessor::WriteIds));
     } else {
+        let settings = &eval.macros.settings;
+        let tracks = eval.macros[id].kind == AssociationKind::BelongsTo && !settings.is_before((7, 0));
+        let tests = ["changed?", "previously_changed?"].map(|test| tracks.then(|| format!("{name}_{test}")));
+        let reset = (!settings.is_before((7, 1))).then(|| format!("reset_{name}"));
+        for method in tests.into_iter().chain([reset]).flatten() {
+            generate(eval, owner, &method, Generated::Attribute, call.place);
+        }
         methods.push((format!("reload_{name}"), Accessor::Read));
         methods.push((format!("build_{name}"), Accessor::Build));
         methods.push((format!("create_{name}"), Accessor::Create { bang: false }));
@@ -184,7 +225,8 @@ fn add_callbacks(eval: &mut Eval, id: AssociationId, call: &Invocation) {
     // The association's own options, such as `on:` or `if:`, mean nothing to these callbacks.
     let plain = call.to(call.receiver.clone(), &call.name, vec![]);
     for (chain, callback) in callbacks {
-        declare(eval, &plain, chain, if callback.kind == After { Change::Prepend } else { Change::Append }, callback);
+        let prepends = callback.kind == After && (chain != "commit" || eval.macros.settings.commits_in_order());
+        declare(eval, &plain, chain, if prepends { Change::Prepend } else { Change::Append }, callback);
     }
 }
 

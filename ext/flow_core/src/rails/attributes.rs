@@ -1,8 +1,7 @@
 //! Model macros that only add methods: scopes, enums, attributes and attachments.
 
 use super::callbacks::{Callback, Change, Hook, declare};
-use super::validations::validation;
-use super::{Eval, Generated, generate};
+use super::{Eval, Generated, generate, validations};
 use crate::document::FilterKind;
 use crate::program::{Body, Invocation, NamespaceId, Storage, Value, Visibility};
 
@@ -50,16 +49,22 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
             declare(eval, &plain, "save", Change::Prepend, callback(FilterKind::After, "autosave", false));
             declare(eval, &plain, "destroy", Change::Append, callback(FilterKind::Before, "dependent", true));
         }
-        "has_secure_password" if call.option("validations").is_none_or(|it| it.is_true()) => {
-            let hook = Hook::Validator { attributes: vec!["password".into()], options: vec![] };
-            declare(eval, call, "validate", Change::Append, validation(hook));
+        "has_secure_password" => {
+            let name = call.arg(0).name().unwrap_or("password".into());
+            let short = (name == "password").then(|| "authenticate".into());
+            for method in short.into_iter().chain([format!("authenticate_{name}")]) {
+                generate(eval, class, &method, Generated::Instance(class), call.place);
+            }
+            if call.option("validations").is_none_or(|it| it.is_true()) {
+                validations::implied(eval, call, name, Value::Nil);
+            }
         }
         _ => return None,
     }
     Some(Value::Nil)
 }
 
-fn scope(eval: &mut Eval, class: NamespaceId, call: &Invocation, name: &str, body: Body) {
+pub(super) fn scope(eval: &mut Eval, class: NamespaceId, call: &Invocation, name: &str, body: Body) {
     let method = eval.define(class.singleton(), name.into(), body, call.place, Visibility::Public);
     eval.macros.generated.insert(method, Generated::Scope);
 }
@@ -79,10 +84,12 @@ fn enums(eval: &mut Eval, class: NamespaceId, call: &Invocation) {
     };
     for (name, values) in definitions {
         let Some(name) = name.name().filter(|name| !name.starts_with('_')) else { continue };
-        let affix = |key: &str| match call.option(key).or_else(|| call.option(&format!("_{key}"))) {
-            Some(Value::Bool(true)) => Some(name),
-            other => other?.name(),
+        let option = |key: &str| call.option(key).or_else(|| call.option(&format!("_{key}")));
+        let affix = |key: &str| match option(key)? {
+            Value::Bool(true) => Some(name),
+            other => other.name(),
         };
+        let wants = |key: &str| option(key).is_none_or(|it| it.truth() != Some(false));
         let prefix = affix("prefix").map(|it| format!("{it}_")).unwrap_or_default();
         let suffix = affix("suffix").map(|it| format!("_{it}")).unwrap_or_default();
         let labels = if values.is_hash() {
@@ -92,11 +99,19 @@ fn enums(eval: &mut Eval, class: NamespaceId, call: &Invocation) {
         };
         eval.program[class].has_unknown_methods |= !values.is_known();
         for label in labels.iter().filter_map(Value::name) {
-            let method = format!("{prefix}{}{suffix}", label.replace([' ', '-'], "_"));
-            generate(eval, class, &format!("{method}?"), Generated::Attribute, call.place);
-            generate(eval, class, &format!("{method}!"), Generated::EnumSetter(name), call.place);
-            scope(eval, class, call, &method, Body::Macro);
-            scope(eval, class, call, &format!("not_{method}"), Body::Macro);
+            let words = label.split(|letter: char| letter.is_ascii() && !letter.is_alphanumeric() && letter != '_');
+            let method = format!("{prefix}{}{suffix}", words.filter(|it| !it.is_empty()).collect::<Vec<_>>().join("_"));
+            if wants("instance_methods") {
+                generate(eval, class, &format!("{method}?"), Generated::Attribute, call.place);
+                generate(eval, class, &format!("{method}!"), Generated::EnumSetter(name), call.place);
+            }
+            if wants("scopes") {
+                scope(eval, class, call, &method, Body::Macro);
+                scope(eval, class, call, &format!("not_{method}"), Body::Macro);
+            }
+        }
+        if let Some(options) = option("validate").filter(|it| it.is_true() && !matches!(it, Value::Int(_))) {
+            validations::implied(eval, call, name, options);
         }
     }
 }

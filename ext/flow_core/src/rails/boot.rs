@@ -41,6 +41,7 @@ fn phase_of(path: &str) -> Option<Phase> {
 pub fn boot(files: Vec<Arc<File>>, sources: &Sources, interrupt: &Interrupt) -> Result<(Program, Rails)> {
     let mut eval = Evaluator::new(files, Rails::default(), interrupt.clone());
     framework::declare(&mut eval.program);
+    eval.macros.settings.installed = sources.rails_version;
     if let Some(application) = eval.program.file_at("config/application.rb") {
         eval.macros.settings.read_defaults(&eval.program[application]);
     }

@@ -15,6 +15,7 @@ pub struct Callback {
     pub conditions: Vec<Condition>,
     /// The events or validation contexts that it is limited to.
     pub on: Option<Vec<Name>>,
+    pub except_on: Vec<Name>,
     pub place: Option<Place>,
     pub declared_by: Option<NamespaceId>,
 }
@@ -94,11 +95,22 @@ pub(super) enum Change {
     Append,
     Prepend,
     Skip,
+    /// Empties the chain.
+    Reset,
 }
 
 impl Callback {
     pub fn new(kind: FilterKind, label: &str, hook: Hook) -> Self {
-        Self { kind, label: label.into(), hook, conditions: vec![], on: None, place: None, declared_by: None }
+        Self {
+            kind,
+            label: label.into(),
+            hook,
+            conditions: vec![],
+            on: None,
+            except_on: vec![],
+            place: None,
+            declared_by: None,
+        }
     }
 
     pub fn method(&self) -> Option<Name> {
@@ -106,6 +118,11 @@ impl Callback {
             Hook::Method(name) => Some(name),
             _ => None,
         }
+    }
+
+    pub(super) fn runs_on(&self, event: &str) -> bool {
+        let names = |events: &[Name]| events.contains(&event.into());
+        self.on.as_deref().is_none_or(names) && !names(&self.except_on)
     }
 
     fn is_same(&self, other: &Self) -> bool {
@@ -207,6 +224,7 @@ pub(super) fn declare(eval: &mut Eval, call: &Invocation, chain: &str, change: C
     callback.conditions.extend(Condition::all_in(&call.options()));
     callback.conditions.extend(eval.doubts().iter().copied().map(Condition::from_text));
     callback.on = callback.on.or_else(|| call.option("on")?.names());
+    callback.except_on = call.option("except_on").and_then(|events| events.names()).unwrap_or_default();
     callback.place = Some(if change == Change::Skip { eval.origin(call) } else { call.place });
     callback.declared_by = Some(class);
     let prepends = change == Change::Append && call.option("prepend").is_some_and(|it| it.is_true());
@@ -215,6 +233,14 @@ pub(super) fn declare(eval: &mut Eval, call: &Invocation, chain: &str, change: C
     declarations.push(Declaration { chain: chain.into(), change, callback });
     if declarations.len() > MOST_CALLBACKS {
         eval.give_up(call.place);
+    }
+}
+
+/// A reset under a condition that cannot be decided leaves the callbacks, since they may still run.
+pub(super) fn reset(eval: &mut Eval, call: &Invocation, chain: &str) {
+    if eval.doubts().is_empty() {
+        let nothing = Callback::new(FilterKind::Before, &call.name, Hook::Foreign(call.name, &[]));
+        declare(eval, call, chain, Change::Reset, nothing);
     }
 }
 
@@ -245,6 +271,9 @@ impl Chain {
     }
 
     fn apply(&mut self, Declaration { change, callback, .. }: &Declaration) {
+        if *change == Change::Reset {
+            return self.callbacks.clear();
+        }
         let same = self.callbacks.iter().position(|known| known.is_same(callback));
         if *change != Change::Skip {
             same.filter(|_| callback.method().is_some()).map(|position| self.callbacks.remove(position));

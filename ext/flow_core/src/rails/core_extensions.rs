@@ -55,9 +55,17 @@ fn on_modules(eval: &mut Eval, side: Side, call: &Invocation) -> Option<Value> {
         "delegate_missing_to" => eval.macros.class_mut(class).delegates_missing_to = call.arg(0).name(),
         "alias_attribute" => {
             let (new, old) = (call.arg(0).name()?, call.arg(1).name()?);
+            // Since 7.2 a model's alias goes to the attribute, past any method of that name.
+            let is_direct =
+                eval.macros.settings.has_release((7, 2)) && framework::role_of(&eval.program, class) == Role::Model;
             for suffix in ["", "=", "?"] {
-                let body = Body::Delegate { to: "self".into(), method: format!("{old}{suffix}").into() };
-                eval.generate(class, format!("{new}{suffix}").into(), body, call.place);
+                let alias = format!("{new}{suffix}");
+                if is_direct {
+                    super::generate(eval, class, &alias, Generated::Attribute, call.place);
+                } else {
+                    let body = Body::Delegate { to: "self".into(), method: format!("{old}{suffix}").into() };
+                    eval.generate(class, alias.into(), body, call.place);
+                }
             }
         }
         "attribute" if framework::role_of(&eval.program, class) == Role::Current => {

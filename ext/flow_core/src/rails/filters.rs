@@ -1,7 +1,7 @@
 //! Controller and mailer filters: their macros, and the chain that one action runs.
 
 use super::callbacks::{Callback, Chain, Change, Condition, Hook, Test, declare, hooks_in, kind_named};
-use super::{Eval, Rails};
+use super::{Eval, Rails, is_rescued_by};
 use crate::Name;
 use crate::document::{FilterKind, SkippedFilter};
 use crate::program::{Invocation, NamespaceId, Program, Value};
@@ -89,7 +89,15 @@ impl Rails {
         if let Some(extracted) = self.class(class).map(|facts| &facts.extracted_filters) {
             add_extracted(&mut chain, extracted);
         }
-        let running: Vec<_> = chain.callbacks.iter().filter_map(|filter| filter.for_action(action)).collect();
+        let mut running: Vec<_> = chain.callbacks.iter().filter_map(|filter| filter.for_action(action)).collect();
+        for filter in &mut running {
+            if let Hook::Foreign(name, halts) = &mut filter.hook
+                && *name == "rate_limit"
+                && self.rescues_rate_limit(program, class)
+            {
+                *halts = &[];
+            }
+        }
         let mut skipped: Vec<SkippedFilter> = vec![];
         for (skip, filter) in chain.skips.iter().rev().filter(|(_, filter)| filter.for_action(action).is_some()) {
             let (Some(method), Some(place)) = (filter.method(), skip.place) else { continue };
@@ -104,6 +112,13 @@ impl Rails {
         }
         let (before, after) = Chain { callbacks: running, ..chain }.in_order();
         Filters { before, after, skipped }
+    }
+
+    /// Since 8.1 `rate_limit` raises, so a `rescue_from` answers in its place.
+    fn rescues_rate_limit(&self, program: &Program, class: NamespaceId) -> bool {
+        let raised = "ActionController::TooManyRequests".into();
+        self.settings.has_release((8, 1))
+            && self.rescuers(program, class).iter().any(|it| is_rescued_by(program, raised, it.exception))
     }
 }
 

@@ -82,7 +82,7 @@ pub struct Inflector {
     plurals: Vec<Rule>,
     singulars: Vec<Rule>,
     uncountables: BTreeSet<String>,
-    /// By their lower-case spelling, in the order declared.
+    /// By their lower-case spelling, in the order that they are tried.
     acronyms: IndexMap<String, String>,
 }
 
@@ -102,6 +102,11 @@ impl Inflector {
         if !word.is_empty() {
             self.acronyms.insert(word.to_lowercase(), word.to_owned());
         }
+    }
+
+    /// Puts `USDC` before `USD`, as Rails does since 8.0.
+    pub(super) fn sort_acronyms(&mut self) {
+        self.acronyms.sort_by(|a, _, b, _| b.len().cmp(&a.len()));
     }
 
     pub fn irregular(&mut self, singular: &str, plural: &str) {

@@ -13,6 +13,7 @@ mod framework;
 mod gems;
 pub mod inflection;
 mod model_callbacks;
+mod queues;
 pub mod routes;
 mod sequences;
 mod settings;

@@ -1,11 +1,15 @@
 //! What Rails runs, and in which order, when a record is saved, a job performed or a mail built.
 
-use super::callbacks::{Callback, Hook};
+use super::callbacks::{Callback, Cascade, Hook};
 use super::state_machines::EventId;
 use super::{Rails, Role};
 use crate::Name;
 use crate::document::FilterKind;
 use crate::program::{MethodId, NamespaceId, Program};
+
+/// What the `perform` of a `Sidekiq::IterableJob` calls.
+const ITERATION: &[&str] =
+    &["build_enumerator", "on_start", "on_resume", "around_iteration", "each_iteration", "on_stop", "on_complete"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Sequence {
@@ -108,12 +112,17 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// The chain's callbacks around `inner`. One with `on:` stays only if it names one of `events`.
+    /// The chain's callbacks around `inner`. One with `on:` or `except_on:` stays only if it runs for one of `events`.
     fn around(&self, chain: &str, events: &[&str], inner: Vec<Stage>) -> Vec<Stage> {
         let mut chain = self.rails.chain(self.program, self.class, chain);
         chain.callbacks.retain_mut(|callback| {
-            let Some(on) = &callback.on else { return true };
-            let named: Vec<_> = events.iter().copied().filter(|&event| on.contains(&event.into())).collect();
+            if let Hook::Cascade(id, Cascade::Autosave) = callback.hook {
+                return self.rails[id].autosave() != Some(false);
+            }
+            if callback.on.is_none() && events.is_empty() {
+                return true;
+            }
+            let named: Vec<_> = events.iter().copied().filter(|event| callback.runs_on(event)).collect();
             if named.len() < events.len() {
                 callback
                     .conditions
@@ -154,14 +163,23 @@ impl Builder<'_> {
 
     /// Methods of Active Record that the app has wrapped in its own.
     fn overrides(&self, names: &[&str]) -> Vec<Stage> {
+        self.defined(names, FilterKind::Around, "override")
+    }
+
+    /// Those of these methods that the app defines.
+    fn defined(&self, names: &[&str], kind: FilterKind, label: &str) -> Vec<Stage> {
         let ancestors = self.program.linearize(self.class.instances());
         let defined =
             names.iter().filter_map(|&name| Some((name, self.program.find_in(&ancestors, name.into())?.method)));
         let callback = |(name, method): (&str, MethodId)| Callback {
             place: Some(self.program[method].place),
-            ..Callback::new(FilterKind::Around, "override", Hook::Method(name.into()))
+            ..Callback::new(kind, label, Hook::Method(name.into()))
         };
         run(defined.map(callback).collect())
+    }
+
+    fn includes(&self, module: &str) -> bool {
+        self.program.linearize(self.class.instances()).iter().any(|side| self.program[side.namespace].name == module)
     }
 
     fn committed(&self, event: &str, inner: Vec<Stage>) -> Vec<Stage> {
@@ -185,6 +203,9 @@ impl Builder<'_> {
             Role::Interactor => {
                 let organized = self.around("organize", &[], vec![]);
                 self.around(&chain, &[], if organized.is_empty() { main } else { organized })
+            }
+            Role::Worker if self.includes("Sidekiq::IterableJob") => {
+                self.defined(ITERATION, FilterKind::Before, "main")
             }
             Role::Interaction => [self.validation(&[]), self.around(&chain, &[], main)].concat(),
             _ => self.around(&chain, &[], main),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Eval, Rails, Role, statuses};
+use super::{Eval, queues, statuses};
 use crate::Name;
 use crate::program::{Invocation, NamespaceId, Program, Value};
 use crate::syntax::{File, Kind, Node};
@@ -10,7 +10,9 @@ use crate::syntax::{File, Kind, Node};
 #[derive(Debug, Default)]
 pub struct Settings {
     /// The argument of `load_defaults`, such as `(7, 1)`.
-    defaults: Option<(u32, u32)>,
+    pub(super) defaults: Option<(u32, u32)>,
+    /// The version of Rails itself, which is often ahead of the defaults.
+    pub(super) installed: Option<(u32, u32)>,
     /// By the last word of the setting's path.
     values: FxHashMap<Name, Value>,
     pub(super) rescue_responses: FxHashMap<Name, u16>,
@@ -27,7 +29,12 @@ const LOAD_HOOKS: &[(&str, &str)] = &[
     ("active_job", "ActiveJob::Base"),
 ];
 
-const AFTER_COMMIT: &str = "enqueue_after_transaction_commit";
+/// Settings that a class can change for itself and its subclasses.
+const CLASS_SETTINGS: &[&str] =
+    &[queues::AFTER_COMMIT, "queue_adapter", "delivery_job", "belongs_to_required_by_default"];
+
+/// Stands for a version that the app computes, where it has no Gemfile.lock.
+const NEWEST_RELEASE: (u32, u32) = (8, 1);
 
 impl Settings {
     /// The version is read from the source because it is a float, which the evaluator does not keep.
@@ -38,7 +45,7 @@ impl Settings {
                 let text = application.text(version.span);
                 let numbers = text.trim_matches(['"', '\'']).split_once('.');
                 let parsed = numbers.and_then(|(major, minor)| Some((major.parse().ok()?, minor.parse().ok()?)));
-                self.defaults = parsed.or(Some((u32::MAX, 0)));
+                self.defaults = parsed.or(self.installed).or(Some(NEWEST_RELEASE));
             }
         });
     }
@@ -46,7 +53,26 @@ impl Settings {
     /// The app's own value, or else whether its `load_defaults` is at least `since`.
     pub fn flag(&self, name: &str, since: (u32, u32)) -> bool {
         let own = self.values.get(&name.into()).and_then(Value::truth);
-        own.unwrap_or(self.defaults.is_some_and(|defaults| defaults >= since))
+        own.unwrap_or(self.has_defaults(since))
+    }
+
+    pub(super) fn has_defaults(&self, since: (u32, u32)) -> bool {
+        self.defaults.is_some_and(|defaults| defaults >= since)
+    }
+
+    /// Whether Rails is known to be this release or a later one. No release has the defaults of a later one.
+    pub fn has_release(&self, since: (u32, u32)) -> bool {
+        self.installed.or(self.defaults).is_some_and(|release| release >= since)
+    }
+
+    /// Whether Rails is known to be older than this release.
+    pub(super) fn is_before(&self, release: (u32, u32)) -> bool {
+        self.installed.is_some_and(|installed| installed < release)
+    }
+
+    /// What the class or a superclass sets, or else what the app's configuration does.
+    pub(super) fn of_class<'a>(&'a self, program: &'a Program, class: NamespaceId, name: &str) -> Option<&'a Value> {
+        program.shared_value(class, class, name.into()).or_else(|| self.value(name))
     }
 
     pub fn value(&self, name: &str) -> Option<&Value> {
@@ -55,29 +81,6 @@ impl Settings {
 
     pub(super) fn text(&self, name: &str) -> Option<Name> {
         self.value(name)?.name()
-    }
-
-    /// Whether Active Job holds this job back until the transaction around it commits.
-    fn job_waits_for_commit(&self, program: &Program, job: Option<NamespaceId>) -> bool {
-        let holder = program.namespace_named("ActiveJob::Base");
-        let of_class = holder.and_then(|base| program.shared_value(job.unwrap_or(base), base, AFTER_COMMIT.into()));
-        let adapter_waits = || {
-            !self
-                .text("queue_adapter")
-                .is_some_and(|it| ["inline", "delayed_job", "queue_classic"].contains(&it.as_str()))
-        };
-        match of_class.or(self.value(AFTER_COMMIT)) {
-            Some(value) if value.name().is_some_and(|name| name == "default") => adapter_waits(),
-            Some(value) => value.is_true() && value.name().is_none_or(|name| name != "never"),
-            // The defaults of 7.2 leave it to the adapter. Those of 8.0 and 8.1 do not wait.
-            None => self.defaults.is_some_and(|defaults| (defaults == (7, 2) && adapter_waits()) || defaults >= (8, 2)),
-        }
-    }
-
-    /// Whether Active Job's queue is a table, so that an enqueue is part of the transaction around it.
-    pub fn queue_is_in_database(&self) -> bool {
-        self.text("queue_adapter")
-            .is_some_and(|it| ["delayed_job", "good_job", "que", "queue_classic"].contains(&it.as_str()))
     }
 
     pub(super) fn commits_in_order(&self) -> bool {
@@ -150,10 +153,10 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
         }
         ("Sidekiq", "transactional_push!") => set(eval, "transactional_push", Value::Bool(true)),
         (_, name)
-            if name.strip_suffix('=') == Some(AFTER_COMMIT)
+            if let Some(setting) = name.strip_suffix('=').filter(|it| CLASS_SETTINGS.contains(it))
                 && let Value::Module(side) = call.receiver =>
         {
-            eval.program[side.namespace].variables.insert(AFTER_COMMIT.into(), call.arg(0));
+            eval.program[side.namespace].variables.insert(setting.into(), call.arg(0));
         }
         (_, name) if name.ends_with('=') && (path.contains("config") || path.starts_with("ActiveRecord")) => {
             set(eval, name.trim_end_matches('='), call.arg(0));
@@ -170,8 +173,14 @@ fn set(eval: &mut Eval, name: &str, value: Value) {
 fn inflect(eval: &mut Eval, call: &Invocation) -> Option<()> {
     let words: Vec<_> = call.positional().iter().filter_map(|word| eval.text_of(word)).collect();
     let inflector = &mut eval.macros.inflector;
+    let tries_longest_first = eval.macros.settings.has_release((8, 0));
     match (call.name.as_str(), &words[..]) {
-        ("acronym", [word]) => inflector.acronym(word),
+        ("acronym", [word]) => {
+            inflector.acronym(word);
+            if tries_longest_first {
+                inflector.sort_acronyms();
+            }
+        }
         ("irregular", [singular, plural]) => inflector.irregular(singular, plural),
         ("uncountable", _) => words.iter().for_each(|word| inflector.uncountable(word)),
         ("plural", [pattern, replacement]) => return inflector.plural(pattern, replacement).then_some(()),
@@ -183,17 +192,4 @@ fn inflect(eval: &mut Eval, call: &Invocation) -> Option<()> {
 
 fn status_of(value: &Value) -> Option<u16> {
     if let Value::Int(code) = value { u16::try_from(*code).ok() } else { statuses::code_of(&value.name()?) }
-}
-
-impl Rails {
-    /// Whether enqueuing this job, or this mailer's mail, waits for the transaction around it to commit.
-    pub fn enqueues_after_commit(&self, program: &Program, class: NamespaceId) -> bool {
-        let delivery_job = || program.namespace_named(&self.settings.text("delivery_job")?);
-        match self.role(class) {
-            Role::ActiveJob => self.settings.job_waits_for_commit(program, Some(class)),
-            Role::Mailer => self.settings.job_waits_for_commit(program, delivery_job()),
-            Role::Worker => self.settings.value("transactional_push").is_some(),
-            _ => false,
-        }
-    }
 }

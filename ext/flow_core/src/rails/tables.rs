@@ -42,7 +42,7 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
 }
 
 fn setting(eval: &Eval, class: NamespaceId, name: &str) -> Option<Value> {
-    eval.program.shared_value(class, class, name.into()).or_else(|| eval.macros.settings.value(name)).cloned()
+    eval.macros.settings.of_class(&eval.program, class, name).cloned()
 }
 
 fn conventional_table(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Name> {

@@ -1,10 +1,12 @@
 //! `validate`, `validates` and their kin, as callbacks of the `validate` chain.
 
-use super::Eval;
-use super::callbacks::{Callback, Change, Condition, Hook, declare, hooks_in};
+use indexmap::IndexSet;
+
+use super::callbacks::{Callback, Change, Hook, declare, hooks_in};
+use super::{Eval, Rails};
 use crate::Name;
 use crate::document::FilterKind;
-use crate::program::{Invocation, NamespaceId, Value};
+use crate::program::{Invocation, NamespaceId, Program, Value};
 
 /// Options of `validates` that name no validator.
 const SHARED_OPTIONS: &[&str] = &["if", "unless", "on", "allow_blank", "allow_nil", "strict", "except_on"];
@@ -38,7 +40,14 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
             let validators = call.options().pairs().into_iter().filter(|(_, options)| options.truth() != Some(false));
             let named = validators.filter_map(|(key, options)| Some((key.name()?, options)));
             let named = named.filter(|(name, _)| !SHARED_OPTIONS.contains(&name.as_str()));
-            named.map(|(name, options)| named_validator(eval, class, call, name, &options)).collect()
+            for (name, options) in named {
+                // A validator's own `if:` or `on:` replaces the one that all of them share.
+                let merged = Value::hash(call.options().pairs().into_iter().chain(options.pairs()));
+                let own = call.to(call.receiver.clone(), &call.name, vec![merged]);
+                let callback = validation(named_validator(eval, class, call, name, &options));
+                declare(eval, &own, "validate", Change::Append, callback);
+            }
+            vec![]
         }
         name if name.starts_with("validates_") => vec![validation(built_in(call.names(), &call.options()))],
         _ => return None,
@@ -47,25 +56,26 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
     Some(Value::Nil)
 }
 
-pub(super) fn validation(hook: Hook) -> Callback {
+/// A validation of one attribute that another macro adds, such as `enum` with `validate: true`.
+pub(super) fn implied(eval: &mut Eval, call: &Invocation, attribute: Name, options: Value) {
+    let own = call.to(call.receiver.clone(), &call.name, vec![options]);
+    declare(eval, &own, "validate", Change::Append, validation(built_in(vec![attribute], &Value::Nil)));
+}
+
+fn validation(hook: Hook) -> Callback {
     Callback::new(FilterKind::Before, "validate", hook)
 }
 
-fn named_validator(eval: &mut Eval, class: NamespaceId, call: &Invocation, name: Name, options: &Value) -> Callback {
+fn named_validator(eval: &mut Eval, class: NamespaceId, call: &Invocation, name: Name, options: &Value) -> Hook {
     let path = format!("{}Validator", eval.macros.inflector.camelize(&name));
     let found = [class, NamespaceId::OBJECT].into_iter().find_map(|scope| eval.program.namespace_under(scope, &path));
-    let hook = match found {
+    match found {
         Some(validator) => {
             let full_name = eval.program[validator].name;
             eval.constantize(NamespaceId::OBJECT, &full_name);
             validator_hook(eval, validator)
         }
         None => built_in(call.names(), options),
-    };
-    Callback {
-        conditions: Condition::all_in(options),
-        on: options.get("on").and_then(|on| on.names()),
-        ..validation(hook)
     }
 }
 
@@ -82,12 +92,24 @@ fn built_in(attributes: Vec<Name>, options: &Value) -> Hook {
     Hook::Validator { attributes, options: code.map(|value| Hook::of(&value, "call")).collect() }
 }
 
-impl super::Rails {
-    /// Whether the model declares a validation of its own, which `save!` can fail.
-    pub fn has_validations(&self, program: &crate::program::Program, class: NamespaceId, events: &[&str]) -> bool {
-        let applies = |on: &Vec<Name>| on.iter().any(|event| events.contains(&event.as_str()));
-        self.lineage(program, class).any(|facts| {
-            facts.declarations.iter().any(|it| it.chain == "validate" && it.callback.on.as_ref().is_none_or(applies))
-        })
+impl Rails {
+    /// Whether `save!` can fail a validation that the model declares, or one of a record that is autosaved with it.
+    pub fn has_validations(&self, program: &Program, class: NamespaceId, events: &[&str]) -> bool {
+        let declares = |class, events: &[&str]| {
+            let all = self.lineage(program, class).flat_map(|facts| &facts.declarations);
+            let mut kept = all.rev().filter(|it| it.chain == "validate").take_while(|it| it.change != Change::Reset);
+            kept.any(|it| events.iter().any(|event| it.callback.runs_on(event)))
+        };
+        let mut reached = IndexSet::from([class]);
+        let mut next = 0;
+        while let Some(&owner) = reached.get_index(next) {
+            if declares(owner, if next == 0 { events } else { &["create", "update"] }) {
+                return true;
+            }
+            let associations = self.associations_of(program, owner).map(|id| &self[id]);
+            reached.extend(associations.filter(|it| it.validates_changes()).flat_map(|it| &it.targets));
+            next += 1;
+        }
+        false
     }
 }

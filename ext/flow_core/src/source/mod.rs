@@ -3,6 +3,7 @@
 mod config;
 mod disk;
 mod extraction;
+mod lockfile;
 mod paths;
 mod records;
 mod revision;
@@ -86,6 +87,7 @@ impl Sources {
     fn read(tree: Tree, root: Option<&Path>, interrupt: &Interrupt) -> Result<Self> {
         let mut sources = Self { root: root.map(Path::to_owned), tree, ..Self::default() };
         sources.config = config::read(&sources.tree, root, &mut sources.stamps)?;
+        sources.read_lockfile();
         sources.add_selected(&Selection::with(sources.config.paths.clone()), interrupt)?;
         sources.diagnostics.extend(config::unused_paths(&sources.config, &sources.files));
         Ok(sources)

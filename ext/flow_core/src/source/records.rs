@@ -28,6 +28,8 @@ pub struct Sources {
     pub templates: BTreeSet<Name>,
     /// The text of db/structure.sql.
     pub structure_sql: Option<String>,
+    /// From Gemfile.lock, such as `(8, 1)`.
+    pub rails_version: Option<(u32, u32)>,
     pub config: Config,
     pub extraction: Option<Extraction>,
     pub diagnostics: Vec<Diagnostic>,

@@ -12,6 +12,7 @@ mod queries;
 mod query_audit;
 mod query_diff;
 mod query_reach;
+mod releases;
 mod render_formats;
 mod render_markdown;
 mod render_tree;

@@ -45,6 +45,10 @@ pub fn verb(eval: &mut Eval, scope: &Scope, call: &Invocation) {
         "connect" => options.set("via", Value::array(["get", "connect"].map(Value::string))),
         _ => options.set("via", Value::Sym(call.name)),
     }
+    // In 8.1 these two verbs have the defaults of `mount`.
+    if is_among("options connect", &call.name) && eval.macros.settings.has_release((8, 1)) {
+        options = open_ended(options);
+    }
     // `get "path" => "orders#show"`
     if let Some((path, to)) = shorthand(call).filter(|_| paths.is_empty()) {
         let key = match to {
@@ -85,8 +89,21 @@ pub fn mount(eval: &mut Eval, scope: &Scope, call: &Invocation) {
     }
     options.incomplete = false;
     let app = if matches!(app, Value::Unknown) { Value::Foreign("(computed)".into()) } else { app };
-    let options = options.with("to", app).with("anchor", Value::Bool(false)).with("format", Value::Bool(false));
-    declare_route(eval, scope, &path, options, call.place);
+    // Before 7.0 these two cannot be changed.
+    if eval.macros.settings.is_before((7, 0)) {
+        options.split_off(|key, _| is_among("anchor format", key));
+    }
+    declare_route(eval, scope, &path, open_ended(options).with("to", app), call.place);
+}
+
+/// Makes a route take every path that starts with its own, unless its options say otherwise.
+fn open_ended(mut options: Options) -> Options {
+    for key in ["anchor", "format"] {
+        if options.get(key).is_none() {
+            options.set(key, Value::Bool(false));
+        }
+    }
+    options
 }
 
 /// `name` is a path, or the symbol of an action.
@@ -218,6 +235,7 @@ fn set_target(eval: &Eval, entry: &mut RouteEntry, scope: &Scope, own: &Options)
                 controller = Some(Value::string(key));
                 action = Some(Value::string(name)).filter(|_| !name.is_empty()).or(action);
             }
+            None if eval.macros.settings.is_before((7, 1)) => {}
             None => action = Some(Value::Str(*to)),
         },
         Some(Value::Host(number)) => {

@@ -77,7 +77,10 @@ pub fn enter(
 
 /// Draws the standard actions in the scope that [`enter`] gave.
 pub fn draw_actions(eval: &mut Eval, scope: &Scope, options: Options, call: &Invocation) {
-    let limits = if options.given("only").or(options.given("except")).is_some() { &options } else { &scope.actions };
+    let has_own_limits = options.given("only").or(options.given("except")).is_some();
+    let limits = if has_own_limits { &options } else { &scope.actions };
+    // Since 8.0 the `only:` of a scope cannot bring back what an API leaves out.
+    let only_narrows = !has_own_limits && eval.macros.settings.has_release((8, 0));
     let [only, except] = ["only", "except"].map(|key| limits.given(key).map(Value::names));
     let scope =
         if only == Some(None) || except == Some(None) { &scope.doubting_options(eval, call.place) } else { scope };
@@ -89,7 +92,8 @@ pub fn draw_actions(eval: &mut Eval, scope: &Scope, options: Options, call: &Inv
     };
     for (level, verb, action) in actions {
         let is_default = !is_api || !matches!(action, "new" | "edit");
-        let is_wanted = only.as_ref().map_or(is_default, |only| only.contains(&action.into()));
+        let is_wanted =
+            only.as_ref().map_or(is_default, |only| only.contains(&action.into()) && (is_default || !only_narrows));
         if let Some(inner) = (is_wanted && !except.contains(&action.into())).then(|| scope.at(level)).flatten() {
             let options = Options::default().with("via", Value::Sym(verb.into()));
             declare_route(eval, &inner, &Value::Sym(action.into()), options, call.place);

@@ -5,6 +5,7 @@ AllCops:
   Exclude:
     - "{pkg,target,tmp,vendor}/**/*"
     - "examples/*/tmp/**/*"
+    - "fuzz/*/**/*"
 
 Lint/EmptyClass:
   Enabled: false

@@ -62,6 +62,7 @@ end
 desc "Run rustfmt, Clippy, RuboCop and RBS validation"
 task lint: :makefile do
   sh "cargo", "fmt", "--all", "--check"
+  sh "cargo", "fmt", "--check", chdir: "fuzz"
   make "clippy"
   sh(*gem_command("rubocop", "rubocop"))
   sh(*gem_command("rbs", "rbs"), "-I", "sig", "validate", "--silent")

@@ -21,7 +21,7 @@ RSpec.describe "the package" do
 
   it "holds no test, example or build product, and no path that codebase_index uses" do
     expect(gemspec.files).to include("Cargo.lock", "ext/flow_core/src/lib.rs", "lib/tasks/flow.rake")
-    expect(gemspec.files.grep(%r{\A(spec|examples|target|lib/codebase_index)/|/suite/|\.(so|bundle)\z})).to eq([])
+    expect(gemspec.files.grep(%r{\A(spec|examples|fuzz|target|lib/codebase_index)/|/suite/|\.(so|bundle)\z})).to eq([])
   end
 
   it "names Rust when it is missing" do

@@ -141,5 +141,6 @@ impl Lowering<'_> {
 }
 
 fn up_to(call: &Call, end: &Location) -> Span {
-    Span { start: call.receiver.as_ref().map_or(end.start(), |receiver| receiver.span.start), end: end.end() }
+    let own = span(end);
+    Span { start: call.receiver.as_ref().map_or(own.start, |receiver| receiver.span.start), ..own }
 }

@@ -62,8 +62,10 @@ macro_rules! lower_by_type {
 }
 pub(super) use lower_by_type;
 
+/// After a syntax error Prism can give a length that is negative and has wrapped, on which `Location::end` overflows.
 pub(super) fn span(location: &Location) -> Span {
-    Span { start: location.start(), end: location.end() }
+    let (start, length) = (location.start(), location.as_slice().len() as u32);
+    Span { start, end: start.checked_add(length).unwrap_or(start) }
 }
 
 pub(super) fn name(id: &prism::ConstantId) -> Name {

@@ -65,6 +65,11 @@ fn keeps_what_prism_recovers_from_a_syntax_error() {
 }
 
 #[test]
+fn a_place_that_prism_gives_backwards_costs_only_its_syntax_error() {
+    assert_eq!(diagnostics(&app("??????<<s s ", "", "")), ["syntax_error lib/odd.rb:1"]);
+}
+
+#[test]
 fn names_merge_markers() {
     let code = "<<<<<<< HEAD\ndef ours; end\n=======\ndef theirs; end\n>>>>>>> topic";
     assert_costs(code, &["syntax_error lib/odd.rb:2"]);

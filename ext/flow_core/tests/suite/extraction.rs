@@ -126,6 +126,22 @@ fn a_changed_file_wins_and_one_diagnostic_says_so() {
 }
 
 #[test]
+fn a_unit_that_its_index_leaves_out_is_of_a_deleted_class() {
+    let folder = Folder::with(&[("config/application.rb", ""), (BILL_PATH, BILL)]);
+    folder.write("tmp/woods/models/Bill.json", bill(BILL_PATH, BILL));
+    folder
+        .write("tmp/woods/models/Gone.json", unit("model", "Gone", Some("app/gone.rb"), "class Gone; end", json!({})));
+    let units_and_warnings = |index: &str| {
+        folder.write("tmp/woods/models/_index.json", index);
+        let sources = folder.app();
+        (sources.extraction.unwrap().units.len(), sources.diagnostics.len())
+    };
+    assert_eq!(units_and_warnings(r#"[{"identifier": "Bill"}]"#), (1, 0));
+    assert_eq!(units_and_warnings(r#"[{"identifier": "Bill"}, {"identifier": "Gone"}]"#), (2, 1));
+    assert_eq!(units_and_warnings(r#"[{"identifier": "Bi"#), (2, 1));
+}
+
+#[test]
 fn reads_nothing_outside_the_root_for_a_unit() {
     let folder = Folder::with(&[("web/app/a.rb", ""), ("secret.rb", "secret")]);
     let absolute = folder.path("secret.rb").display().to_string();

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -92,8 +93,11 @@ impl Output {
         if let (Some(Err(cause)), true) = (read.first(), read.iter().all(io::Result::is_err)) {
             return Err(refuse(format!("none of its units can be read ({}: {cause})", shown(&files[0]))));
         }
+        let mut listings = BTreeMap::new();
         for (path, record) in files.iter().zip(read) {
+            let listed = listings.entry(path.parent()).or_insert_with(|| listed_beside(path, &mut self.stamps));
             match record {
+                Ok(record) if listed.as_ref().is_some_and(|listed| !listed.contains(&record.identifier)) => {}
                 Ok(record) => self.records.push(record),
                 Err(cause) => self.diagnostics.push(unreadable(path, &cause)),
             }
@@ -136,7 +140,15 @@ struct Graph {
 
 #[derive(Deserialize)]
 struct IndexRow {
+    identifier: Option<Name>,
     file_path: Option<Name>,
+}
+
+/// The units that the family's index lists, if it can be read. Before woods 2 a deleted class's unit stays on disk
+/// however often the extraction is run, and only the index leaves it out.
+fn listed_beside(unit: &Path, stamps: &mut Vec<Stamp>) -> Option<FxHashSet<Name>> {
+    let bytes = read_file(unit.with_file_name("_index.json"), MAX_DATA_BYTES, stamps).ok()?;
+    from_json::<Vec<IndexRow>>(&bytes).ok()?.into_iter().map(|row| row.identifier).collect()
 }
 
 fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> io::Result<T> {

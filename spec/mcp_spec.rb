@@ -59,6 +59,14 @@ RSpec.describe "codebase-index-flow mcp" do
     end
   end
 
+  it "gives a trace its warnings, and the limit that it is asked for" do
+    write_files({ "app/models/broken.rb" => "def (" }, under: root)
+    session do
+      expect(call(:trace, target: "CheckoutFindOrCreate#call", limit: 0))
+        .to start_with("Warning: ").and include("app/models/broken.rb:1", "a limit of")
+    end
+  end
+
   it "refuses with a tool error that says what to try" do
     session do
       expect(call(:flow, entry_point: "CheckoutsController#craete")).to match(/\Arefused: .*Did you mean/)

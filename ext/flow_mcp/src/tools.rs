@@ -2,7 +2,8 @@
 
 use flow_core::document::trace::Mode;
 use flow_core::document::{DEFAULT_MAX_DEPTH, Diagnostic, RouteEntry};
-use flow_core::render::{self, DEFAULT_BUDGET, Detail, Format, Options};
+use flow_core::render::{self, DEFAULT_BUDGET, Detail, Format, Options, TraceFormat};
+use flow_core::trace::{DEFAULT_LIMIT, TraceOptions};
 use flow_core::workers::Interrupt;
 use flow_core::{App, Error, FlowOptions, Name, Result};
 use rmcp::model::{self, JsonObject, ToolAnnotations};
@@ -143,6 +144,8 @@ struct Trace {
     target: String,
     /// control, data, exception or all (the default).
     mode: Option<String>,
+    /// Callers and callees to list. 10 by default.
+    limit: Option<usize>,
     #[serde(default)]
     budget: Budget,
 }
@@ -157,8 +160,9 @@ impl Question for Trace {
     }
 
     fn answer(&self, app: &App, _: &Interrupt) -> Result<String> {
-        let mode: Mode = self.mode.as_deref().unwrap_or("all").parse()?;
-        render::trace(&app.trace(&self.target, mode)?, render::TraceFormat::Markdown)
+        let mode = self.mode.as_deref().map_or(Ok(Mode::All), str::parse)?;
+        let report = app.trace(&self.target, TraceOptions { mode, limit: self.limit.unwrap_or(DEFAULT_LIMIT) })?;
+        Ok(warned(&report.diagnostics, &render::trace(&report, TraceFormat::Markdown)?))
     }
 }
 

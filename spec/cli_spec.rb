@@ -68,6 +68,10 @@ RSpec.describe "codebase-index-flow" do
     expect(cli("--version")).to have_attributes(status: 0, out: "#{CodebaseIndexFlow::VERSION}\n")
   end
 
+  it "gives the same help whatever options follow" do
+    expect([%w[--help --root nowhere], %w[--help --help], %w[help help]].map { cli(*_1) }).to all(eq(cli("--help")))
+  end
+
   it "colours and links only on a terminal, and not with NO_COLOR" do
     expect(on_terminal({})).to include("\e[", "\e]8;")
     expect([on_terminal({ "NO_COLOR" => "1" }), cli("flow", "POST /checkouts").out])

@@ -61,6 +61,13 @@ RSpec.describe CodebaseIndex::FlowDocument do
     expect(copies).to all(eq(flow).and(have_attributes(to_markdown: flow.to_markdown, to_tree: flow.to_tree)))
   end
 
+  it "is read back however deep its operations nest" do
+    code = "class Cart < ActiveRecord::Base\ndef fill\nif a then b\n#{"elsif c then save!\n" * 200}end\nend\nend"
+    deep = CodebaseIndexFlow::App.load(root: example_with({ "app/models/cart.rb" => code })).flow("Cart#fill")
+    expect { JSON.parse(deep.to_json, max_nesting: 400) }.to raise_error(JSON::NestingError)
+    expect(described_class.from_h(deep.to_h).to_markdown).to eq(deep.to_markdown)
+  end
+
   it "is one line of JSON, unless the generator asks for more" do
     expect(flow.to_json.lines.size).to eq(1)
     expect(JSON.pretty_generate([flow])).to include(%(\n    "entry_point": "POST /checkouts"))

@@ -4,6 +4,15 @@
 RSpec.describe "the public API" do
   def pinned(name) = File.read(File.join(__dir__, "fixtures", name), encoding: "UTF-8")
 
+  # Such as ".steps.operations.line Integer", for each value at any depth.
+  def shapes(data, path = "")
+    case data
+    when Hash then data.flat_map { |key, value| shapes(value, "#{path}.#{key}") }.uniq
+    when Array then data.flat_map { |item| shapes(item, path) }
+    else ["#{path} #{data.class}"]
+    end
+  end
+
   it "is these constants, methods and keywords" do
     expect(ruby(File.join(__dir__, "support/list_public_api.rb")).out).to eq(pinned("public_api.txt"))
   end
@@ -12,6 +21,11 @@ RSpec.describe "the public API" do
     commands = cli("--help").out.scan(/^  (\w+) /).flatten
     lines = commands.map { |name| "#{name} #{cli(name, "--help").out.scan(/^ +(?:-\w, )?(--[\w-]+)/).join(" ")}\n" }
     expect(lines.join).to eq(pinned("commands.txt"))
+  end
+
+  it "still writes each key of that format, with the same type" do
+    written = JSON.parse(cli("flow", "POST /checkouts", "--format", "json").out)
+    expect(shapes(JSON.parse(pinned("format_1.json"))) - shapes(written)).to eq([])
   end
 
   it "still reads and renders a stored document of format 1" do

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "json"
 require_relative "arguments"
 require_relative "document"
 require_relative "native"
@@ -37,7 +38,8 @@ module CodebaseIndexFlow
       Document.wrap(@native.flow(entry_point, Arguments.count(max_depth, "max_depth"), expand_private))
     end
 
-    # The flow of each routed action that the app defines. One that fails has no steps, and a diagnostic.
+    # The flow of each routed action. A route to a redirect, a mounted app or a controller that the app does not define
+    # has none. A flow that fails has no steps, and a diagnostic.
     #
     # @return [Array<CodebaseIndex::FlowDocument>]
     def flows(max_depth: Native::DEFAULT_MAX_DEPTH, expand_private: true)
@@ -65,7 +67,6 @@ module CodebaseIndexFlow
     #
     # @return [Hash] with +:entries+, each with +:entry_point+, +:routes+, +:certain+, +:crosses_enqueue+ and +:path+
     def reach(target)
-      require "json"
       report = Native::Report.reach(@native, Arguments.text(target, "target"), true, { format: "json" })
       JSON.parse(report.text, symbolize_names: true)
     end
@@ -77,6 +78,7 @@ module CodebaseIndexFlow
       @native.diagnostics
     end
 
+    # Names the app's root.
     def inspect
       "#<#{self.class} #{@native.root || "(extraction only)"}>"
     end

@@ -23,7 +23,7 @@ module CodebaseIndexFlow
         guard(out, err) do
           case name
           when nil then raise InvalidArgumentError, help
-          when "-h", "--help", "help" then words.empty? ? show(help, out) : run([words.first, "--help"], out:, err:)
+          when "-h", "--help", "help" then show_help(words.first, out, err)
           when "-v", "--version" then show(VERSION, out)
           else command(name).from_command_line(words, out:, err:).run
           end
@@ -62,6 +62,13 @@ module CodebaseIndexFlow
       end
 
       private
+
+      # What follows `help` is a command, unless it is an option.
+      def show_help(topic, out, err)
+        return show(help, out) if topic.nil? || topic == "help" || topic.start_with?("-")
+
+        command(topic).from_command_line(["--help"], out:, err:).run
+      end
 
       def help
         <<~TEXT

@@ -20,6 +20,7 @@ module CodebaseIndexFlow
       end
     end
 
+    # A document that the extension assembled.
     def self.wrap(native)
       CodebaseIndex::FlowDocument.allocate.tap { |document| document.instance_variable_set(:@native, native) }
     end
@@ -30,6 +31,7 @@ module CodebaseIndexFlow
                 generated_at: generated_at || Native.timestamp, **others, steps: steps || [] }
     end
 
+    # A reader for each key, which docs/document-format.md describes. A list that the JSON leaves out is empty here.
     def format = overview.fetch(:format, Native::DOCUMENT_FORMAT)
     def entry_point = overview[:entry_point]
     def route = overview[:route]
@@ -46,6 +48,7 @@ module CodebaseIndexFlow
     # Symbol keys throughout. The +:type+ of an operation is a Symbol.
     def to_h = keys.dup
 
+    # The same, for Active Support.
     def as_json(*) = to_h
 
     # One line of JSON.
@@ -75,10 +78,12 @@ module CodebaseIndexFlow
       "#<#{self.class} #{keys}>"
     end
 
+    # The same, for +pp+ and IRB.
     def pretty_print(printer)
       printer.text(inspect)
     end
 
+    # Documents are equal when all their keys are, +generated_at+ included.
     def ==(other)
       other.is_a?(Document) && to_h == other.to_h
     end
@@ -97,7 +102,8 @@ module CodebaseIndexFlow
     def render(format, detail, expand, **options)
       expand = Array(expand).map { |id| Arguments.text(id, "expand") }
       detail &&= Arguments.text(detail, "detail")
-      (@native || Native::Document.from_json(to_json)).render({ format:, detail:, expand:, **options })
+      native = @native || Native::Document.from_json(DocumentHash.json_parts(keys))
+      native.render({ format:, detail:, expand:, **options })
     end
 
     def marshal_dump = keys

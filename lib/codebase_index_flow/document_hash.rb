@@ -17,6 +17,16 @@ module CodebaseIndexFlow
         JSON.generate(keys, max_nesting: false)
       end
 
+      # Pairs of a JSON Pointer and the JSON that belongs there, outer parts first. The extension reads 128 levels
+      # at a time, which a long `elsif` chain passes.
+      def json_parts(data, pointer = "")
+        [[pointer, JSON.generate(data, max_nesting: 100)]]
+      rescue JSON::NestingError
+        inner = data.is_a?(Hash) ? data : data.each_index.zip(data)
+        shell = data.is_a?(Hash) ? data.transform_values { nil } : Array.new(data.size)
+        [[pointer, JSON.generate(shell)], *inner.flat_map { |key, value| json_parts(value, "#{pointer}/#{key}") }]
+      end
+
       # A copy: the caller's data is left as it is.
       def symbolize(data)
         type_operations(with_symbol_keys(data))

@@ -35,6 +35,7 @@ module CodebaseIndexFlow
     end
     private_class_method :targets
 
+    # +edges+ has, for each unit, the names of those that it uses.
     def initialize(edges = {})
       @edges = edges
     end

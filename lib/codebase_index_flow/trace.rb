@@ -3,7 +3,7 @@
 require "json"
 
 module CodebaseIndexFlow
-  # The control, data and exception flow of one symbol, as App#trace gives it. docs/trace.md lists its keys.
+  # The control, data and exception flow of one symbol, as App#trace gives it. docs/trace-format.md lists its keys.
   class Trace
     private_class_method :new
 
@@ -14,11 +14,13 @@ module CodebaseIndexFlow
     # Symbol keys throughout.
     def to_h = JSON.parse(@native.json, symbolize_names: true)
 
+    # The same, for Active Support.
     def as_json(*) = to_h
 
     # One line of JSON.
     def to_json(*options) = options.empty? ? @native.json : to_h.to_json(*options)
 
+    # A section for each analysis that ran.
     def to_markdown = @native.render("markdown")
 
     # The control-flow graph. Raises InvalidArgumentError where the trace has none.

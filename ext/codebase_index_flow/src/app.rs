@@ -24,8 +24,9 @@ pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
     class.define_method("flows", method!(App::flows, 2))
 }
 
+/// Not `free_immediately`, which magnus allows only where `drop` makes no call of Ruby.
 #[derive(TypedData)]
-#[magnus(class = "CodebaseIndexFlow::Native::App", free_immediately, size)]
+#[magnus(class = "CodebaseIndexFlow::Native::App", size)]
 pub struct App {
     core: Arc<flow_core::App>,
     /// What Ruby's collector was told that this holds.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flow_core::document::{self, Step};
 use flow_core::{App, render};
 use magnus::prelude::*;
-use magnus::{DataTypeFunctions, Error, RArray, RHash, RModule, RString, Ruby, TypedData, Value, function, method};
+use magnus::{DataTypeFunctions, Error, RArray, RHash, RModule, Ruby, TypedData, Value, function, method};
 
 use crate::rendering::Rendering;
 use crate::{convert, work};
@@ -41,14 +41,11 @@ impl Document {
         Self { flow: Arc::new(flow), app: Some(Arc::clone(app)) }
     }
 
-    fn from_json(ruby: &Ruby, json: RString) -> Result<Self, Error> {
-        let json = convert::text(json);
+    fn from_json(ruby: &Ruby, parts: Vec<(String, String)>) -> Result<Self, Error> {
         let flow = work::run(ruby, move |_| {
-            serde_json::from_str(&json).map_err(|cause| {
+            join(&parts).and_then(serde_json::from_value).map_err(|cause| {
                 let help = "docs/document-format.md lists the keys and their values";
-                flow_core::Error::Invalid(format!(
-                    "This flow document cannot be rendered: {cause} of its JSON. {help}."
-                ))
+                flow_core::Error::Invalid(format!("This flow document cannot be rendered: {cause}. {help}."))
             })
         })?;
         Ok(Self { flow: Arc::new(flow), app: None })
@@ -87,4 +84,15 @@ impl Document {
             Ok(render::render(&flow, format, &options))
         })
     }
+}
+
+/// Puts together what `DocumentHash.json_parts` gives.
+fn join(parts: &[(String, String)]) -> serde_json::Result<serde_json::Value> {
+    let mut whole = serde_json::Value::Null;
+    for (pointer, json) in parts {
+        if let Some(place) = whole.pointer_mut(pointer) {
+            *place = serde_json::from_str(json)?;
+        }
+    }
+    Ok(whole)
 }

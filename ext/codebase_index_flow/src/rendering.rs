@@ -6,6 +6,8 @@ use magnus::prelude::*;
 use magnus::{Error, RHash, RModule, Ruby, function};
 use serde::Deserialize;
 
+use crate::convert;
+
 pub fn define(native: RModule) -> Result<(), Error> {
     native.define_singleton_method("format_name", function!(format_name, 1))?;
     native.const_set("FORMATS", Format::NAMES.map(|(name, _)| name).to_vec())?;
@@ -15,7 +17,7 @@ pub fn define(native: RModule) -> Result<(), Error> {
 
 /// The format as `FORMATS` spells it, however it was given.
 fn format_name(ruby: &Ruby, hash: RHash) -> Result<Option<&'static str>, Error> {
-    let format = Rendering::from_ruby(ruby, hash)?.format().map_err(|error| crate::convert::error(ruby, &error))?;
+    let format = Rendering::from_ruby(ruby, hash)?.format().map_err(|error| convert::error(ruby, &error))?;
     Ok(Format::NAMES.iter().find(|(_, known)| *known == format).map(|(name, _)| *name))
 }
 

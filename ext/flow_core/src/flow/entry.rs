@@ -17,7 +17,7 @@ pub struct Entry<'a> {
 
 impl Flows {
     pub fn entry(&self, entry_point: &str) -> Result<Entry<'_>> {
-        let text = entry_point.trim().trim_matches(['"', '\'', '`']).trim();
+        let text = unquoted(entry_point);
         if text.is_empty() {
             return Err(Error::Invalid(format!("No entry point was given. {FORMS}")));
         }
@@ -131,7 +131,7 @@ impl Flows {
                 let names = tables
                     .filter(|(_, entry)| world.written(Code::Method(entry.method)).is_some())
                     .map(|(name, _)| name);
-                names.map(move |name| format!("{}{}{name}", world.name(class), if side.singleton { '.' } else { '#' }))
+                names.map(move |name| format!("{}{}{name}", world.name(class), side.sign()))
             };
             let wanted = format!("{}#{name}", world.name(class));
             Error::NotFound(format!(
@@ -197,11 +197,8 @@ impl Flows {
         let only = || if let [(side, name, _)] = public[..] { self.routine_on(side, name) } else { None };
         usual.into_iter().find_map(|(side, name)| self.routine_on(side, name.into())).or_else(only).ok_or_else(|| {
             let name = world.name(class);
-            let methods: Vec<_> = public
-                .iter()
-                .take(20)
-                .map(|(side, method, _)| format!("{name}{}{method}", if side.singleton { '.' } else { '#' }))
-                .collect();
+            let methods: Vec<_> =
+                public.iter().take(20).map(|(side, method, _)| format!("{name}{}{method}", side.sign())).collect();
             match methods.is_empty() {
                 true => Error::NotFound(format!(
                     "{name} defines no public method. Name one that it inherits, as {name}#method."
@@ -267,4 +264,9 @@ impl Flows {
 pub fn file_and_line(text: &str) -> Option<(&str, u32)> {
     let end = text.find(".rb:")? + ".rb".len();
     Some((&text[..end], text[end + 1..].split(':').next()?.trim().parse().ok()?))
+}
+
+/// Without the spaces and quotes that come along when it is pasted.
+pub fn unquoted(text: &str) -> &str {
+    text.trim().trim_matches(['"', '\'', '`']).trim()
 }

@@ -21,7 +21,7 @@ use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 pub use body::{Body, Link};
-pub use entry::file_and_line;
+pub use entry::{file_and_line, unquoted};
 pub use suggestions::nearest;
 
 use crate::Name;

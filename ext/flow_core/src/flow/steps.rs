@@ -10,8 +10,7 @@ use crate::rails::Role;
 pub(super) fn id(world: &World, Routine { code, receiver }: Routine) -> Name {
     let program = &world.program;
     let is_record = !receiver.side.singleton && world.role(receiver) == Role::Model;
-    let (open, separator) =
-        (if receiver.open && !is_record { "+" } else { "" }, if receiver.side.singleton { '.' } else { '#' });
+    let (open, separator) = (if receiver.open && !is_record { "+" } else { "" }, receiver.side.sign());
     let start = format!("{}{open}{separator}", class_name(world, receiver.class()));
     match code {
         Code::Request(action) => start + &action,

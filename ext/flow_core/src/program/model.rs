@@ -81,6 +81,13 @@ pub struct Side {
     pub singleton: bool,
 }
 
+impl Side {
+    /// What stands between the class and a method's name: `Order#ship`, `Order.open`.
+    pub fn sign(self) -> char {
+        if self.singleton { '.' } else { '#' }
+    }
+}
+
 impl NamespaceId {
     pub fn instances(self) -> Side {
         Side { namespace: self, singleton: false }

@@ -8,7 +8,7 @@ use indexmap::map::Entry;
 use super::survey::{Survey, hop, written_position};
 use crate::document::effects::{Effects, Found, Origin, Timing};
 use crate::document::query::{Audit, Finding, Position, Rule};
-use crate::document::{Document, EffectKind};
+use crate::document::{Document, EffectKind, Step};
 use crate::flow::{Flows, nearest};
 use crate::rails::Role;
 use crate::workers::Interrupt;
@@ -17,11 +17,12 @@ use crate::{Error, Name, Result};
 pub fn audit(flows: &Flows, required_filters: &[String], interrupt: &Interrupt) -> Result<Audit> {
     let required: Vec<Name> = required_filters.iter().map(|name| name.trim().trim_start_matches(':').into()).collect();
     let survey = Survey::of(flows, interrupt, |flow| {
-        let findings = missing_action(flows, flow).map_or_else(
-            || [missing_filters(flow, &required), misplaced_effects(flows, flow)].concat(),
-            |finding| vec![finding],
-        );
-        (findings, filters(flow).chain(flow.skipped_filters.iter().map(|it| it.method)).collect::<Vec<_>>())
+        let findings = match missing_action(flows, flow) {
+            Some(finding) => vec![finding],
+            None => [missing_filters(flow, &required), misplaced_effects(flows, flow)].concat(),
+        };
+        let skipped = flow.skipped_filters.iter().map(|skipped| skipped.method);
+        (findings, filters(flow).chain(skipped).collect::<Vec<_>>())
     })?;
     let known: BTreeSet<Name> = survey.answers.iter().flat_map(|(_, (_, filters))| filters).copied().collect();
     if let Some(name) = required.iter().find(|name| !known.contains(name)) {
@@ -73,12 +74,9 @@ fn missing_action(flows: &Flows, flow: &Document) -> Option<Finding> {
     let route = flows.routes.iter().find(|route| route.target() == flow.entry_point)?;
     let world = flows.world();
     let class = world.program.namespace_named(&route.controller?)?;
+    let ancestors = world.hierarchy.ancestors(class.instances());
     let may_define_it = world.find(class.instances(), "action_missing".into()).is_some()
-        || world
-            .hierarchy
-            .ancestors(class.instances())
-            .iter()
-            .any(|it| world.program[it.namespace].has_unknown_methods);
+        || ancestors.iter().any(|ancestor| world.program[ancestor.namespace].has_unknown_methods);
     let position = Position { file_path: route.file_path, line: route.line };
     (!may_define_it).then(|| finding(Rule::MissingAction, world.name(class), position))
 }
@@ -129,13 +127,12 @@ fn own_write_of_get<'a>(flow: &Document, effects: &'a Effects<'a>) -> Option<&'a
     let writes = effects.found.iter().filter(|it| it.kind == EffectKind::Write && it.site.timing != Timing::Deferred);
     let (own, others): (Vec<&Found>, Vec<&Found>) = writes.partition(|found| found.site.origin == Origin::Action);
     // What the filters reach too, such as a current user who is created on first use, is not the action's own.
-    let shared: BTreeSet<_> = others.iter().map(|found| written_position(&effects.calls(&found.site))).collect();
-    own.into_iter().filter(|found| found.site.certain).find(|found| {
-        let calls = effects.calls(&found.site);
-        // An association's writer waits for the save when its owner is new, as it is in a form's action.
-        let assigns = calls.iter().any(|(_, call)| call.method.is_some_and(|name| name.ends_with('=')));
-        !assigns && !shared.contains(&written_position(&calls))
-    })
+    let position = |found: &Found| written_position(&effects.calls(&found.site));
+    let shared: BTreeSet<_> = others.into_iter().map(position).collect();
+    // A setter of the app's is read once for new and saved records, and in a form's action its record is new.
+    let is_setter = |step: &Step| step.method.is_some_and(|name| name.ends_with('='));
+    let in_setter = |found: &Found| effects.calls(&found.site).iter().any(|(step, _)| is_setter(step));
+    own.into_iter().find(|found| found.site.certain && !in_setter(found) && !shared.contains(&position(found)))
 }
 
 /// Whether the job is sure to leave for a queue that the transaction does not cover.

@@ -77,8 +77,8 @@ fn best_way(flow: &Document, target: &Target, steps: &FxHashMap<Name, (&Step, bo
     let callee = |operation: &Operation| operation.links().find_map(|id| steps.get(&id).copied());
     let effects = Effects::seeking(flow, &|step, it| callee(it).is_some() || target.is_operation(step, it));
     let way = |site: &Site| {
-        let (mut path, callee): (Vec<_>, _) =
-            (effects.calls(site).into_iter().map(hop).collect(), callee(site.operation));
+        let mut path: Vec<_> = effects.calls(site).into_iter().map(hop).collect();
+        let callee = callee(site.operation);
         let crosses_enqueue = site.timing == Timing::Deferred || path.iter().any(|hop| hop.enqueues);
         let certain = site.certain && callee.is_none_or(|(_, certain)| certain && site.operation.is_certain());
         path.extend(callee.map(|(step, _)| arrival(step)));

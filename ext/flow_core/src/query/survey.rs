@@ -64,10 +64,7 @@ fn jobs(flows: &Flows) -> Vec<(String, Routine)> {
     };
     let perform = |class| {
         let routine = flows.entry(&format!("{}#perform", world.name(class))).ok()?.routine;
-        Some((
-            format!("{}{}perform", world.name(class), if routine.receiver.side.singleton { '.' } else { '#' }),
-            routine,
-        ))
+        Some((format!("{}{}perform", world.name(class), routine.receiver.side.sign()), routine))
     };
     let mut jobs: Vec<_> = world.program.namespace_ids().filter(is_job).filter_map(perform).collect();
     jobs.sort_by(|a, b| a.0.cmp(&b.0));

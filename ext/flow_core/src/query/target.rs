@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::document::query::Position;
 use crate::document::{Operation, Step};
-use crate::flow::{Flows, file_and_line};
+use crate::flow::{Flows, file_and_line, nearest, unquoted};
 use crate::infer::{Code, Routine};
 use crate::program::{MethodId, NamespaceId};
 use crate::rails::Sequence;
@@ -14,14 +14,14 @@ const FORMS: &str = "A target is Class#method, Class.method, a class, a job, tab
 
 pub struct Target {
     pub name: String,
-    pub subject: Subject,
+    subject: Subject,
     /// The classes on which it must run. None when any will do.
     family: Option<Family>,
     /// The refusal to give if no flow has it, where only the flows can show that it exists.
     pub unknown: Option<Error>,
 }
 
-pub enum Subject {
+enum Subject {
     Method {
         name: Name,
         position: Position,
@@ -43,7 +43,7 @@ struct Family {
 
 impl Target {
     pub fn parse(flows: &Flows, written: &str) -> Result<Self> {
-        let text = written.trim().trim_matches(['"', '\'', '`']).trim();
+        let text = unquoted(written);
         let table =
             text.split_once(':').filter(|(word, rest)| word.eq_ignore_ascii_case("table") && !rest.starts_with(':'));
         if let Some((_, table)) = table {
@@ -79,7 +79,7 @@ impl Target {
             .or_else(|| world.rails.table(world.program.namespace_named(written)?))
             .or_else(|| tables().find(|table| table.eq_ignore_ascii_case(written)));
         let unknown = known.is_none().then(|| {
-            let near = crate::flow::nearest(written, tables().map(|table| table.to_string()));
+            let near = nearest(written, tables().map(|table| table.to_string()));
             Error::NotFound(format!("No model of the app has the table {written:?}.{near} Write it as table:orders."))
         });
         let table = known.unwrap_or(written.into());
@@ -122,7 +122,7 @@ impl Target {
         let class = program[heir.unwrap_or(method.owner.namespace)].name;
         let position = Position { file_path: Some(program[method.place.file].path), line: Some(method.place.line) };
         Self::new(
-            format!("{class}{}{}", if method.owner.singleton { '.' } else { '#' }, method.name),
+            format!("{class}{}{}", method.owner.sign(), method.name),
             Subject::Method { name: method.name, position },
             heir.map(|class| Family::of(flows, class)),
         )
@@ -141,7 +141,11 @@ impl Target {
             Subject::Line(position) => step.method.is_none() && here == position,
             Subject::Table(_) => false,
         };
-        fits.then(|| self.family.as_ref().map_or(Some(true), |family| family.runs(step)))?
+        match &self.family {
+            _ if !fits => None,
+            Some(family) => family.runs(step),
+            None => Some(true),
+        }
     }
 
     pub fn is_operation(&self, step: &Step, operation: &Operation) -> bool {
@@ -155,7 +159,10 @@ impl Target {
     }
 
     pub fn writes(&self, operation: &Operation) -> impl Iterator<Item = Name> {
-        let is_wanted = |write: &Name| matches!(self.subject, Subject::Table(table) if write.split_once(' ').is_some_and(|(_, name)| table == name));
+        let is_wanted = |write: &Name| match (&self.subject, write.split_once(' ')) {
+            (Subject::Table(wanted), Some((_verb, table))) => *wanted == table,
+            _ => false,
+        };
         operation.writes.iter().copied().filter(is_wanted)
     }
 

@@ -5,6 +5,7 @@ use super::lines::lay_out;
 use super::outline::{Outline, Place};
 use super::text::{GUESS_NOTE, clip, count, one_line, title, width};
 use super::{Detail, Options};
+use crate::Name;
 use crate::document::Document;
 
 const TEXT_WIDTH: usize = 140;
@@ -38,16 +39,12 @@ pub fn render(document: &Document, options: &Options) -> String {
     let graph = Graph::new(document, options.detail);
     let limit = characters(options.budget);
     let fits = |outline: &Outline| width(&Page::new(document, outline).text()) <= limit;
-    let asked = Outline::new(&graph, options, fits);
-    let folded = || {
-        Outline::new(
-            &Graph::new(document, Detail::Summary),
-            &Options { detail: Detail::Summary, ..options.clone() },
-            fits,
-        )
-    };
-    let mut page =
-        Page::new(document, &if options.detail == Detail::Summary || fits(&asked) { asked } else { folded() });
+    let mut outline = Outline::new(&graph, options, fits);
+    if options.detail != Detail::Summary && !fits(&outline) {
+        let folded = Options { detail: Detail::Summary, ..options.clone() };
+        outline = Outline::new(&Graph::new(document, folded.detail), &folded, fits);
+    }
+    let mut page = Page::new(document, &outline);
 
     let mut excess = width(&page.text()).saturating_sub(limit);
     for label in LEAST_NEEDED_FIRST {
@@ -71,18 +68,14 @@ struct Page {
 
 impl Page {
     fn new(document: &Document, outline: &Outline) -> Self {
-        let entry = document.steps.first().and_then(|entry| Place::new(entry.file_path, entry.line));
+        let entry = document.steps.first().and_then(Place::of);
         let (mut sections, mut guesses) = (Vec::new(), false);
         for section in &outline.sections {
             let mut last_file = None;
             let lines = lay_out(&section.nodes, TEXT_WIDTH).into_iter().map(|line| {
                 guesses |= line.has_guess();
-                format!(
-                    "{} {}{}",
-                    " ".repeat(width(&line.indent) / 2),
-                    line.text(),
-                    place_text(line.place, &mut last_file)
-                )
+                let indent = " ".repeat(width(&line.indent) / 2);
+                format!("{indent} {}{}", line.text(), place_text(line.place, &mut last_file))
             });
             sections.push((section.label, lines.collect(), 0));
         }
@@ -129,6 +122,6 @@ impl Page {
 }
 
 /// ` @app/models/order.rb:12`, or ` @:12` in the file last named.
-fn place_text(place: Option<Place>, last_file: &mut Option<crate::Name>) -> String {
+fn place_text(place: Option<Place>, last_file: &mut Option<Name>) -> String {
     place.map(|place| format!(" @{}", place.text(place.file.as_str(), last_file))).unwrap_or_default()
 }

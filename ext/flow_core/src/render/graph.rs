@@ -55,12 +55,9 @@ impl<'a> Graph<'a> {
                 }
                 responds |= operation.responds();
                 let effects = if operation.callback.is_some() { &mut by_callbacks } else { &mut local.effects };
-                effects.extend(
-                    operation
-                        .own_effects()
-                        .into_iter()
-                        .map(|(kind, name)| (effect_phrase(operation, kind, name), operation.inferred)),
-                );
+                for (kind, name) in operation.own_effects() {
+                    effects.push((effect_phrase(operation, kind, name), operation.inferred));
+                }
                 if operation.op_type != OperationType::Async {
                     let guess = graph.is_guess(operation);
                     local.links.extend(graph.targets(operation).map(|target| (target, guess)));

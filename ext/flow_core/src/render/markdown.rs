@@ -4,11 +4,12 @@ use std::fmt::Write;
 
 use super::graph::Graph;
 use super::lines::lay_out;
+use super::markup::{escape, list_item};
 use super::outline::{Outline, reason_text};
-use super::text::{GUESS_NOTE, count, join, one_line, some_of, status_text, title};
+use super::text::{GUESS_NOTE, count, join, some_of, status_text, title};
 use super::{Detail, Options};
 use crate::Name;
-use crate::document::{Document, EffectKind, Operation, OperationType, UNKNOWN_STATUS};
+use crate::document::{Document, EffectKind, FilterKind, Operation, OperationType, UNKNOWN_STATUS};
 
 /// How many of the steps that lead to no effect are named.
 const NAMED_STEPS: usize = 30;
@@ -62,14 +63,6 @@ fn add_summary(graph: &Graph, out: &mut String) {
         }
     }
     out.extend(guesses.then(|| format!("\n{}\n", escape(GUESS_NOTE))));
-}
-
-pub fn list_item(text: &str) -> String {
-    let text = escape(text);
-    // A list item's first sign, even after digits, could start a heading, a quote or another list.
-    let (digits, rest) = text.split_at(text.find(|sign: char| !sign.is_ascii_digit()).unwrap_or(0));
-    let starts_block = rest.starts_with(['#', '-', '+', '>', '=', '[', '.', ')']);
-    format!("- {digits}{}{rest}", if starts_block { "\\" } else { "" })
 }
 
 struct Table<'a> {
@@ -176,20 +169,16 @@ impl Table<'_> {
 
 fn operation_cell(operation: &Operation) -> String {
     let headed = |word: &str| {
-        join(
-            [operation.kind.map_or(word, |kind| kind.as_str())]
-                .into_iter()
-                .chain(operation.condition.map(|text| text.as_str())),
-            " ",
-        )
+        let keyword = operation.kind.unwrap_or(word.into());
+        join([keyword].into_iter().chain(operation.condition), " ")
     };
     let word = match operation.op_type {
         OperationType::Conditional => return headed("if"),
         OperationType::Loop => return headed("loop"),
         OperationType::Call => match (operation.filter, operation.callback) {
-            (Some(crate::document::FilterKind::Before), _) => "before_action",
-            (Some(crate::document::FilterKind::Around), _) => "around_action",
-            (Some(crate::document::FilterKind::After), _) => "after_action",
+            (Some(FilterKind::Before), _) => "before_action",
+            (Some(FilterKind::Around), _) => "around_action",
+            (Some(FilterKind::After), _) => "after_action",
             (None, Some(callback)) => callback.as_str(),
             (None, None) => operation.effect_kind().map_or("call", EffectKind::word),
         },
@@ -210,25 +199,4 @@ fn operation_cell(operation: &Operation) -> String {
 fn letters(position: usize) -> String {
     let last = char::from(b'a' + (position % 26) as u8);
     if position < 26 { last.to_string() } else { format!("{}{last}", letters(position / 26 - 1)) }
-}
-
-/// One line in which nothing is markup. Only what could be is escaped, since many read Markdown as plain text.
-pub fn escape(text: &str) -> String {
-    let characters: Vec<char> = one_line(text).chars().collect();
-    let mut escaped = String::with_capacity(text.len());
-    for (position, &character) in characters.iter().enumerate() {
-        let before = position.checked_sub(1).map(|previous| characters[previous]);
-        let after = characters.get(position + 1).copied();
-        let is_markup = match character {
-            '\\' | '|' | '`' | '*' | '~' | '$' => true,
-            '_' => !(before.is_some_and(char::is_alphanumeric) && after.is_some_and(char::is_alphanumeric)),
-            '<' => after != Some(' '),
-            '&' => after.is_some_and(|next| next.is_alphanumeric() || next == '#'),
-            '(' | ':' => before == Some(']'),
-            '#' => before == Some(' '),
-            _ => false,
-        };
-        escaped.extend(is_markup.then_some('\\').into_iter().chain([character]));
-    }
-    escaped
 }

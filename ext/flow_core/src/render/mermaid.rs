@@ -6,8 +6,9 @@ use indexmap::IndexSet;
 
 use super::graph::Graph;
 use super::lines::{head, sentence};
+use super::markup::label;
 use super::outline::{Folded, Kind, Node, Outline};
-use super::text::{GUESS_NOTE, clip, count, is_marked, one_line, some_of, title};
+use super::text::{GUESS_NOTE, count, is_marked, some_of, title};
 use super::{Detail, Options};
 use crate::document::{Document, EffectKind};
 
@@ -19,8 +20,6 @@ const RESERVE: usize = 4_000;
 
 /// A diagram that is folded to fit has about this many lines.
 const READABLE_LINES: usize = 90;
-
-const LABEL_WIDTH: usize = 70;
 
 pub fn render(document: &Document, options: &Options) -> String {
     let graph = Graph::new(document, options.detail);
@@ -171,24 +170,4 @@ fn class_of(graph: &Graph, step: usize) -> &'static str {
 
 fn indent(depth: usize) -> String {
     "  ".repeat(depth.min(8))
-}
-
-/// Text in which Mermaid finds no statement, comment, directive, HTML or formula.
-pub(super) fn label(text: &str) -> String {
-    let text = clip(&one_line(text), LABEL_WIDTH);
-    let mut label = String::with_capacity(text.len());
-    for (position, character) in text.char_indices() {
-        // Mermaid reads `wrap:` as a setting, and drops the last `;` of a line that has `style` or `classDef` in it.
-        let starts = |word: &str| {
-            text.get(position..position + word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
-        };
-        let is_word = position == 0 && [":", "wrap:", "nowrap:"].into_iter().any(starts)
-            || text.contains(':') && ["style", "classDef"].into_iter().any(starts);
-        if is_word || "#;%<>&$`\"\\{}".contains(character) {
-            let _ = write!(label, "#{};", u32::from(character));
-        } else {
-            label.push(character);
-        }
-    }
-    if label.is_empty() { "#32;".to_owned() } else { label }
 }

@@ -6,6 +6,7 @@ mod graph;
 mod html;
 mod lines;
 mod markdown;
+mod markup;
 mod mermaid;
 mod options;
 mod outline;

@@ -36,11 +36,14 @@ impl FromStr for Format {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match text.trim() {
-            short if short.eq_ignore_ascii_case("md") => Ok(Self::Markdown),
-            name => choose("format", name, &Self::NAMES),
-        }
+        choose_format(text, &Self::NAMES)
     }
+}
+
+/// `md` stands for `markdown`.
+pub(super) fn choose_format<T: Copy>(text: &str, formats: &[(&str, T)]) -> Result<T> {
+    let name = text.trim();
+    choose("format", if name.eq_ignore_ascii_case("md") { "markdown" } else { name }, formats)
 }
 
 /// How much of a flow is shown.

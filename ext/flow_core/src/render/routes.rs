@@ -1,8 +1,8 @@
 //! The route table, as aligned text, Markdown or JSON.
 
-use super::Format;
-use super::markdown::escape;
-use super::text::{join, one_line, safe_json, width};
+use super::markup::escape;
+use super::text::{join, one_line, width};
+use super::{Format, json};
 use crate::document::RouteEntry;
 
 const HEADINGS: [&str; 4] = ["Verb", "Path", "Leads to", "Only when"];
@@ -13,7 +13,7 @@ const WIDEST_COLUMN: usize = 60;
 /// A format that has no form of its own for a table gives aligned text.
 pub fn routes(entries: &[RouteEntry], format: Format) -> String {
     match format {
-        Format::Json => safe_json(serde_json::to_string_pretty(entries).expect("a route has only string keys")) + "\n",
+        Format::Json => json(&entries),
         _ if entries.is_empty() => "No routes.\n".into(),
         Format::Markdown => {
             let rows =

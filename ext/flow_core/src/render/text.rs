@@ -110,8 +110,3 @@ pub fn title(document: &Document) -> String {
     let id = document.steps.first().and_then(|entry| entry.id);
     format!("{} {} → {}", route.verb, route.path, id.map_or(document.entry_point.as_str(), |id| id.as_str()))
 }
-
-/// One line as the content of an HTML element.
-pub fn html_text(text: &str) -> String {
-    one_line(text).replace('&', "&amp;").replace('<', "&lt;")
-}

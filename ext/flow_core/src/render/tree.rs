@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
@@ -32,7 +33,7 @@ pub fn render(document: &Document, options: &Options) -> String {
     let mut page = Page { out: String::new(), options, short_names: short_names(document), last_file: None };
 
     page.paint("1", &heading);
-    let entry = document.steps.first().and_then(|entry| Place::new(entry.file_path, entry.line));
+    let entry = document.steps.first().and_then(Place::of);
     page.end_line(entry, column.saturating_sub(width(&heading)));
     let mut last_label = "";
     for &(label, ref line) in &rows {
@@ -55,10 +56,8 @@ pub fn render(document: &Document, options: &Options) -> String {
 fn rows(outline: &Outline) -> Vec<(&'static str, Line)> {
     let mut rows = Vec::new();
     for section in &outline.sections {
-        let labels = std::iter::repeat(section.label);
-        rows.extend(
-            labels.zip(lay_out(&section.nodes, TEXT_WIDTH.saturating_sub(margin(section.label) - LABEL_WIDTH))),
-        );
+        let room = TEXT_WIDTH.saturating_sub(margin(section.label) - LABEL_WIDTH);
+        rows.extend(lay_out(&section.nodes, room).into_iter().map(|line| (section.label, line)));
     }
     rows
 }
@@ -131,7 +130,6 @@ impl Page<'_> {
 }
 
 fn file_url(path: &Path) -> String {
-    const KEPT: &percent_encoding::AsciiSet =
-        &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
-    format!("file://{}", percent_encoding::percent_encode(path.as_os_str().as_encoded_bytes(), KEPT))
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
+    format!("file://{}", percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED))
 }

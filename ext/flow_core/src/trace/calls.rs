@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::Tracer;
-use super::index::{Source, UnitId};
+use super::index::UnitId;
 use super::outline::Event;
+use super::source::Source;
 use crate::Name;
 use crate::document::trace::{CallKind, CallSite};
 use crate::infer::Code;
@@ -18,11 +19,8 @@ impl Tracer<'_> {
             let (unit, event) = (&units[caller], &units[caller].outline.events[position]);
             // A filter is declared once for all of a controller's actions.
             let is_filter = matches!(unit.routine.code, Code::Request(_)) && event.kind != CallKind::Direct;
-            self.call_site(
-                event,
-                if is_filter { self.world.name(unit.routine.receiver.class()) } else { unit.name },
-                callee,
-            )
+            let method = if is_filter { self.world.name(unit.routine.receiver.class()) } else { unit.name };
+            self.call_site(event, method, callee)
         }))
     }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 
 use super::graph::{ENTRY, Graph, Label, Node, NodeId, Region};
+use super::source::first_line;
 use super::vocabulary::iterates;
-use crate::Name;
 use crate::document::trace::{Construct, ControlFlow, EdgeKind, Exit, ExitKind, FlowNode, NodeKind, Point, Successor};
 use crate::syntax::{File, Span};
 
@@ -140,14 +140,5 @@ impl Control<'_> {
         let (kind, construct, reachable) = (node.kind, node.construct, node.reachable);
         let (line, code) = (node.label.line, first_line(self.file, node.label.span));
         FlowNode { id, kind, construct, line, code, reachable, successors: Vec::new(), predecessors: Vec::new() }
-    }
-}
-
-/// The source of a span up to its first line break.
-pub fn first_line(file: &File, span: Span) -> Name {
-    let bytes = file.bytes.get(span.start as usize..span.end as usize).unwrap_or_default();
-    match bytes.trim_ascii_end().iter().position(|byte| *byte == b'\n') {
-        Some(length) => format!("{} …", file.excerpt(Span { end: span.start + length as u32, ..span })).into(),
-        None => file.excerpt(span),
     }
 }

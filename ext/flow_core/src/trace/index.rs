@@ -1,20 +1,17 @@
 //! Every routine of the app with its calls and its callers. Made once, for the first trace.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 
 use indexmap::IndexSet;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::graph::{self, Graph};
 use super::outline::Outline;
 use crate::Name;
 use crate::document::trace::Place;
 use crate::infer::{Code, Facts, Inference, Routine, World};
-use crate::program::{self, Body, FileId, Side};
+use crate::program::{self, Side};
 use crate::rails::Sequence;
-use crate::syntax::{Call, File};
 
 /// A position in `Index::units`.
 pub type UnitId = usize;
@@ -97,13 +94,18 @@ impl Index {
         Self { units, routines }
     }
 
+    /// The routines of one method share it.
+    pub fn shared_name(&self, units: &[UnitId]) -> Option<Name> {
+        units.first().map(|&id| self.units[id].name)
+    }
+
     pub fn id(&self, routine: &Routine) -> Option<UnitId> {
         self.routines.get_index_of(routine)
     }
 }
 
 pub fn member_name(world: &World, side: Side, name: &str) -> Name {
-    format!("{}{}{name}", world.name(side.namespace), if side.singleton { '.' } else { '#' }).into()
+    format!("{}{}{name}", world.name(side.namespace), side.sign()).into()
 }
 
 fn name_of(world: &World, routine: Routine) -> Name {
@@ -122,50 +124,13 @@ pub fn place(world: &World, place: program::Place) -> Place {
     Place { file_path: world.program[place.file].path, line: place.line }
 }
 
-/// Code that is written out, with the file that holds it.
-#[derive(Clone, Copy)]
-pub struct Source<'a> {
-    pub file: &'a File,
-    pub code: graph::Code<'a>,
-}
-
-impl<'a> Source<'a> {
-    /// None for a sequence, a request, and a method that a macro makes without a block.
-    pub fn of(world: &'a World, code: Code) -> Option<Self> {
-        let program = &world.program;
-        let with = |file: FileId, code| Some(Self { file: &program[file], code });
-        let closure = match code {
-            Code::Closure(id) => id,
-            Code::Method(id) => match &program[id].body {
-                Body::Def(def, _) => return with(program[id].place.file, (&**def).into()),
-                Body::Block(closure) => *closure,
-                _ => return None,
-            },
-            Code::Sequence(_) | Code::Request(_) => return None,
-        };
-        with(program[closure].frame.file, (&*program[closure].block).into())
-    }
-
-    pub fn at(&self, line: u32) -> Place {
-        Place { file_path: self.file.path, line }
-    }
-
-    pub fn lines(&self) -> RangeInclusive<u32> {
-        self.code.line..=self.code.line + self.file.text(self.code.span).matches('\n').count() as u32
-    }
-
-    pub fn is(&self, other: &Source) -> bool {
-        std::ptr::eq(self.code.body, other.code.body)
-    }
-
-    pub fn graph(&self, facts: Option<&Facts>) -> Graph {
-        let facts_of = |call: &Call| facts?.calls.get(&call.id);
-        Graph::build(self.code, &|call| facts_of(call).is_some_and(|call| !call.targets.is_empty()))
-    }
-}
-
 /// Whether one object can be both: a class and its subclass, or a module and a class that includes it.
 pub fn overlaps(world: &World, one: Side, other: Side) -> bool {
     let descends = |low: Side, high: Side| world.hierarchy.ancestors(low).contains(&high);
     descends(one, other) || descends(other, one)
+}
+
+/// The same, where it does not matter whether `one` is an instance or the class itself.
+pub fn overlaps_either_side(world: &World, one: Side, other: Side) -> bool {
+    overlaps(world, Side { singleton: other.singleton, ..one }, other)
 }

@@ -14,6 +14,7 @@ mod report;
 mod resolve;
 mod slice;
 mod solver;
+mod source;
 mod summary;
 mod target;
 mod vocabulary;

@@ -7,15 +7,15 @@ use indexmap::IndexMap;
 use super::control::Control;
 use super::exceptions::rescued_at;
 use super::graph::{Graph, Region, VariableId};
-use super::index::{Source, UnitId};
+use super::index::UnitId;
 use super::resolve::{Resolved, Routines, Subject};
+use super::source::Source;
 use super::target::check_size;
 use super::writes::Written;
 use super::{Tracer, data, summary};
 use crate::document::FORMAT;
 use crate::document::trace::{BodyFlow, Listing, MethodFlow, Mode, RaisePath, TraceReport, TraceTarget};
 use crate::infer::Code;
-use crate::syntax::Kind;
 use crate::{Error, Result};
 
 type Lines<'a> = Option<&'a RangeInclusive<u32>>;
@@ -102,8 +102,11 @@ impl<'a> Tracer<'a> {
 
     /// Control flow has to know which of a method's raises are rescued in it.
     fn own_raises(&self, code: &Routines) -> Vec<RaisePath> {
-        let rescues = code.source.code.body.any(|node| matches!(node.kind, Kind::Begin(_)));
-        if rescues && self.wants(Mode::Control) { self.raises_in(&code.units, None) } else { Vec::new() }
+        if code.source.has_clauses() && self.wants(Mode::Control) {
+            self.raises_in(&code.units, None)
+        } else {
+            Vec::new()
+        }
     }
 
     fn body_flow(
@@ -114,7 +117,7 @@ impl<'a> Tracer<'a> {
         raises: &[RaisePath],
         shown: &dyn Fn(VariableId) -> bool,
     ) -> BodyFlow {
-        let (region, method) = (Region::new(graph, lines), code.units.first().map(|&id| self.index.units[id].name));
+        let (region, method) = (Region::new(graph, lines), self.index.shared_name(&code.units));
         let rescued_at = |line| rescued_at(raises, method?, line);
         let control = Control { file: code.source.file, graph, region: &region, rescued_at: &rescued_at };
         BodyFlow {
@@ -148,12 +151,10 @@ impl<'a> Tracer<'a> {
             self.index.units.iter().position(|unit| unit.routine.code == Code::Method(entry.method))
         });
         let mut holders = IndexMap::new();
-        for id in accessors
-            .chain(sites.iter().map(|(_, id)| *id))
-            .filter(|&id| self.index.units[id].name != report.target.name)
-        {
+        for id in accessors.chain(sites.iter().map(|(_, id)| *id)) {
             holders.entry(self.index.units[id].name).or_insert(id);
         }
+        holders.shift_remove(&report.target.name);
         let rows = holders.values().take(self.options.limit).filter_map(|&id| self.method_flow(id)).collect();
         report.methods = Some(Listing { total: holders.len(), rows });
         report.write_sites = Some(Listing::first(self.most_rows(), sites.into_iter().map(|(site, _)| site).collect()));

@@ -37,13 +37,8 @@ pub fn sentences(report: &TraceReport) -> Vec<String> {
     let mut said = Vec::new();
     if let Some(flow) = &report.body.control_flow {
         said.extend(control(flow));
-        said.extend(
-            report
-                .target
-                .lines
-                .filter(|_| report.target.kind != TargetKind::Span)
-                .map(|[line, _]| one_line(flow, line)),
-        );
+        let asked = report.target.lines.filter(|_| report.target.kind != TargetKind::Span);
+        said.extend(asked.map(|[line, _]| one_line(flow, line)));
     }
     match (&report.value_flow, &report.body.data_flow) {
         (Some(steps), _) => said.extend(value(steps)),
@@ -93,11 +88,8 @@ fn value(steps: &Listing<ValueStep>) -> Vec<String> {
     let of_kind = |kind| steps.rows.iter().filter(move |step| step.kind == kind);
     let sinks = steps.rows.iter().filter(|step| step.kind.is_sink()).map(|step| {
         let doubt = if step.inferred { ", inferred" } else { "" };
-        format!(
-            "{} at {}{doubt}",
-            step.to.map_or_else(|| step.kind.to_string(), |to| format!("{} ({to})", step.kind)),
-            step.place
-        )
+        let what = step.to.map_or_else(|| step.kind.to_string(), |to| format!("{} ({to})", step.kind));
+        format!("{what} at {}{doubt}", step.place)
     });
     let mut said = vec![match list(sinks) {
         sinks if sinks.is_empty() => "The value was not found to reach a write, an enqueue or a response.".to_owned(),
@@ -118,22 +110,15 @@ fn exceptions(flow: &ExceptionFlow) -> Vec<String> {
         return vec!["No raise was found.".to_owned()];
     }
     let mut endings: IndexMap<_, Vec<_>> = IndexMap::new();
-    for path in
-        flow.raises.rows.iter().chain(&flow.propagation.rows).filter(|path| path.ending.kind != CatchKind::Leaves)
-    {
+    let paths = flow.raises.rows.iter().chain(&flow.propagation.rows);
+    for path in paths.filter(|path| path.ending.kind != CatchKind::Leaves) {
         endings.entry(path.exception).or_default().push(ending(&path.ending));
     }
-    let more = endings
-        .len()
-        .checked_sub(MOST_NAMED)
-        .filter(|more| *more > 0)
-        .map(|more| format!("The tables have {}.", count(more, "more class", "more classes")));
+    let others = endings.len().saturating_sub(MOST_NAMED);
+    let more = (others > 0).then(|| format!("The tables have {}.", count(others, "more class", "more classes")));
     let sentence = |(class, ends): (Option<Name>, Vec<String>)| {
-        format!(
-            "{} can end {}.",
-            class.map_or("An exception of unknown class", |class| class.as_str()),
-            series(ends, "or")
-        )
+        let subject = class.map_or("An exception of unknown class", Name::as_str);
+        format!("{subject} can end {}.", series(ends, "or"))
     };
     endings.into_iter().take(MOST_NAMED).map(sentence).chain(more).collect()
 }
@@ -160,9 +145,9 @@ fn writes(sites: &Listing<WriteSite>) -> String {
 pub fn follow_ups(report: &TraceReport) -> Vec<String> {
     let mut advice = IndexSet::new();
     if let Some(flow) = &report.body.control_flow {
-        let dead = flow.unreachable.iter();
-        advice
-            .extend(dead.map(|[line, _]| format!("Remove or mend the unreachable code at {}:{line}.", flow.file_path)));
+        for [line, _] in &flow.unreachable {
+            advice.insert(format!("Remove or mend the unreachable code at {}:{line}.", flow.file_path));
+        }
     }
     for variable in report.body.data_flow.iter().flat_map(|flow| &flow.variables) {
         let early = variable.reads_before_assignment.first();

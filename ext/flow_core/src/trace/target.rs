@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::flow::unquoted;
 use crate::{Error, Result};
 
 /// The most lines that one trace covers.
-pub const MAX_LINES: u32 = 2000;
+const MAX_LINES: u32 = 2000;
 
 const FORMS: &str = "Write Order#ship, Order.find_open, Order#ship(address), Order#@total, Order#status, Order, \
                      app/models/order.rb:12, app/models/order.rb:12:5 or app/models/order.rb:12-20.";
@@ -47,7 +48,7 @@ static SYMBOL: LazyLock<Regex> = LazyLock::new(|| {
 
 impl<'a> Target<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
-        let text = text.trim();
+        let text = unquoted(text);
         if let Some(parts) = PLACE.captures(text) {
             let number = |group| parts.get(group).map(|digits| counted_from_one(text, digits.as_str())).transpose();
             let (path, first) = (parts.get(1).map_or("", |path| path.as_str()), number(2)?.unwrap_or(1));

@@ -19,8 +19,9 @@ pub fn is_mutator(name: Name) -> bool {
 
 /// It changes a string, an array, a hash or a set.
 pub fn changes_in_place(name: Name) -> bool {
-    let bang = "map collect select reject filter compact flatten uniq sort sort_by reverse shuffle slice sub gsub strip \
-                chomp squish upcase downcase transform_keys transform_values symbolize_keys stringify_keys except";
+    let bang = "map collect select reject filter compact flatten uniq sort sort_by reverse shuffle slice sub gsub \
+                strip chomp squish upcase downcase transform_keys transform_values symbolize_keys stringify_keys \
+                except";
     is_mutator(name)
         || is_among(&name, "clear delete delete_at delete_if keep_if pop shift")
         || name.strip_suffix('!').is_some_and(|stem| is_among(stem, bang))
@@ -43,8 +44,9 @@ pub fn writes_by_name(name: Name) -> bool {
 
 /// It runs its block again and again.
 pub fn iterates(name: Name) -> bool {
-    let names = "loop times upto downto step map collect flat_map filter_map select filter reject find detect inject reduce \
-                 sum count any? all? none? sort_by group_by index_by min_by max_by partition to_h zip cycle in_batches \
-                 find_in_batches in_groups_of transform_values transform_keys take_while drop_while with_index";
+    let names = "loop times upto downto step map collect flat_map filter_map select filter reject find detect inject \
+                 reduce sum count any? all? none? sort_by group_by index_by min_by max_by partition to_h zip cycle \
+                 in_batches find_in_batches in_groups_of transform_values transform_keys take_while drop_while \
+                 with_index";
     name.starts_with("each") || name.ends_with("_each") || is_among(name.trim_end_matches('!'), names)
 }

@@ -73,9 +73,19 @@ fn a_get_counts_for_its_own_writes() {
     assert_eq!(audit(&[writes, filter_writes], &[]), "");
     assert_eq!(audit(&[writes, ("  resources", "post 'x', to: 'orders#show'\n resources")], &[]), "");
     assert_eq!(audit(&[("head :ok", "ShipJob.perform_later(Order.first)")], &[]), "");
-    let assigns =
-        [("head :ok", "Order.first.receipt_ids = [1]"), ("def unused; end", "has_and_belongs_to_many :receipts")];
-    assert_eq!(audit(&assigns, &[]), "");
+}
+
+#[test]
+fn an_associations_setter_counts_on_a_record_that_was_loaded() {
+    let assigning = |owner: &str| {
+        let assignment = format!("{owner}.receipt_ids = [1]");
+        audit(&[("head :ok", &assignment), ("def unused; end", "has_and_belongs_to_many :receipts")], &[])
+    };
+    assert_eq!(assigning("Order.find(1)"), "WriteInGet insert orders_receipts #show");
+    assert_eq!(assigning("Order.new"), "");
+    assert_eq!(assigning("Order.find_or_initialize_by(id: 1)"), "WriteInGet insert orders_receipts #show");
+    let own_setter = ("def unused; end", "has_many :receipts\n def paid=(flag)\n receipts.clear\n end");
+    assert_eq!(audit(&[("head :ok", "Order.new.paid = false"), own_setter], &[]), "");
 }
 
 #[test]

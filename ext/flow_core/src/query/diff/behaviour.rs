@@ -38,8 +38,8 @@ impl Behaviour {
         let mut effects = IndexMap::<_, Occurrence>::new();
         let is_compared = |kind, timing| kind != EffectKind::Response && timing != Timing::Deferred;
         for found in all.found.iter().filter(|found| is_compared(found.kind, found.site.timing)) {
-            let (site, known) =
-                (&found.site, effects.entry(stable_name(found.kind, found.name, found.site.operation)).or_default());
+            let site = &found.site;
+            let known = effects.entry(stable_name(found.kind, found.name, site.operation)).or_default();
             if known.timings.is_empty() || site.certain && !known.certain {
                 (known.position, known.certain) = (written_position(&all.calls(site)), site.certain);
             }
@@ -80,13 +80,8 @@ fn stable_name(kind: EffectKind, name: Name, operation: &Operation) -> EffectNam
             target.starts_with(char::is_uppercase)
                 && target.chars().all(|it| it.is_alphanumeric() || ":._".contains(it))
         };
-        Operation {
-            target: operation.target.filter(is_constant),
-            method: operation.method,
-            label: operation.label,
-            ..Operation::default()
-        }
-        .call_text()
+        let (target, method, label) = (operation.target.filter(is_constant), operation.method, operation.label);
+        Operation { target, method, label, ..Operation::default() }.call_text()
     };
     let name = match (kind, operation.detail) {
         (EffectKind::Write, _) if !operation.writes.is_empty() => name,

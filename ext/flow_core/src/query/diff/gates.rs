@@ -23,42 +23,40 @@ pub struct Gate {
 pub fn gates(flow: &Document, index: &StepIndex) -> Vec<Gate> {
     let Some(entry) = flow.steps.first() else { return vec![] };
     let gate = |filter: &Operation| {
-        let (mut content, mut can_stop) = (vec![], !filter.halts.is_empty() || filter.links().next().is_none());
-        let mut steps: Vec<usize> = index.targets(filter).collect();
-        let mut entered: FxHashSet<usize> = steps.iter().copied().chain([0]).collect();
-        while let Some(step) = steps.pop() {
-            Operation::walk(&flow.steps[step].operations, &mut |operation| {
-                can_stop |=
-                    operation.responds() || operation.op_type == OperationType::Raise || !operation.raises.is_empty();
-                if operation.target.is_none() && operation.step.is_some() {
-                    steps.extend(index.targets(operation).filter(|&step| entered.insert(step)));
-                } else {
-                    let Operation { condition, exception, args_hint, .. } = operation;
-                    content.push(format!(
-                        "{} {condition:?} {exception:?} {args_hint:?} {:?}",
-                        operation.call_text(),
-                        operation.statuses()
-                    ));
-                }
-            });
-        }
-        content.sort_unstable();
-        let (name, is_method) = (filter.call_text().into(), filter.method.is_some());
+        let (content, stops) = read_filter(flow, index, filter);
+        let can_stop = stops || !filter.halts.is_empty() || filter.links().next().is_none();
         can_stop.then(|| Gate {
-            name,
-            is_method,
+            name: filter.call_text().into(),
+            is_method: filter.method.is_some(),
             condition: filter.condition,
             halts: filter.statuses(),
             position: Position::of(entry, filter),
             content,
         })
     };
-    entry
-        .operations
-        .iter()
-        .filter(|it| it.filter.is_some_and(|kind| kind != FilterKind::After))
-        .filter_map(gate)
-        .collect()
+    let comes_first = |operation: &&Operation| operation.filter.is_some_and(|kind| kind != FilterKind::After);
+    entry.operations.iter().filter(comes_first).filter_map(gate).collect()
+}
+
+/// A filter's `Gate::content`, and whether any of that answers or raises.
+fn read_filter(flow: &Document, index: &StepIndex, filter: &Operation) -> (Vec<String>, bool) {
+    let (mut content, mut stops) = (vec![], false);
+    let mut steps: Vec<usize> = index.targets(filter).collect();
+    let mut entered: FxHashSet<usize> = steps.iter().copied().chain([0]).collect();
+    while let Some(step) = steps.pop() {
+        Operation::walk(&flow.steps[step].operations, &mut |operation| {
+            stops |= operation.responds() || operation.op_type == OperationType::Raise || !operation.raises.is_empty();
+            if operation.target.is_none() && operation.step.is_some() {
+                steps.extend(index.targets(operation).filter(|&step| entered.insert(step)));
+            } else {
+                let Operation { condition, exception, args_hint, .. } = operation;
+                let (call, statuses) = (operation.call_text(), operation.statuses());
+                content.push(format!("{call} {condition:?} {exception:?} {args_hint:?} {statuses:?}"));
+            }
+        });
+    }
+    content.sort_unstable();
+    (content, stops)
 }
 
 /// `is_renamed` tells whether a method's first name has given way to the second.

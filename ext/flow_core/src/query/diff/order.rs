@@ -79,9 +79,7 @@ impl Walk<'_> {
             return operation.bodies().for_each(|body| self.list(body));
         }
         self.forks += 1;
-        let (fork, leaves) = (self.forks, |body: &[Operation]| {
-            body.last().is_some_and(|last| matches!(last.op_type, OperationType::Return | OperationType::Raise))
-        });
+        let fork = self.forks;
         // What follows a guard clause is the guard's other arm: it shares arm 0 with the arms that go on.
         let has_guard = operation.bodies().any(|body| leaves(body));
         for (arm, body) in (1..).zip(operation.bodies()) {
@@ -91,4 +89,8 @@ impl Walk<'_> {
         }
         self.choices.extend(has_guard.then_some((fork, 0)));
     }
+}
+
+fn leaves(body: &[Operation]) -> bool {
+    body.last().is_some_and(|last| matches!(last.op_type, OperationType::Return | OperationType::Raise))
 }

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use super::graph::Graph;
 use super::lines::{Style, head};
+use super::markup::html_text;
 use super::outline::{Builder, Node, Outline, Place, Section, View};
-use super::text::{html_text, one_line, safe_json, some_of, title};
+use super::text::{one_line, safe_json, some_of, title};
 use super::{Detail, Options};
 use crate::Name;
 use crate::document::{Document, Operation};
@@ -33,7 +34,7 @@ pub fn render(document: &Document, options: &Options) -> String {
         Operation::walk(&step.operations, &mut |operation| {
             last = last.max(operation.line.filter(|_| operation.file_path.is_none() && operation.filter.is_none()));
         });
-        let place = Place::new(step.file_path, step.line);
+        let place = Place::of(step);
         page.keep(place, last.filter(|_| !step.generated));
         let nodes =
             if position == 0 { Vec::new() } else { builder.operations(step.operations.iter(), builder.top(position)) };

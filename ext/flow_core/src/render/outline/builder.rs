@@ -4,12 +4,12 @@
 use rustc_hash::FxHashSet;
 
 use super::node::{Fold, Folded, Key, Kind, Node, Place};
-use crate::Name;
+use super::wording::{effect_node, gap_node, short_call};
 use crate::document::effects::Origin;
-use crate::document::{Effect, EffectKind, Operation, OperationType, Reason, Step, UNKNOWN_STATUS};
+use crate::document::{Effect, EffectKind, Operation, OperationType, Step, UNKNOWN_STATUS};
 use crate::render::Detail;
 use crate::render::graph::Graph;
-use crate::render::text::{effect_phrase, effect_text, is_marked, join};
+use crate::render::text::{effect_text, is_marked, join};
 
 /// A step that would be indented further than this continues in a section of its own.
 const MAX_DEPTH: usize = 40;
@@ -258,47 +258,5 @@ fn skip_pass_through(node: &mut Node) {
     {
         last.guess |= middle.guess;
         node.children = std::mem::take(&mut middle.children);
-    }
-}
-
-fn effect_node(operation: &Operation, kind: EffectKind, effects: &[(EffectKind, Name)]) -> Node {
-    let mut text = join(
-        effects.iter().map(|&(kind, name)| effect_phrase(operation, kind, name)),
-        if kind == EffectKind::Enqueue { " or " } else { ", " },
-    );
-    if kind == EffectKind::Enqueue {
-        text.extend((!operation.args_hint.is_empty()).then(|| format!("({})", join(&operation.args_hint, ", "))));
-    }
-    let names_call = kind == EffectKind::Write && !operation.writes.is_empty() && operation.label.is_none();
-    Node {
-        aside: if names_call { short_call(operation) } else { String::new() },
-        ..Node::new(Kind::Effect(kind), text)
-    }
-}
-
-/// The call as written, or its method alone at the end of a long chain.
-pub fn short_call(operation: &Operation) -> String {
-    const LONGEST: usize = 32;
-    let text = operation.call_text();
-    operation
-        .method
-        .filter(|_| operation.target.is_some() && text.len() > LONGEST)
-        .map_or(text, |method| format!("….{method}"))
-}
-
-/// The node of a call that was not followed and may hide app code.
-pub fn gap_node(operation: &Operation) -> Option<Node> {
-    let aside = format!("({})", reason_text(operation.gap()?));
-    Some(Node { aside, ..Node::new(Kind::Gap, operation.call_text()) })
-}
-
-pub fn reason_text(reason: Reason) -> &'static str {
-    match reason {
-        Reason::External => "external",
-        Reason::UnknownReceiver => "unknown receiver",
-        Reason::Dynamic => "dynamic",
-        Reason::MaxDepth => "past max depth",
-        Reason::Private => "private",
-        Reason::Limit => "past the step limit",
     }
 }

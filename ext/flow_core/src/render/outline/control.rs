@@ -41,15 +41,8 @@ impl Builder<'_> {
             OperationType::Rescue => self.rescue(operation, inner),
             OperationType::Loop => {
                 let text = join([operation.kind, operation.condition].into_iter().flatten(), " ");
-                self.body(
-                    Kind::Loop,
-                    if text.is_empty() { "loop" } else { &text },
-                    operation.line,
-                    &operation.nested,
-                    inner,
-                )
-                .into_iter()
-                .collect()
+                let text = if text.is_empty() { "loop" } else { &text };
+                Vec::from_iter(self.body(Kind::Loop, text, operation.line, &operation.nested, inner))
             }
             OperationType::Transaction => self.transaction(operation, inner),
             OperationType::Raise | OperationType::Return | OperationType::Yield => exit(operation, scope),
@@ -150,12 +143,13 @@ impl Builder<'_> {
         };
         let children = self.operations(&operation.nested, scope);
         // Rails wraps every save in a transaction, which around the write alone tells the reader nothing.
-        let implicit =
-            scope.step.generated && operation.method.is_none() && children.len() == 1 && children[0].hook.is_none();
-        if !scope.everything
-            && !locks
-            && (children.is_empty() || implicit && children[0].kind == Kind::Effect(EffectKind::Write))
-        {
+        let is_implicit = scope.step.generated && operation.method.is_none();
+        let says_nothing = match &children[..] {
+            [] => true,
+            [only] => is_implicit && only.hook.is_none() && only.kind == Kind::Effect(EffectKind::Write),
+            _ => false,
+        };
+        if says_nothing && !locks && !scope.everything {
             return children;
         }
         let place = scope.place(operation.line).filter(|_| operation.method.is_some() || !scope.step.generated);

@@ -2,8 +2,9 @@
 
 use indexmap::IndexSet;
 
-use super::builder::{Builder, Scope, short_call};
+use super::builder::{Builder, Scope};
 use super::node::{Kind, Node, Place, Section};
+use super::wording::short_call;
 use crate::document::effects::Origin;
 use crate::document::{FilterKind, Operation, OperationType};
 use crate::render::text::{join, last_segment, some_of};

@@ -8,14 +8,17 @@ mod control;
 mod entry;
 mod node;
 mod summary;
+mod wording;
 
 use rustc_hash::FxHashSet;
 
-pub use builder::{Builder, View, reason_text};
+pub use builder::{Builder, View};
 pub use node::{Folded, Kind, Node, Place, Section};
+pub use wording::reason_text;
 
 use super::graph::Graph;
 use super::{Detail, Options};
+use node::Key;
 
 /// The search for folds that still fit ends after this many that did not.
 const MAX_MISSES: usize = 40;
@@ -69,7 +72,7 @@ impl Outline {
         outline
     }
 
-    pub fn build(graph: &Graph, view: &View, summary: &[Section]) -> Self {
+    fn build(graph: &Graph, view: &View, summary: &[Section]) -> Self {
         let mut builder = Builder::new(graph, view);
         let mut sections = builder.entry();
         let mut apart = view.expanded.clone();
@@ -80,8 +83,7 @@ impl Outline {
             let Some(&step) = apart.get(next) else { break };
             next += 1;
             if !builder.shown.contains(&step) {
-                let definition = &graph.document.steps[step];
-                let place = Place::new(definition.file_path, definition.line);
+                let place = Place::of(&graph.document.steps[step]);
                 let children = builder.step(step, builder.top(step));
                 nodes.push(Node { step: Some(step), place, children, ..Node::new(Kind::Call, &*graph.id(step)) });
             }
@@ -101,7 +103,7 @@ impl Outline {
     }
 
     /// What could be opened next, the most wanted first.
-    fn folds(&self, refused: &FxHashSet<node::Key>) -> Vec<node::Key> {
+    fn folds(&self, refused: &FxHashSet<Key>) -> Vec<Key> {
         let mut folds = Vec::new();
         for section in &self.sections {
             Node::walk(&section.nodes, &mut |node| {

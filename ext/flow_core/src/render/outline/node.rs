@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::Name;
-use crate::document::EffectKind;
+use crate::document::{EffectKind, Step};
 use crate::render::graph::Digest;
 use crate::render::text::one_line;
 
@@ -37,6 +37,10 @@ pub struct Place {
 impl Place {
     pub fn new(file: Option<Name>, line: Option<u32>) -> Option<Self> {
         file.map(|file| Self { file, line })
+    }
+
+    pub fn of(step: &Step) -> Option<Self> {
+        Self::new(step.file_path, step.line)
     }
 
     /// `name:12`, or `:12` when the file is the one last named.

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
-use super::builder::{gap_node, reason_text};
 use super::node::{Kind, Node, Place, Section};
+use super::wording::{gap_node, reason_text};
 use crate::Name;
 use crate::document::effects::{Effects, Found, Origin, Site, Timing};
 use crate::document::{Document, EffectKind, Operation, Reason, UNKNOWN_STATUS};

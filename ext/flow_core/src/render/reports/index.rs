@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::document::{Document, Route, Summary};
-use crate::render::markdown::escape;
-use crate::render::text::{count, html_text, join};
+use crate::render::markup::{escape, html_text};
+use crate::render::text::{count, join};
 use crate::render::{Format, json};
 
 const HEADINGS: [&str; 5] = ["Action", "Routes", "Answers", "Writes", "Enqueues"];

@@ -10,7 +10,7 @@ pub use diff::diff;
 pub use index::index;
 pub use reach::reach;
 
-use super::markdown::{escape, list_item};
+use super::markup::{escape, list_item};
 use super::text::{self, GUESS_NOTE, marked, one_line};
 use super::{Format, json};
 use crate::document::Diagnostic;

@@ -108,11 +108,8 @@ fn catch_text(catch: &Catch) -> String {
         _ => outcome.to_string(),
     });
     let result = join(outcomes.chain(catch.statuses.iter().map(|status| format!("status {status}"))), " or ");
-    format!(
-        "{}{head}{}{result}",
-        if catch.certain { "" } else { "perhaps " },
-        if result.is_empty() { "" } else { ": " }
-    )
+    let doubt = if catch.certain { "" } else { "perhaps " };
+    if result.is_empty() { format!("{doubt}{head}") } else { format!("{doubt}{head}: {result}") }
 }
 
 fn calls(page: &mut Page, role: &str, sites: &Listing<CallSite>) {

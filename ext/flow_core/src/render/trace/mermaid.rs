@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::node_text;
 use crate::document::trace::{ControlFlow, EdgeKind, NodeKind, TraceReport};
-use crate::render::mermaid::{MAX_TEXT_SIZE, label};
+use crate::render::markup::label;
+use crate::render::mermaid::MAX_TEXT_SIZE;
 use crate::{Error, Result};
 
 /// Mermaid refuses more unless its `maxEdges` is raised.

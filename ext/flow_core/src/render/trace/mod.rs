@@ -7,8 +7,9 @@ mod page;
 
 use std::str::FromStr;
 
+use super::json;
+use super::options::choose_format;
 use crate::document::trace::{FlowNode, NodeKind, TraceReport};
-use crate::error::choose;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,10 +30,7 @@ impl FromStr for TraceFormat {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match text.trim() {
-            short if short.eq_ignore_ascii_case("md") => Ok(Self::Markdown),
-            name => choose("format", name, &Self::NAMES),
-        }
+        choose_format(text, &Self::NAMES)
     }
 }
 
@@ -40,7 +38,7 @@ impl FromStr for TraceFormat {
 pub fn trace(report: &TraceReport, format: TraceFormat) -> Result<String> {
     match format {
         TraceFormat::Markdown => Ok(markdown::render(report)),
-        TraceFormat::Json => Ok(serde_json::to_string_pretty(report).expect("a report has only string keys") + "\n"),
+        TraceFormat::Json => Ok(json(report)),
         TraceFormat::Mermaid => mermaid::render(report),
     }
 }

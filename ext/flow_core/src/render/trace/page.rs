@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 
 use crate::document::trace::Listing;
-use crate::render::markdown::escape;
+use crate::render::markup::escape;
 use crate::render::text::join;
 
 #[derive(Default)]

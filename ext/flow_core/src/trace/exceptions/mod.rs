@@ -52,13 +52,13 @@ impl Tracer<'_> {
         });
         let below = (0..self.index.units.len()).map(|id| nearest_first.contains(&id)).collect();
         let mut paths = self.follow(&origins, Some(&Scope { traced: traced.to_vec(), below }));
-        let name = traced.first().map(|&id| self.index.units[id].name);
+        let name = self.index.shared_name(traced);
         paths.sort_by_key(|path| !path.chain.iter().any(|frame| Some(frame.method) == name));
         paths
     }
 
     pub(super) fn exceptions_of_method(&self, traced: &[UnitId], raises: Vec<RaisePath>) -> ExceptionFlow {
-        let name = traced.first().map(|&id| self.index.units[id].name);
+        let name = self.index.shared_name(traced);
         let is_here = |catch: &Catch| catch.kind != CatchKind::Leaves && Some(catch.method) == name && catch.certain;
         let caught = raises.iter().filter(|path| path.passes.iter().chain([&path.ending]).any(is_here));
         let leaving = || raises.iter().filter(|path| path.ending.kind == CatchKind::Leaves);
@@ -69,10 +69,9 @@ impl Tracer<'_> {
         let mut propagation = Vec::new();
         for (class, first) in firsts {
             let mut search = Search::new(self, None, class.map_or(Thrown::UNKNOWN, Thrown::exactly));
-            traced
-                .iter()
-                .zip(first.chain.last().into_iter().cycle())
-                .for_each(|(&id, last)| search.start_above(id, *last));
+            if let Some(&last) = first.chain.last() {
+                traced.iter().for_each(|&id| search.start_above(id, last));
+            }
             propagation.extend(search.paths(first.raised_by));
         }
         ExceptionFlow {
@@ -107,10 +106,8 @@ impl Tracer<'_> {
                 let again = matches!(event.relay, Some(Relay::Again(..)));
                 let raised_by = if again { "raise again".into() } else { event.name };
                 for thrown in event.raises.iter().filter(|thrown| wanted(unit, event, **thrown)) {
-                    origins
-                        .entry((event.place, raised_by, *thrown))
-                        .or_default()
-                        .push(Origin { unit, event: position });
+                    let origin = Origin { unit, event: position };
+                    origins.entry((event.place, raised_by, *thrown)).or_default().push(origin);
                 }
             }
         }

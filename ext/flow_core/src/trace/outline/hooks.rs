@@ -5,7 +5,8 @@ use crate::document::FilterKind;
 use crate::document::trace::{CallKind, Place};
 use crate::infer::{Code, HookFacts, RequestPlan, Routine};
 use crate::rails::{Callback, Hook, Stage};
-use crate::trace::index::{Source, place};
+use crate::trace::index::place;
+use crate::trace::source::Source;
 
 struct Hooks<'w, 'a> {
     writer: &'w mut Writer<'a>,

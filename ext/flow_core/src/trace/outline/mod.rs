@@ -6,7 +6,8 @@ mod written;
 
 pub use clauses::{Clause, Thrown, Verdict, verdict};
 
-use super::index::{Source, UnitId};
+use super::index::UnitId;
+use super::source::Source;
 use crate::Name;
 use crate::document::trace::{CallKind, Place};
 use crate::infer::{self, CallFacts, Facts, Routine, World};

@@ -9,7 +9,7 @@ use crate::document::trace::{CallKind, Outcome};
 use crate::infer::{self, CallFacts, Routine};
 use crate::syntax::{Begin, Call, Kind, Node, ParamKind, Rescue, Var, VarScope};
 use crate::trace::graph::{Graph, is_closure};
-use crate::trace::index::Source;
+use crate::trace::source::Source;
 
 /// A `rescue` clause whose body is being read.
 struct Handling {
@@ -76,11 +76,9 @@ impl Reader<'_, '_> {
                 self.raise(place.line, "in".into(), vec![Thrown::exactly("NoMatchingPatternError".into())]);
             }
             Kind::OpAssign(_, assign) => {
-                let writer = assign
-                    .target
-                    .as_call()
-                    .and_then(|call| Some((call, self.writer.facts.calls.get(&call.id.writer())?)));
-                if let Some((call, facts)) = writer {
+                if let Some(call) = assign.target.as_call()
+                    && let Some(facts) = self.writer.facts.calls.get(&call.id.writer())
+                {
                     self.writer.add_call(place, format!("{}=", call.name).into(), CallKind::Direct, facts);
                 }
             }
@@ -169,7 +167,7 @@ impl Reader<'_, '_> {
         let mut callees = facts.targets.iter().filter_map(|target| Source::of(self.writer.world, target.code));
         callees.any(|callee| {
             let is_param = |name| is_passed && callee.code.params.iter().any(|param| param.name == name);
-            let rescues = callee.code.body.any(|node| matches!(node.kind, Kind::Begin(_)));
+            let rescues = callee.has_clauses();
             callee.code.body.any(|node| {
                 let raise = node.as_call().filter(|call| call.name == "raise" && call.receiver.is_none());
                 raise.is_some_and(|raise| {
@@ -207,8 +205,8 @@ impl Reader<'_, '_> {
             })
         };
         let pairs = (0..self.handling.len()).flat_map(|handling| raises.iter().map(move |thrown| (handling, *thrown)));
-        for (handling, thrown) in pairs.filter(|(at, thrown)| leaves(&self.handling[*at], *thrown)).collect::<Vec<_>>()
-        {
+        let wrapping: Vec<_> = pairs.filter(|(at, thrown)| leaves(&self.handling[*at], *thrown)).collect();
+        for (handling, thrown) in wrapping {
             let Some(clause) = self.clause(handling) else { continue };
             clause.outcomes.insert(Outcome::Wrapped);
             clause.wrapped_in.extend(thrown.class.filter(|class| !clause.wrapped_in.contains(class)));
@@ -227,12 +225,8 @@ impl Reader<'_, '_> {
         self.read(&begin.body);
         self.writer.guard = around;
         for (clause, rescue) in begin.rescues.iter().enumerate() {
-            self.handling.push(Handling {
-                guard,
-                clause,
-                variable: rescue.target.as_ref().and_then(local_name),
-                around,
-            });
+            let variable = rescue.target.as_ref().and_then(local_name);
+            self.handling.push(Handling { guard, clause, variable, around });
             self.read(&rescue.body);
             self.handling.pop();
         }

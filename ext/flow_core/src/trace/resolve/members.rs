@@ -8,7 +8,8 @@ use crate::infer::Code;
 use crate::program::{Body, MethodId, Side, Storage};
 use crate::syntax::{Kind, VarScope};
 use crate::trace::Tracer;
-use crate::trace::index::{Source, member_name, overlaps, place};
+use crate::trace::index::{member_name, overlaps, overlaps_either_side, place};
+use crate::trace::source::Source;
 use crate::trace::writes::Written;
 use crate::{Error, Name, Result};
 
@@ -26,13 +27,10 @@ impl<'a> Tracer<'a> {
     pub(super) fn variable(&self, side: Side, name: Name) -> Result<Resolved<'a>> {
         let (attribute, mut known) = (Name::new(name.trim_start_matches('@')), BTreeSet::new());
         let is_class_variable = name.starts_with("@@");
+        let fits = if is_class_variable { overlaps_either_side } else { overlaps };
         for unit in &self.index.units {
-            let own = unit.routine.receiver.side;
-            let own = if is_class_variable { Side { singleton: side.singleton, ..own } } else { own };
-            let Some(source) = Source::of(self.world, unit.routine.code).filter(|_| overlaps(self.world, own, side))
-            else {
-                continue;
-            };
+            let runs_on_it = |_: &Source| fits(self.world, unit.routine.receiver.side, side);
+            let Some(source) = Source::of(self.world, unit.routine.code).filter(runs_on_it) else { continue };
             source.code.body.walk(&mut |node| match node.kind {
                 Kind::Var(var) if matches!(var.scope, VarScope::Instance | VarScope::Class) => {
                     _ = known.insert(var.name)
@@ -49,12 +47,8 @@ impl<'a> Tracer<'a> {
             return Err(Error::NotFound(format!("No method of {class} uses {name}.{near} {OTHERWISE}")));
         }
         let kind = if is_class_variable { TargetKind::ClassVariable } else { TargetKind::InstanceVariable };
-        Ok(self.field(
-            name,
-            kind,
-            Written { side, variable: Some(name), attribute: writer.map(|_| attribute) },
-            reader.or(writer),
-        ))
+        let written = Written { side, variable: Some(name), attribute: writer.map(|_| attribute) };
+        Ok(self.field(name, kind, written, reader.or(writer)))
     }
 
     /// The instance variable behind an `attr_reader` or an `attr_writer`.
@@ -73,11 +67,8 @@ impl<'a> Tracer<'a> {
         let (method, writer, is_column) = (find(&name), find(&format!("{stem}=")), columns.contains(&stem));
         let stored = method.or(writer).and_then(|id| self.stored_in(id));
         let variable = stored.or((!is_column).then(|| format!("@{stem}").into()));
-        let attribute = (is_column || writer.is_some() || stored.is_some()).then_some(Written {
-            side,
-            variable,
-            attribute: Some(stem),
-        });
+        let is_attribute = is_column || writer.is_some() || stored.is_some();
+        let attribute = is_attribute.then_some(Written { side, variable, attribute: Some(stem) });
         match (method.and_then(|id| Source::of(world, Code::Method(id))), attribute, method) {
             (Some(source), ..) => {
                 let mut resolved = self.body(source, Some(side));
@@ -87,14 +78,13 @@ impl<'a> Tracer<'a> {
                 }
                 Ok(resolved)
             }
-            (None, Some(written), _) => Ok(self.field(
-                stem,
-                if is_column { TargetKind::Column } else { TargetKind::Attribute },
-                written,
-                method.or(writer),
-            )),
+            (None, Some(written), _) => {
+                let kind = if is_column { TargetKind::Column } else { TargetKind::Attribute };
+                Ok(self.field(stem, kind, written, method.or(writer)))
+            }
             (None, None, Some(id)) => Err(Error::Invalid(format!(
-                "{} is made by the macro at {}, so it has no code to analyse. Trace a method that calls it, or the one it stands for.",
+                "{} is made by the macro at {}, so it has no code to analyse. \
+                 Trace a method that calls it, or the one it stands for.",
                 member_name(world, side, &name),
                 place(world, world.program[id].place)
             ))),

@@ -1,5 +1,6 @@
 //! Finds what a target names, or says what to write instead.
 
+mod locals;
 mod members;
 mod place;
 
@@ -8,10 +9,12 @@ use std::ops::RangeInclusive;
 
 use super::Tracer;
 use super::graph::VariableId;
-use super::index::{Source, UnitId, member_name, overlaps, place};
+use super::index::{UnitId, member_name, overlaps, place};
+use super::source::Source;
 use super::target::Target;
 use super::writes::Written;
 use crate::document::trace::{TargetKind, TraceTarget};
+use crate::flow::nearest;
 use crate::infer::Code;
 use crate::program::{NamespaceId, Side};
 use crate::syntax::Span;
@@ -80,7 +83,8 @@ impl<'a> Tracer<'a> {
             [only] => Ok(only),
             [] if outer.is_some_and(|outer| program.constant_under(outer, last.into()).is_some()) => {
                 Err(Error::Invalid(format!(
-                    "{name} is a constant that holds no class, and no analysis applies to it. Trace a method that uses it."
+                    "{name} is a constant that holds no class, and no analysis applies to it. \
+                     Trace a method that uses it."
                 )))
             }
             [] => {
@@ -123,12 +127,8 @@ impl<'a> Tracer<'a> {
     pub(super) fn class(&self, class: NamespaceId) -> Result<Resolved<'a>> {
         let (program, namespace) = (&self.world.program, &self.world.program[class]);
         let is_raised = || {
-            self.index
-                .units
-                .iter()
-                .flat_map(|unit| &unit.outline.events)
-                .flat_map(|event| &event.raises)
-                .any(|it| it.class == Some(namespace.name))
+            let events = self.index.units.iter().flat_map(|unit| &unit.outline.events);
+            events.flat_map(|event| &event.raises).any(|thrown| thrown.class == Some(namespace.name))
         };
         let (kind, subject) = if program.inherits(class, "Exception") || is_raised() {
             (TargetKind::ExceptionClass, Subject::Exception(namespace.name))
@@ -184,69 +184,19 @@ impl<'a> Tracer<'a> {
         };
         Resolved { target, subject: Subject::Body { code: Routines { source, units }, attribute: None, lines: None } }
     }
-
-    /// The variable of that name, or with `offset` the one that is written there.
-    pub(super) fn local(&self, method: &Resolved<'a>, name: &str, offset: Option<u32>) -> Result<Resolved<'a>> {
-        let Subject::Body { code, .. } = &method.subject else {
-            return Err(Error::Invalid(format!(
-                "{0} is not a method, so it has no parameters or locals. Trace {0}.",
-                method.target.name
-            )));
-        };
-        let graph = self.graph(code);
-        let named = |id: &VariableId| graph.variables.get(*id).var.name == name;
-        let first_site = |id: VariableId| graph.sites().find(|site| site.access.variable == id).map(|site| site.access);
-        let at_offset = graph
-            .sites()
-            .map(|site| site.access)
-            .filter(|access| named(&access.variable) && offset.is_some_and(|offset| access.offset <= offset));
-        let all: Vec<_> = (0..graph.variables.iter().len()).filter(named).collect();
-        let chosen = at_offset.max_by_key(|access| access.offset).map(|access| access.variable);
-        let id = match (chosen.or(all.iter().copied().find(|id| graph.variables.get(*id).scope == 0)), &all[..]) {
-            (Some(id), _) | (None, &[id]) => id,
-            (None, []) => {
-                let known: BTreeSet<_> = graph.variables.iter().map(|variable| variable.var.name.as_str()).collect();
-                let known = if known.is_empty() { "none".to_owned() } else { Vec::from_iter(known).join(", ") };
-                return Err(Error::NotFound(format!(
-                    "{} has no variable {name}. It has: {known}.",
-                    method.target.name
-                )));
-            }
-            (None, _) => {
-                let places = all
-                    .iter()
-                    .filter_map(|id| first_site(*id))
-                    .map(|access| place::with_column(code.source, access, name));
-                return Err(ambiguous(&format!("{}({name})", method.target.name), places));
-            }
-        };
-        let target = TraceTarget {
-            name: format!("{}({name})", method.target.name).into(),
-            kind: if graph.variables.get(id).is_parameter { TargetKind::Parameter } else { TargetKind::Local },
-            declaration: first_site(id).map(|access| code.source.at(access.line)),
-            ..method.target.clone()
-        };
-        Ok(Resolved {
-            target,
-            subject: Subject::Local(Routines { source: code.source, units: code.units.clone() }, id),
-        })
-    }
 }
 
 const OTHERWISE: &str = "A full name, or file:line, finds it for sure.";
 
 fn did_you_mean(name: &str, known: impl IntoIterator<Item = Name>) -> String {
-    crate::flow::nearest(name, known.into_iter().map(|name| name.to_string()))
+    nearest(name, known.into_iter().map(|name| name.to_string()))
 }
 
 fn ambiguous(name: &str, choices: impl Iterator<Item = Name>) -> Error {
     const MOST_LISTED: usize = 20;
     let choices: BTreeSet<_> = choices.collect();
     let listed: String = choices.iter().take(MOST_LISTED).map(|choice| format!("\n  {choice}")).collect();
-    let more = choices.len().checked_sub(MOST_LISTED + 1).map(|more| format!("\n  and {} more", more + 1));
-    Error::Ambiguous(format!(
-        "{name} can mean {} things. Name one of them:{listed}{}",
-        choices.len(),
-        more.unwrap_or_default()
-    ))
+    let (total, others) = (choices.len(), choices.len().saturating_sub(MOST_LISTED));
+    let more = if others > 0 { format!("\n  and {others} more") } else { String::new() };
+    Error::Ambiguous(format!("{name} can mean {total} things. Name one of them:{listed}{more}"))
 }

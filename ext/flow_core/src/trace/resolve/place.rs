@@ -9,7 +9,7 @@ use crate::program::{Body, FileId, NamespaceId, Side};
 use crate::syntax::{File, Kind, Span};
 use crate::trace::Tracer;
 use crate::trace::graph::Access;
-use crate::trace::index::Source;
+use crate::trace::source::Source;
 use crate::{Error, Name, Result};
 
 impl<'a> Tracer<'a> {
@@ -23,8 +23,8 @@ impl<'a> Tracer<'a> {
             (None, []) => {
                 let near = did_you_mean(path, program.file_ids().map(|id| program[id].path));
                 return Err(Error::NotFound(format!(
-                    "{path} is not among the app's Ruby files.{near} Give the path from the app's root; to have another \
-                     folder read, list it under paths: in .codebase_index_flow.yml."
+                    "{path} is not among the app's Ruby files.{near} Give the path from the app's root; to have \
+                     another folder read, list it under paths: in .codebase_index_flow.yml."
                 )));
             }
             _ => {
@@ -121,7 +121,8 @@ impl<'a> Tracer<'a> {
         let (name, asked) = (format!("{}:{}-{}", file.path, lines.start(), lines.end()), span_of(file, lines));
         let Some(source) = self.enclosing_code(id, |span| span.start <= asked.start && asked.end <= span.end) else {
             return Err(Error::Invalid(format!(
-                "{name} is not inside one method, and control flow belongs to one. Name lines of one method, or trace each."
+                "{name} is not inside one method, and control flow belongs to one. \
+                 Name lines of one method, or trace each."
             )));
         };
         let mut resolved = self.body(source, None);
@@ -162,7 +163,9 @@ fn is_word_character(character: char) -> bool {
 /// The name under a column, which counts characters from 1. A constant comes with the names before it: `A::B`.
 fn word_at(file: &File, line: Span, column: u32) -> Option<Span> {
     let start = line_start(file, line.start);
-    let text = file.text(Span { start, ..line });
+    // A letter of another encoding must keep its length in bytes, or the word's place would move.
+    let chunks = file.bytes[start as usize..line.end as usize].utf8_chunks();
+    let text: String = chunks.map(|chunk| chunk.valid().to_owned() + &"_".repeat(chunk.invalid().len())).collect();
     let (at, _) = text.char_indices().nth(column as usize - 1).filter(|(_, found)| is_word_character(*found))?;
     let mut before = text[..at].trim_end_matches(is_word_character);
     while let Some(outer) = before.strip_suffix("::") {

@@ -59,6 +59,10 @@ impl<'a> Walk<'_, 'a> {
     }
 }
 
+pub(super) fn strongest_given<'a>(given: &[Given<'a>]) -> Option<Carried<'a>> {
+    strongest(given.iter().map(|given| Some(given.carried)))
+}
+
 /// The parameters that can take an argument. The first `skipped` arguments are not passed on, as with `send`.
 pub(super) fn parameters_for(params: &[Param], slot: Slot, skipped: usize) -> Vec<Name> {
     let of_kind = |kind| params.iter().filter(move |param| param.kind == kind).map(|param| param.name);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::arguments::{Given, Slot, parameters_for};
+use super::arguments::{Given, Slot, parameters_for, strongest_given};
 use super::{Bond, Carried, Exits, Seed, Walk, bare, strongest};
 use crate::Name;
 use crate::document::Effect;
@@ -10,7 +10,9 @@ use crate::document::trace::ValueKind;
 use crate::infer::{CallFacts, CallKind, Code};
 use crate::rails::Sequence;
 use crate::syntax::{Call, Kind, Node, VarScope};
-use crate::trace::index::{Source, UnitId};
+use crate::trace::Tracer;
+use crate::trace::index::UnitId;
+use crate::trace::source::Source;
 use crate::trace::vocabulary::{assigns_in_mass, is_mutator};
 
 /// Past these, a call is listed as not followed.
@@ -24,7 +26,7 @@ impl<'a> Walk<'_, 'a> {
             None => self.own(node),
         };
         let given = self.arguments(node, call);
-        let argument = strongest(given.iter().map(|given| Some(given.carried)));
+        let argument = strongest_given(&given);
         let unknown = CallFacts::default();
         let facts = self.slice.tracer.index.units[self.unit].facts.calls.get(&call.id).unwrap_or(&unknown);
         // `self` holds the value in one attribute, which `render` or `raise` knows nothing of.
@@ -40,10 +42,8 @@ impl<'a> Walk<'_, 'a> {
             {
                 self.step(ValueKind::NotFollowed, carried, Some(call.name), node, false);
             }
-            (
-                result.filter(|_| !matches!(sink, Some(ValueKind::Raise | ValueKind::Response | ValueKind::Enqueue))),
-                result,
-            )
+            let ends_here = matches!(sink, Some(ValueKind::Raise | ValueKind::Response | ValueKind::Enqueue));
+            (result.filter(|_| !ends_here), result)
         } else {
             self.follow(node, call, facts, &callees, receiver, &given)
         };
@@ -57,13 +57,26 @@ impl<'a> Walk<'_, 'a> {
             (CallKind::Raise, _) => (ValueKind::Raise, facts.raises.iter().map(Name::to_string).collect()),
             (CallKind::Enqueue, _) => (ValueKind::Enqueue, facts.enqueues.iter().map(Name::to_string).collect()),
             (CallKind::Respond, _) => (ValueKind::Response, facts.statuses.codes.iter().map(u16::to_string).collect()),
-            (_, Some(Effect::Write)) => (ValueKind::Write, self.slice.tracer.tables_written(facts)),
+            (_, Some(Effect::Write)) => (ValueKind::Write, self.tables_written(facts)),
             (_, Some(Effect::Lock) | None) => return None,
             (_, Some(_)) => (ValueKind::Effect, facts.detail.iter().map(Name::to_string).collect()),
         };
         let to = (!names.is_empty()).then(|| Vec::from_iter(names).join(", ").into());
         self.step(kind, carried, to, node, facts.inferred);
         Some(kind)
+    }
+
+    /// Such as `insert orders`, for the call's own statement and not those of its callbacks.
+    fn tables_written(&self, call: &CallFacts) -> BTreeSet<String> {
+        let Tracer { world, index, .. } = self.slice.tracer;
+        let mut writes: BTreeSet<_> = call.writes.iter().map(Name::to_string).collect();
+        for sequence in call.targets.iter().filter(|target| matches!(target.code, Code::Sequence(_))) {
+            let ending = format!(" {}", world.rails.table(sequence.receiver.class()).unwrap_or_default());
+            let hooks = index.id(sequence).into_iter().flat_map(|id| &index.units[id].facts.hooks);
+            let own = hooks.flat_map(|hook| &hook.call.writes).filter(|write| write.ends_with(&ending));
+            writes.extend(own.map(Name::to_string));
+        }
+        writes
     }
 
     /// The routines with code that get the call's arguments. A job run inline has its `perform` among its callbacks.
@@ -89,7 +102,7 @@ impl<'a> Walk<'_, 'a> {
         receiver: Option<Carried<'a>>,
         given: &[Given<'a>],
     ) -> Option<Carried<'a>> {
-        let argument = strongest(given.iter().map(|given| Some(given.carried)));
+        let argument = strongest_given(given);
         if let Some(carried) = argument.filter(|_| assigns_in_mass(call.name)) {
             let key = |given: &Given| if let Slot::Keyword(_, name) = given.slot { name } else { None };
             let keys: Option<Vec<Name>> = given.iter().map(key).collect();
@@ -145,12 +158,12 @@ impl<'a> Walk<'_, 'a> {
         receiver: Option<Carried<'a>>,
         given: &[Given<'a>],
     ) -> (Option<Carried<'a>>, Option<Carried<'a>>) {
-        let Some(cause) = strongest(given.iter().map(|given| Some(given.carried))).or(receiver) else {
+        let Some(cause) = strongest_given(given).or(receiver) else {
             return (None, None);
         };
         let (tracer, inferred) = (self.slice.tracer, facts.inferred || callees.len() > 1);
-        let (mut all, skipped) =
-            (Exits::default(), usize::from(facts.kind == CallKind::Dispatch && call.name.contains("send")));
+        let skipped = usize::from(facts.kind == CallKind::Dispatch && call.name.contains("send"));
+        let mut all = Exits::default();
         for &callee in callees {
             let unit = &tracer.index.units[callee];
             let Some(source) = Source::of(tracer.world, unit.routine.code) else { continue };
@@ -158,13 +171,8 @@ impl<'a> Walk<'_, 'a> {
             for argument in given {
                 for name in parameters_for(source.code.params, argument.slot, skipped) {
                     seed.params.push((name, argument.carried.bond));
-                    self.step(
-                        ValueKind::Argument,
-                        argument.carried,
-                        Some(format!("{}({name})", unit.name).into()),
-                        node,
-                        inferred,
-                    );
+                    let parameter = format!("{}({name})", unit.name).into();
+                    self.step(ValueKind::Argument, argument.carried, Some(parameter), node, inferred);
                 }
             }
             if let Some(carried) = receiver.filter(|carried| carried.bond == Bond::Is && !call.is_on_self()) {

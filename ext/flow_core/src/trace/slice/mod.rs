@@ -12,8 +12,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Tracer;
 use super::graph::{Site, VariableId};
-use super::index::{Source, UnitId};
+use super::index::UnitId;
 use super::solver::Reaching;
+use super::source::{Source, first_line};
 use crate::Name;
 use crate::document::trace::{Listing, ValueKind, ValueStep};
 use crate::syntax::Node;
@@ -134,7 +135,7 @@ impl Slice<'_> {
 impl<'a> Walk<'_, 'a> {
     fn step(&mut self, kind: ValueKind, carried: Carried, to: Option<Name>, at: &Node, inferred: bool) {
         let (method, place) = (self.slice.tracer.index.units[self.unit].name, self.source.at(at.line));
-        let (code, inferred) = (super::control::first_line(self.source.file, at.span), inferred || self.inferred);
+        let (code, inferred) = (first_line(self.source.file, at.span), inferred || self.inferred);
         let step = ValueStep { kind, from: carried.from, to, method, place, code, inferred };
         if !self.slice.steps.contains_key(&ValueStep { inferred: false, ..step.clone() }) {
             self.slice.steps.entry(step).or_insert(self.depth);

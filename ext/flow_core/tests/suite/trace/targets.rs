@@ -1,7 +1,9 @@
 //! What a target names, what is refused, and the three formats.
 
+use flow_core::App;
 use flow_core::document::trace::Mode;
 use flow_core::render::{self, TraceFormat};
+use flow_core::workers::Interrupt;
 
 use super::Traced;
 
@@ -37,6 +39,7 @@ fn each_form_names_its_kind() {
     let absolute = format!("{}:7", app.folder.path("app/models/order.rb").display());
     for (target, expected) in [
         (" Order#ship ", "method Order#ship"),
+        ("`Order#ship`", "method Order#ship"),
         ("::Order.ship()", "method Order.ship"),
         ("Order#ship(address)", "parameter Order#ship(address)"),
         ("Order#ship(*rest)", "parameter Order#ship(rest)"),
@@ -125,4 +128,22 @@ fn source_text_stays_text() {
     let diagram = text("Order#ship", TraceFormat::Mermaid).unwrap();
     assert!(diagram.contains("#60;b#62;") && diagram.lines().all(|line| line.matches('"').count() <= 2), "{diagram}");
     assert!(text("Billing::Error", TraceFormat::Mermaid).unwrap_err().to_string().contains("has none"));
+}
+
+#[test]
+fn json_passes_on_no_command_for_a_terminal() {
+    let report = Traced::class("def m = puts('\u{9b}\u{202e}')").trace("A#m");
+    let json = render::trace(&report, TraceFormat::Json).unwrap();
+    assert!(json.contains(r"\u009b\u202e") && json.is_ascii(), "{json}");
+}
+
+#[test]
+fn a_column_counts_a_letter_of_another_encoding_once() {
+    let Traced { folder, .. } = Traced::class("");
+    folder.write(
+        "lib/a.rb",
+        b"# encoding: iso-8859-1\nclass A\n  def m(left, right) = ['\xe9\xe9\xe9', left, right]\nend",
+    );
+    let app = App::load(&folder.location(Some(""), None), &Interrupt::default()).unwrap();
+    assert_eq!(app.trace("lib/a.rb:3:32", Mode::All).unwrap().target.name, "A#m(left)");
 }

@@ -74,7 +74,10 @@ impl Operation {
     }
 
     pub fn responds(&self) -> bool {
-        self.op_type == OperationType::Response || !self.statuses().is_empty()
+        self.op_type == OperationType::Response
+            || self.status_code.is_some()
+            || !self.status_codes.is_empty()
+            || !self.halts.is_empty()
     }
 
     /// Neither a guess nor one of several candidates.

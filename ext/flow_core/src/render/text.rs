@@ -7,6 +7,10 @@ use crate::document::{Document, EffectKind, Operation, status};
 
 /// One line with nothing that a terminal would obey: white space is squeezed and control characters are spelled out.
 pub fn one_line(text: &str) -> String {
+    let is_plain = text.bytes().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~'));
+    if is_plain && !text.contains("  ") {
+        return text.trim_matches(' ').to_owned();
+    }
     let mut line = String::with_capacity(text.len());
     for word in text.split_whitespace() {
         if !line.is_empty() {

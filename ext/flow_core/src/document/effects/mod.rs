@@ -1,15 +1,16 @@
 //! Lists what a flow does to the world: each effect with its place, its timing and a path that leads to it.
-//!
-//! A flow can have exponentially many paths, so none is enumerated. A breadth-first walk enters each step at most
-//! once for each `Context`, of which there are a fixed number, and so takes linear time.
+
+mod digest;
+mod walk;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Document, EffectKind, FilterKind, Operation, OperationType, Step, StepIndex, UNKNOWN_STATUS, is_false};
+use super::{Document, EffectKind, Operation, Step, UNKNOWN_STATUS, is_false};
 use crate::Name;
+use walk::{Visit, Walk};
 
 /// When something runs. The innermost of a transaction and a commit callback decides; `deferred` outranks both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -121,31 +122,6 @@ pub struct Effects<'a> {
     visits: Vec<Visit<'a>>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct Context {
-    timing: Timing,
-    origin: Origin,
-    uncertain: bool,
-    /// A call above gave its own statuses, which are more exact than those of the helper that it shares.
-    answered: bool,
-}
-
-impl Context {
-    fn timed(self, timing: Timing) -> Self {
-        if self.timing == Timing::Deferred { self } else { Self { timing, ..self } }
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Visit<'a> {
-    step: usize,
-    context: Context,
-    filter: Option<&'a Operation>,
-    transaction: Option<(&'a Step, &'a Operation)>,
-    /// The visit that leads here, and its operation that does so.
-    parent: Option<(usize, &'a Operation)>,
-}
-
 impl<'a> Effects<'a> {
     pub fn of(document: &'a Document) -> Self {
         Self::seeking(document, &|_, _| false)
@@ -157,21 +133,12 @@ impl<'a> Effects<'a> {
     }
 
     /// With `trust` to say whether each operation's link is certain, or with `None` that it is to be left out.
-    pub fn judged(document: &'a Document, trust: &dyn Fn(&Operation) -> Option<bool>) -> Self {
+    pub fn judged(document: &'a Document, trust: &Trust) -> Self {
         Self::walked(document, trust, &|_, _| false)
     }
 
-    fn walked(document: &'a Document, trust: &dyn Fn(&Operation) -> Option<bool>, is_sought: &Sought) -> Self {
-        let mut walk = Walk {
-            document,
-            trust,
-            is_sought,
-            index: StepIndex::new(document),
-            visits: Vec::new(),
-            entered: FxHashSet::default(),
-            sites: IndexMap::default(),
-        };
-        walk.run();
+    fn walked(document: &'a Document, trust: &Trust, is_sought: &Sought) -> Self {
+        let walk = Walk::over(document, trust, is_sought);
         let (mut found, mut gaps, mut sought) = (Vec::new(), Vec::new(), Vec::new());
         for ((.., as_response), site) in walk.sites {
             let effects = if as_response { responses(site.operation) } else { site.operation.own_effects() };
@@ -238,93 +205,8 @@ fn responses(operation: &Operation) -> Vec<(EffectKind, Name)> {
     names.into_iter().map(|name| (EffectKind::Response, name)).collect()
 }
 
-/// An operation by its address, since steps can share one list of them, and whether it counts as a response.
-type SiteKey = (usize, *const Operation, Timing, Origin, bool);
-
 /// Picks an operation, given the step that holds it.
 pub type Sought<'f> = dyn Fn(&Step, &Operation) -> bool + 'f;
 
-struct Walk<'a, 'f> {
-    document: &'a Document,
-    trust: &'f dyn Fn(&Operation) -> Option<bool>,
-    is_sought: &'f Sought<'f>,
-    index: StepIndex,
-    visits: Vec<Visit<'a>>,
-    entered: FxHashSet<(usize, Context)>,
-    sites: IndexMap<SiteKey, Site<'a>, FxBuildHasher>,
-}
-
-impl<'a> Walk<'a, '_> {
-    fn run(&mut self) {
-        let Some(entry) = self.document.steps.first() else { return };
-        self.visits.push(Visit::default());
-        let (mut around, mut transaction) = (Context::default(), None);
-        for operation in entry.operations.iter() {
-            let origin = Origin::of(operation);
-            // Whether an after filter runs inside an around filter depends on an order that the document lacks.
-            let outside = origin == Origin::RescueFrom || operation.filter == Some(FilterKind::After);
-            let context = Context { origin, ..if outside { Context::default() } else { around } };
-            let filter = (origin != Origin::Action).then_some(operation);
-            self.operation(operation, 0, Visit { context, filter, transaction, ..Visit::default() });
-            if operation.filter == Some(FilterKind::Around) && operation.yields_in_transaction {
-                around.timing = Timing::Transaction;
-                transaction = transaction.or(Some((entry, operation)));
-            }
-        }
-        let mut next = 1;
-        while let Some(&visit) = self.visits.get(next) {
-            for operation in self.document.steps[visit.step].operations.iter() {
-                self.operation(operation, next, visit);
-            }
-            next += 1;
-        }
-    }
-
-    fn operation(&mut self, operation: &'a Operation, number: usize, mut visit: Visit<'a>) {
-        let Some(certain) = (self.trust)(operation) else { return };
-        if operation.runs_after_commit() {
-            visit.context = visit.context.timed(Timing::AfterCommit);
-        } else if operation.runs_after_rollback() {
-            visit.context = visit.context.timed(Timing::Inline);
-        }
-        let (here, holder) = (visit.context, &self.document.steps[visit.step]);
-        visit.transaction = visit.transaction.filter(|_| here.timing == Timing::Transaction);
-        if operation.effect_kind().is_some() || operation.gap().is_some() || (self.is_sought)(holder, operation) {
-            self.note(operation, number, visit, false);
-        }
-        let responds = operation.responds();
-        if responds && !here.answered {
-            self.note(operation, number, visit, true);
-        }
-
-        let mut context =
-            Context { uncertain: here.uncertain || !certain, answered: here.answered || responds, ..here };
-        if operation.op_type == OperationType::Async {
-            context.timing = Timing::Deferred;
-        }
-        for step in self.index.targets(operation) {
-            // The entry step holds the filters, which a call of the action does not run again.
-            if step != 0 && self.entered.insert((step, context)) {
-                self.visits.push(Visit { step, context, parent: Some((number, operation)), ..visit });
-            }
-        }
-
-        for body in operation.bodies() {
-            let wrapped = operation.wraps_in_transaction() && std::ptr::eq(body, &operation.nested);
-            let in_transaction = Context { uncertain: context.uncertain, ..here.timed(Timing::Transaction) };
-            let context = if wrapped { in_transaction } else { here };
-            let transaction = visit.transaction.or(wrapped.then_some((holder, operation)));
-            body.iter().for_each(|inner| self.operation(inner, number, Visit { context, transaction, ..visit }));
-        }
-    }
-
-    fn note(&mut self, operation: &'a Operation, number: usize, visit: Visit<'a>, as_response: bool) {
-        let Context { timing, origin, uncertain, .. } = visit.context;
-        let certain = !uncertain && !operation.inferred;
-        let step = &self.document.steps[visit.step];
-        let Visit { filter, transaction, .. } = visit;
-        let site = Site { operation, step, timing, origin, filter, certain, transaction, visit: number };
-        let key = (visit.step, std::ptr::from_ref(operation), timing, origin, as_response);
-        self.sites.entry(key).or_insert(site).prefer_certain(site);
-    }
-}
+/// Whether an operation's link is certain. None leaves the operation out.
+pub type Trust<'f> = dyn Fn(&Operation) -> Option<bool> + 'f;

@@ -11,6 +11,10 @@ use flow_core::{App, Error, Result};
 use ruby_prism::Visit;
 use serde_json::{Value, json};
 
+/// As in the extension.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Prism's own walk, which visits every node and does nothing with it.
 struct Walk;
 

@@ -13,6 +13,10 @@ mod work;
 use magnus::prelude::*;
 use magnus::{Error, Ruby};
 
+/// For the Rust code alone. A load touches much fresh memory, which this gets with far fewer page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[magnus::init]
 fn init(ruby: &Ruby) -> Result<(), Error> {
     check_version(ruby)?;

@@ -11,7 +11,7 @@ use crate::document::query::{Audit, Diff, Reach};
 use crate::document::trace::TraceReport;
 use crate::document::{self, Diagnostic, Document, RouteEntry};
 use crate::flow::{FlowOptions, Flows};
-use crate::infer::{Inference, World};
+use crate::infer::{Editing, Inference, World};
 use crate::source::{self, Location, SourceFile, Sources};
 use crate::syntax::{File, Kind, Node, Span};
 use crate::trace::{self, Target, TraceOptions};
@@ -32,20 +32,25 @@ pub struct App {
 
 impl App {
     pub fn load(location: &Location, interrupt: &Interrupt) -> Result<Self> {
-        workers::in_pool(|| Self::build(source::load(location, interrupt)?, None, interrupt))
+        workers::in_pool(|| Self::build(source::load(location, interrupt)?, None, false, interrupt))
     }
 
-    /// Files whose bytes are the same as in `earlier` are not parsed again.
+    /// As `load`, and it keeps what makes `reload` quick after an edit inside methods. That costs memory.
+    pub fn load_for_editing(location: &Location, interrupt: &Interrupt) -> Result<Self> {
+        workers::in_pool(|| Self::build(source::load(location, interrupt)?, None, true, interrupt))
+    }
+
+    /// What is the same as in `earlier` is not worked out again, and more is kept for the next time.
     pub fn from_sources(sources: Sources, earlier: Option<&Self>, interrupt: &Interrupt) -> Result<Self> {
-        workers::in_pool(|| Self::build(sources, earlier, interrupt))
+        workers::in_pool(|| Self::build(sources, earlier, earlier.is_some(), interrupt))
     }
 
     /// The app as it is on disk now.
     pub fn reload(&self, location: &Location, interrupt: &Interrupt) -> Result<Self> {
-        workers::in_pool(|| Self::build(source::load(location, interrupt)?, Some(self), interrupt))
+        workers::in_pool(|| Self::build(source::load(location, interrupt)?, Some(self), true, interrupt))
     }
 
-    fn build(mut sources: Sources, earlier: Option<&Self>, interrupt: &Interrupt) -> Result<Self> {
+    fn build(mut sources: Sources, earlier: Option<&Self>, for_editing: bool, interrupt: &Interrupt) -> Result<Self> {
         let mut start = Instant::now();
         let mut lap = |stage| (stage, std::mem::replace(&mut start, Instant::now()).elapsed());
         if let Some(application) = sources.files.iter().find(|file| file.path == "config/application.rb") {
@@ -74,7 +79,12 @@ impl App {
         let replaying = lap("replay");
         let routes = std::mem::take(&mut rails.routes);
         let actions: Vec<_> = routes.iter().filter_map(|route| route.controller.zip(route.action)).collect();
-        let inference = Inference::solve(World::new(program, rails, &sources), &actions, interrupt)?;
+        let editing = match earlier {
+            _ if !for_editing => Editing::NotExpected,
+            Some(earlier) if earlier.sources.has_same_data(&sources) => Editing::After(&earlier.flows.inference),
+            _ => Editing::Expected,
+        };
+        let inference = Inference::solve(World::new(program, rails, &sources), &actions, editing, interrupt)?;
         if inference.is_cut {
             let message = "types did not settle within the limit, so some calls may have more targets than are shown";
             diagnostics.insert(general_diagnostics, Diagnostic::new("limit", message));
@@ -159,7 +169,7 @@ impl App {
         if self.sources.extraction.is_some() {
             return self.reload(&location, interrupt)?.diff(revision, interrupt);
         }
-        let read = || Self::build(source::load_revision(&location, revision, interrupt)?, Some(self), interrupt);
+        let read = || Self::build(source::load_revision(&location, revision, interrupt)?, Some(self), false, interrupt);
         self.diff_from(&workers::in_pool(read)?, revision.trim(), interrupt)
     }
 

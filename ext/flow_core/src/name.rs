@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
 /// A name, a path or a short piece of source. Ordered by its text, so sorting is the same on every run.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(transparent)]
 pub struct Name(Ustr);
 
@@ -24,6 +24,22 @@ impl Name {
 
     pub fn as_str(self) -> &'static str {
         self.0.as_str()
+    }
+}
+
+/// A `Name` for a literal, which is interned only once.
+macro_rules! name {
+    ($text:literal) => {{
+        static NAME: std::sync::LazyLock<$crate::Name> = std::sync::LazyLock::new(|| $crate::Name::new($text));
+        *NAME
+    }};
+}
+
+pub(crate) use name;
+
+impl Default for Name {
+    fn default() -> Self {
+        name!("")
     }
 }
 

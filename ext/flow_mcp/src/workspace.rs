@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flow_core::source::Location;
-use flow_core::workers::Interrupt;
+use flow_core::workers::{self, Interrupt};
 use flow_core::{App, Result};
 use parking_lot::Mutex;
 
@@ -23,8 +23,13 @@ impl Workspace {
         let app = match &*loaded {
             Some(app) if !app.sources().changed() => return Ok(Arc::clone(app)),
             Some(app) => app.reload(&self.location, interrupt)?,
-            None => App::load(&self.location, interrupt)?,
+            None => App::load_for_editing(&self.location, interrupt)?,
         };
-        Ok(Arc::clone(loaded.insert(Arc::new(app))))
+        let app = Arc::new(app);
+        // Freeing the earlier app takes a while, and the answer need not wait for it.
+        if let Some(earlier) = loaded.replace(Arc::clone(&app)) {
+            workers::detach(move || drop(earlier))?;
+        }
+        Ok(app)
     }
 }

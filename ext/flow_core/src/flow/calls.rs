@@ -116,12 +116,12 @@ impl Builder<'_> {
             inferred: facts.inferred,
             effect: facts.effect,
             detail: facts.detail,
-            writes: facts.writes.clone(),
-            enqueues: facts.enqueues.clone(),
-            raises: facts.raises.clone(),
-            rescues: facts.rescues.clone(),
+            writes: facts.writes.to_vec(),
+            enqueues: facts.enqueues.to_vec(),
+            raises: facts.raises.to_vec(),
+            rescues: facts.rescues.to_vec(),
             waits_for_commit: facts.after_commit,
-            status_codes: facts.statuses.codes.clone(),
+            status_codes: facts.statuses.codes.to_vec(),
             ..Operation::default()
         };
         match ids[..] {

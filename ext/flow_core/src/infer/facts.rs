@@ -1,8 +1,9 @@
 //! What inference tells the later stages about one routine.
 
 use rustc_hash::FxHashMap;
+use thin_vec::ThinVec;
 
-use super::types::{Atom, Receiver, Type};
+use super::types::{Atom, Receiver, Type, Types};
 use crate::Name;
 use crate::document::{Effect, Reason};
 use crate::program::{ClosureId, MethodId, NamespaceId, Side};
@@ -93,29 +94,29 @@ pub enum CallKind {
 pub struct CallFacts {
     pub kind: CallKind,
     /// The likeliest first.
-    pub targets: Vec<Routine>,
+    pub targets: ThinVec<Routine>,
     pub inferred: bool,
     /// Why there are no targets, where it is not simply that the method is Ruby's, Rails' or a gem's.
     pub unfollowed: Option<Reason>,
     pub effect: Option<Effect>,
     pub detail: Option<Name>,
-    pub writes: Vec<Name>,
-    pub enqueues: Vec<Name>,
-    pub raises: Vec<Name>,
+    pub writes: ThinVec<Name>,
+    pub enqueues: ThinVec<Name>,
+    pub raises: ThinVec<Name>,
     /// Exceptions from the targets that Rails does not let out.
-    pub rescues: Vec<Name>,
+    pub rescues: ThinVec<Name>,
     /// The enqueue waits for the transaction around it to commit.
     pub after_commit: bool,
     pub statuses: Statuses,
-    pub permits: Vec<Name>,
-    pub stages: Vec<Staged>,
+    pub permits: ThinVec<Name>,
+    pub stages: ThinVec<Staged>,
     /// It happens only in a flow that stages this.
     pub needs: Option<Staged>,
     /// What Rails or Ruby calls on the way to the targets, and after them.
-    pub before: Vec<Implicit>,
-    pub after: Vec<Implicit>,
+    pub before: ThinVec<Implicit>,
+    pub after: ThinVec<Implicit>,
     /// Kept for a controller's calls on itself, whose statuses are worked out for each call.
-    pub(super) arguments: Option<Arguments>,
+    pub(super) arguments: Option<Box<Arguments>>,
 }
 
 /// A call that is not written anywhere.
@@ -130,7 +131,7 @@ pub struct Implicit {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Statuses {
-    pub codes: Vec<u16>,
+    pub codes: ThinVec<u16>,
     /// Some status is computed at run time.
     pub unknown: bool,
     /// The symbol that gave the code, where there is one.
@@ -140,7 +141,7 @@ pub struct Statuses {
 /// Keywords are a hash at the end.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Arguments {
-    pub given: Vec<Type>,
+    pub given: Types,
     /// The elements of a `*splat` of unknown length, after the others.
     pub splat: Option<Type>,
     /// Another call has already given the real arguments, so these say nothing.
@@ -165,7 +166,7 @@ impl Arguments {
     }
 
     pub fn after(&self, count: usize) -> Self {
-        Self { given: self.given.iter().skip(count).cloned().collect(), splat: self.splat.clone(), ..*self }
+        Self { given: self.given.iter().skip(count).cloned().collect(), splat: self.splat, ..*self }
     }
 
     /// The value of a keyword, which may be `Missing`.
@@ -178,7 +179,7 @@ impl Arguments {
     }
 }
 
-pub(super) fn add_new<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
+pub(super) fn add_new<T: PartialEq>(list: &mut ThinVec<T>, items: impl IntoIterator<Item = T>) {
     for item in items {
         if !list.contains(&item) {
             list.push(item);
@@ -188,7 +189,7 @@ pub(super) fn add_new<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<
 
 impl Statuses {
     pub fn of(codes: &[u16]) -> Self {
-        Self { codes: codes.to_vec(), ..Self::default() }
+        Self { codes: codes.into(), ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -249,7 +250,7 @@ impl CallFacts {
 }
 
 impl Implicit {
-    pub(super) fn add_to(self, list: &mut Vec<Self>) {
+    pub(super) fn add_to(self, list: &mut ThinVec<Self>) {
         match list.iter_mut().find(|known| (known.cause, known.method) == (self.cause, self.method)) {
             Some(known) => known.call.add(self.call),
             None => list.push(self),

@@ -3,10 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Arguments, CallFacts, CallKind, Code, Facts, Routine, Statuses};
-use super::store::{Store, Tables};
+use super::store::Store;
+use super::tables::Tables;
 use super::types::Receiver;
-use super::walker::{self, Walker};
-use super::{Inference, World, settle};
+use super::walker::Walker;
+use super::{Inference, World};
 use crate::Name;
 use crate::document::FilterKind;
 use crate::program::NamespaceId;
@@ -44,20 +45,17 @@ pub type RequestFacts = FxHashMap<Routine, Facts>;
 impl Inference {
     pub fn request(&self, entry: Routine) -> RequestFacts {
         let action = if let Code::Request(action) = entry.code { Some(action) } else { None };
-        let mut store = Store::new(Some(Tables::only(entry.receiver.side)), &[&self.tables]);
-        (store.action, store.guessing) = (action, false);
-        walker::reach(&self.world, &mut store, entry);
-        settle(&self.world, &mut store, &Interrupt::default()).ok();
-        store.start_guessing();
-        settle(&self.world, &mut store, &Interrupt::default()).ok();
-        let tables = store.into_tables();
-
-        let mut store = Store::new(None, &[&tables, &self.tables]);
+        let mut store = self.store(Some(Tables::only(entry.receiver.side)));
         store.action = action;
-        let read = |routine: Routine| (routine, Walker::facts_of(&self.world, &mut store, routine, None));
+        store.solve(&[entry], &Interrupt::default()).ok();
+        let tables = store.growing.unwrap_or_default();
+
+        let mut store = Store::new(&self.world, None, &[&tables, &self.tables]);
+        store.action = action;
+        let read = |routine: Routine| (routine, Walker::facts_of(&mut store, routine, None));
         let mut facts: RequestFacts = tables.routines().map(read).collect();
         let general = general_statuses(&facts, entry.receiver);
-        let mut reader = StatusReader { world: &self.world, store, general, known: vec![], open: vec![] };
+        let mut reader = StatusReader { store, general, known: vec![], open: vec![] };
         for routine in tables.routines() {
             let Some(facts) = facts.get_mut(&routine) else { continue };
             let mut written: Vec<_> = facts.calls.iter_mut().collect();
@@ -101,7 +99,6 @@ fn general_statuses(facts: &RequestFacts, controller: Receiver) -> FxHashMap<Rou
 /// Reads a helper again for each call, with that call's arguments, so that `render_404` and `render_403`
 /// differ although both end in one `render_error`.
 struct StatusReader<'a> {
-    world: &'a World,
     store: Store<'a>,
     general: FxHashMap<Routine, Statuses>,
     known: Vec<(Routine, Arguments, Statuses)>,
@@ -112,7 +109,7 @@ impl StatusReader<'_> {
     fn of_call(&mut self, call: &CallFacts) -> Statuses {
         let mut statuses = call.statuses.clone();
         for &target in &call.targets {
-            statuses.add(&self.of_routine(target, call.arguments.as_ref()));
+            statuses.add(&self.of_routine(target, call.arguments.as_deref()));
         }
         statuses
     }
@@ -128,7 +125,7 @@ impl StatusReader<'_> {
         {
             return statuses.clone();
         }
-        let facts = Walker::facts_of(self.world, &mut self.store, routine, Some(arguments));
+        let facts = Walker::facts_of(&mut self.store, routine, Some(arguments));
         let mut calls: Vec<_> = facts.calls.iter().collect();
         calls.sort_unstable_by_key(|(id, _)| **id);
         let mut statuses = Statuses::default();

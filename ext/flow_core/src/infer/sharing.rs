@@ -3,15 +3,18 @@
 //! Whole-app inference needs controllers only for the arguments that they pass on, and a request infers its own
 //! controller again. Walking each inherited helper once for every controller would be half of all the work.
 
+use super::memo::remember;
 use super::types::Receiver;
 use super::world::World;
-use crate::program::{Body, Method, MethodId, NamespaceId, Program, Side};
-use crate::rails::{Rails, Role};
+use crate::program::{Body, Method, MethodId, NamespaceId, Side};
+use crate::rails::Role;
 use crate::syntax::{Kind, Node, Var, VarScope};
 
-/// For each method, whether it neither assigns an instance variable nor asks which controller it runs on.
-pub(super) fn shareable_methods(program: &Program, rails: &Rails) -> Vec<bool> {
-    let is_particular = |node: &Node| match &node.kind {
+const MANY_USERS: usize = 3;
+
+/// Whether the code assigns an instance variable or asks which controller it runs on.
+fn is_particular(node: &Node) -> bool {
+    match &node.kind {
         Kind::Assign(assign) | Kind::OpAssign(_, assign) => {
             assign.target.any(|it| matches!(it.kind, Kind::Var(Var { scope: VarScope::Instance, .. })))
         }
@@ -23,27 +26,39 @@ pub(super) fn shareable_methods(program: &Program, rails: &Rails) -> Vec<bool> {
                 )
         }
         _ => false,
-    };
-    let may_serve_controllers = |owner: Side| {
-        !owner.singleton && (!program[owner.namespace].is_class || rails.role(owner.namespace) == Role::Controller)
-    };
-    let is_shareable = |method: &Method| {
-        may_serve_controllers(method.owner) && matches!(&method.body, Body::Def(def, _) if !def.body.any(is_particular))
-    };
-    program.method_ids().map(|id| is_shareable(&program[id])).collect()
+    }
 }
 
 impl World {
-    /// The topmost controller that has this same method, standing for all below it.
+    fn is_shareable(&self, method: MethodId) -> bool {
+        let Method { owner, body: Body::Def(def, _), .. } = &self.program[method] else { return false };
+        let serves_controllers =
+            !self.program[owner.namespace].is_class || self.rails.role(owner.namespace) == Role::Controller;
+        serves_controllers && remember(|memo| &mut memo.shareable, method, || !def.body.any(is_particular))
+    }
+
+    /// The topmost controller that has this same method, standing for all below it. For a module that many
+    /// controllers mix in, it is the class from which they all inherit.
     pub(super) fn shared_receiver(&self, receiver: Receiver, method: MethodId) -> Receiver {
-        if receiver.side.singleton || self.role(receiver) != Role::Controller || !self.shareable[method.index()] {
+        if receiver.side.singleton || self.role(receiver) != Role::Controller || !self.is_shareable(method) {
             return receiver;
         }
-        let owner = self.program[method].owner;
-        let has_it = |&class: &NamespaceId| {
-            self.program[class].is_app() && self.hierarchy.ancestors(class.instances()).contains(&owner)
-        };
-        let top = self.program.superclasses(receiver.class()).take_while(has_it).last();
-        top.filter(|&top| top != receiver.class()).map_or(receiver, |top| self.receiver(top.instances(), true))
+        remember(
+            |memo| &mut memo.shared,
+            (receiver, method),
+            || {
+                let owner = self.program[method].owner.namespace;
+                let above =
+                    || self.program.superclasses(receiver.class()).take_while(|&class| self.program[class].is_app());
+                let is_controller =
+                    |side: &Side| !side.singleton && self.rails.role(side.namespace) == Role::Controller;
+                let users: Vec<_> = self.topmost_users(owner).filter(is_controller).collect();
+                let covers_all =
+                    |&class: &NamespaceId| users.iter().all(|user| self.hierarchy.is_a(user.namespace, class));
+                let common = above().find(covers_all).filter(|_| users.len() >= MANY_USERS);
+                let top = common.or_else(|| above().take_while(|&class| self.hierarchy.is_a(class, owner)).last());
+                top.filter(|&top| top != receiver.class()).map_or(receiver, |top| self.receiver(top.instances(), true))
+            },
+        )
     }
 }

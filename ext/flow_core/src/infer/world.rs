@@ -1,9 +1,11 @@
 //! The frozen program with what Rails adds to it, and the questions that inference asks of both.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
 
-use super::shape::Shape;
-use super::types::{Atom, LONGEST_TUPLE, Receiver, Row, Type};
+use super::hints::Hints;
+use super::memo::remember;
+use super::types::{Atom, Receiver, Row, Type};
 use crate::Name;
 use crate::program::{Body, ClosureId, Entry, Hierarchy, MethodId, NamespaceId, Program, Side, Value};
 use crate::rails::{AssociationId, Rails, Role};
@@ -12,13 +14,19 @@ use crate::syntax::{Kind, Node};
 
 type Found = smallvec::SmallVec<[(Receiver, MethodId); 2]>;
 
+/// The app's methods that a call can run.
+pub(super) struct Dispatch {
+    pub found: Found,
+    /// The receiver's own class has one, and not only some subclasses.
+    pub is_own: bool,
+}
+
 #[derive(Debug)]
 pub struct World {
     pub program: Program,
     pub rails: Rails,
     pub hierarchy: Hierarchy,
-    pub(super) hints: super::hints::Hints,
-    pub(super) shareable: Vec<bool>,
+    pub(super) hints: Hints,
     pub(super) columns: FxHashSet<Name>,
     pub(super) associations: FxHashMap<Name, Vec<AssociationId>>,
     /// The app's classes by the last part of their name, underscored.
@@ -38,18 +46,12 @@ impl World {
         }
         let dependencies = sources.extraction.iter().flat_map(|it| it.dependencies.clone()).collect();
         let (hierarchy, columns) = (Hierarchy::of(&program), rails.all_columns().collect());
-        let hints = super::hints::Hints::new(&sources.config);
-        let shareable = super::sharing::shareable_methods(&program, &rails);
-        Self { program, rails, hierarchy, hints, shareable, columns, associations, by_variable_name, dependencies }
+        let hints = Hints::new(&sources.config);
+        Self { program, rails, hierarchy, hints, columns, associations, by_variable_name, dependencies }
     }
 
     pub fn name(&self, class: NamespaceId) -> Name {
         self.program[class].name
-    }
-
-    /// The class of an object that is given as a callback.
-    pub fn describe(&self, object: &Value) -> Name {
-        self.class_names(&self.type_of(object)).first().copied().unwrap_or("object".into())
     }
 
     pub fn role(&self, receiver: Receiver) -> Role {
@@ -57,18 +59,18 @@ impl World {
     }
 
     pub fn find(&self, side: Side, name: Name) -> Option<Entry> {
-        let table = match self.hierarchy.definers(name) {
-            [] => None,
-            [only] => self.hierarchy.ancestors(side).iter().find(|table| *table == only),
-            definers => self.hierarchy.ancestors(side).iter().find(|table| definers.binary_search(table).is_ok()),
-        };
-        self.program.find_in(std::slice::from_ref(table?), name)
+        self.hierarchy.find(side, name)
     }
 
-    pub(super) fn mixes_in(&self, side: Side, module: &str) -> bool {
+    pub(super) fn ancestor_names(&self, side: Side) -> impl Iterator<Item = Name> {
+        self.hierarchy.ancestors(side).iter().map(|side| self.name(side.namespace))
+    }
+
+    /// For a module at the top level.
+    pub(super) fn mixes_in(&self, side: Side, module: Name) -> bool {
         self.program[NamespaceId::OBJECT]
             .constants
-            .get(&module.into())
+            .get(&module)
             .and_then(Value::namespace)
             .is_some_and(|module| self.hierarchy.ancestors(side).contains(&module.instances()))
     }
@@ -77,9 +79,10 @@ impl World {
     pub(super) fn may_call_app(&self, block: ClosureId) -> bool {
         let is_query =
             |name: Name| matches!(name.as_str(), "where" | "order" | "includes" | "joins" | "select" | "table_name");
-        self.program[block].block.body.any(|node| {
+        let names_one = |node: &Node| {
             node.as_call().is_some_and(|call| !self.hierarchy.definers(call.name).is_empty() && !is_query(call.name))
-        })
+        };
+        remember(|memo| &mut memo.calls_app, block, || self.program[block].block.body.any(names_one))
     }
 
     /// A record can be of any subclass, since its row decides. Anything else is open only where that can matter.
@@ -102,8 +105,22 @@ impl World {
         std::iter::once(receiver.side).chain(below.iter().map(move |&namespace| Side { namespace, ..receiver.side }))
     }
 
+    /// With `shares`, the helpers of controllers get the receivers that whole-app inference walks them on.
+    pub(super) fn dispatch(&self, receiver: Receiver, name: Name, shares: bool) -> Option<Rc<Dispatch>> {
+        let look_up = || {
+            let mut found = Found::new();
+            for (on, method) in self.methods_for(receiver, name) {
+                let target = (if shares { self.shared_receiver(on, method) } else { on }, method);
+                found.extend((!found.contains(&target)).then_some(target));
+            }
+            (!found.is_empty()).then(|| Dispatch { found, is_own: self.find(receiver.side, name).is_some() }.into())
+        };
+        self.hierarchy.definers(name).first()?;
+        remember(|memo| &mut memo.dispatch, (receiver, name, shares), look_up)
+    }
+
     /// Each method of this name that the receiver can run, with the topmost class that has it.
-    pub(super) fn methods_for(&self, receiver: Receiver, name: Name) -> Found {
+    fn methods_for(&self, receiver: Receiver, name: Name) -> Found {
         let own =
             || self.find(receiver.side, name).map(|entry| (self.receiver(receiver.side, receiver.open), entry.method));
         match self.hierarchy.definers(name) {
@@ -135,9 +152,15 @@ impl World {
     }
 
     /// Several receivers that run one method become one that stands for them all, so that the method is one step
-    /// and what it calls on `self` is one of several, not certain. None if there is nothing to join.
-    pub(super) fn generalized(&self, receivers: &Type, name: Name) -> Option<Type> {
-        receivers.receivers().nth(1)?;
+    /// and what it calls on `self` is one of several, not certain.
+    pub(super) fn generalized(&self, receivers: &Type, name: Name) -> Type {
+        if receivers.only().is_some() || receivers.receivers().nth(1).is_none() {
+            return *receivers;
+        }
+        remember(|memo| &mut memo.generalized, (*receivers, name), || self.generalize(receivers, name))
+    }
+
+    fn generalize(&self, receivers: &Type, name: Name) -> Type {
         let method_of = |receiver: Receiver| {
             self.find(receiver.side, name)
                 .map(|entry| entry.method)
@@ -163,14 +186,12 @@ impl World {
                 .filter(|owner| kin.len() > 2 && !receiver.side.singleton && !self.program[owner.namespace].is_class);
             kin.iter().any(|other| other.side != receiver.side).then(|| Some(self.receiver(class.or(module)?, true)))?
         };
-        Some(receivers.map(|atom| {
-            match atom {
-                Atom::Object(receiver, row) => general(*receiver)
-                    .map_or(Atom::Object(*receiver, *row), |general| Atom::Object(general, Row::Either))
-                    .into(),
-                other => other.clone().into(),
-            }
-        }))
+        receivers.map(|atom| match atom {
+            Atom::Object(receiver, row) => general(*receiver)
+                .map_or(Atom::Object(*receiver, *row), |general| Atom::Object(general, Row::Either))
+                .into(),
+            other => (*other).into(),
+        })
     }
 
     /// A method that is empty or only raises, which subclasses are meant to replace.
@@ -179,14 +200,15 @@ impl World {
         def.body.as_call().is_some_and(|call| call.name == "raise") || def.body.is_absent()
     }
 
-    /// The topmost classes that include a module.
-    pub(super) fn includers(&self, module: NamespaceId) -> impl Iterator<Item = Receiver> {
-        let is_topmost = move |class: &&NamespaceId| {
-            self.program[**class]
+    /// The tables that mix a module in, without those that only inherit it.
+    pub(super) fn topmost_users(&self, module: NamespaceId) -> impl Iterator<Item = Side> {
+        let has_it = move |side: Side| self.hierarchy.ancestors(side).contains(&module.instances());
+        let is_topmost = move |side: &Side| {
+            self.program[side.namespace]
                 .superclass
-                .is_none_or(|above| !self.program[above].is_app() || !self.hierarchy.is_a(above, module))
+                .is_none_or(|namespace| !self.program[namespace].is_app() || !has_it(Side { namespace, ..*side }))
         };
-        self.hierarchy.descendants(module).iter().filter(is_topmost).map(|class| self.receiver(class.instances(), true))
+        self.hierarchy.users(module).iter().copied().filter(is_topmost)
     }
 
     /// The receivers on which a table's methods run: a module's are the topmost classes that mix it in.
@@ -194,13 +216,7 @@ impl World {
         if table.singleton || self.program[table.namespace].is_class {
             return vec![self.receiver(table, true)];
         }
-        let has_it = |side: Side| self.hierarchy.ancestors(side).contains(&table);
-        let is_topmost = |side: &Side| {
-            self.program[side.namespace]
-                .superclass
-                .is_none_or(|namespace| !self.program[namespace].is_app() || !has_it(Side { namespace, ..*side }))
-        };
-        let users: Vec<_> = self.hierarchy.users(table.namespace).iter().copied().filter(is_topmost).collect();
+        let users: Vec<_> = self.topmost_users(table.namespace).collect();
         match users[..] {
             [only] => vec![self.receiver(only, true)],
             _ if users.iter().any(|side| side.singleton) => {
@@ -221,58 +237,12 @@ impl World {
             .take_while(|&class| self.rails.is_concrete_model(&self.program, class));
         self.receiver(concrete.last().unwrap_or(receiver.class()).instances(), true)
     }
-
-    pub(super) fn type_of(&self, value: &Value) -> Type {
-        self.type_within(value, 3, 100_000)
-    }
-
-    /// A collection's items share its `room`, since one that holds itself has no end of them.
-    fn type_within(&self, value: &Value, depth: usize, room: usize) -> Type {
-        let count = value.item_count();
-        let depth = if count > room { 0 } else { depth };
-        let inner = |value: &Value| self.type_within(value, depth - 1, room / count);
-        match value {
-            Value::Nil => Atom::Nil.into(),
-            Value::Bool(flag) => Atom::Bool(*flag).into(),
-            Value::Int(number) => Atom::Int(*number).into(),
-            Value::Str(text) => Atom::Str(*text).into(),
-            Value::Sym(text) => Atom::Sym(*text).into(),
-            Value::Regex(_) => Type::plain(),
-            Value::Module(side) if self.program[side.namespace].is_app() => self.class_object(side.namespace),
-            Value::Module(side) => Atom::Foreign(self.name(side.namespace)).into(),
-            Value::Object(class) => self.instance(*class, false, Row::Either),
-            Value::Closure(closure) => Atom::Proc(*closure).into(),
-            Value::Foreign(path) => Type::foreign(path.trim_end_matches(".new")),
-            Value::Array(_) if depth > 0 => match value.items() {
-                items if items.len() <= LONGEST_TUPLE => Type::array(items.iter().map(inner).collect()),
-                items => Type::list(items.iter().map(inner).collect()),
-            },
-            Value::Hash(_) if depth > 0 => {
-                let mut shape = Shape::default();
-                value.pairs().iter().for_each(|(key, value)| shape.store(&inner(key), inner(value)));
-                Type::hash(shape)
-            }
-            _ => Type::unknown(),
-        }
-    }
-
-    /// The name of a class, for a `rescue` or a `raise`.
-    pub(super) fn class_names(&self, classes: &Type) -> Vec<Name> {
-        let name = |atom: &Atom| match atom {
-            Atom::Object(receiver, _) => Some(self.name(receiver.class())),
-            Atom::Foreign(path) => {
-                Some(path.split('.').next()?.into()).filter(|path: &Name| path.starts_with(char::is_uppercase))
-            }
-            _ => None,
-        };
-        classes.atoms().iter().filter_map(name).collect()
-    }
 }
 
-/// The last name in an expression: `user` for `@user`, `current.user` and `options[:user]`.
+/// The last name in an expression: `user` for `current.user` and `options[:user]`.
 pub(super) fn name_in(node: &Node) -> Option<Name> {
     match &node.kind {
-        Kind::Var(var) => Some(var.name.trim_start_matches('@').into()),
+        Kind::Var(var) => Some(var.name),
         Kind::Call(call) if call.name == "[]" => call.args.first()?.literal_name(),
         Kind::Call(call) => Some(call.name),
         _ => None,

@@ -37,7 +37,10 @@ impl Program {
 
     /// The first of `tables` to define the name.
     pub fn find_in(&self, tables: &[Side], name: Name) -> Option<Entry> {
-        let entry = tables.iter().find_map(|&side| self.table(side).methods.get(&name))?;
+        self.defined(tables.iter().find_map(|&side| self.table(side).methods.get(&name))?)
+    }
+
+    fn defined(&self, entry: &Entry) -> Option<Entry> {
         (!matches!(self[entry.method].body, Body::Undefined)).then_some(*entry)
     }
 
@@ -88,8 +91,14 @@ pub struct Hierarchy {
     descendants: Vec<Vec<NamespaceId>>,
     /// For each module, the app's tables that have it among their ancestors.
     users: FxHashMap<NamespaceId, Vec<Side>>,
-    /// The tables that define each name, sorted.
-    definers: FxHashMap<Name, Vec<Side>>,
+    definers: FxHashMap<Name, Definers>,
+}
+
+/// The tables that define one name, sorted, and what each has under it. None is an `undef`.
+#[derive(Debug, Default)]
+struct Definers {
+    tables: Vec<Side>,
+    entries: Vec<Option<Entry>>,
 }
 
 impl Hierarchy {
@@ -112,11 +121,11 @@ impl Hierarchy {
             }
             hierarchy.ancestors.push(ancestors);
             for side in sides {
-                program
-                    .table(side)
-                    .methods
-                    .keys()
-                    .for_each(|&name| hierarchy.definers.entry(name).or_default().push(side));
+                for (&name, entry) in &program.table(side).methods {
+                    let definers = hierarchy.definers.entry(name).or_default();
+                    definers.tables.push(side);
+                    definers.entries.push(program.defined(entry));
+                }
             }
         }
         hierarchy
@@ -135,7 +144,16 @@ impl Hierarchy {
     }
 
     pub fn definers(&self, name: Name) -> &[Side] {
-        self.definers.get(&name).map_or(&[], Vec::as_slice)
+        self.definers.get(&name).map_or(&[], |definers| &definers.tables)
+    }
+
+    /// The method that a call on `side` runs.
+    pub fn find(&self, side: Side, name: Name) -> Option<Entry> {
+        let (Definers { tables, entries }, ancestors) = (self.definers.get(&name)?, self.ancestors(side));
+        match &tables[..] {
+            [only] => entries[0].filter(|_| ancestors.contains(only)),
+            _ => entries[ancestors.iter().find_map(|table| tables.binary_search(table).ok())?],
+        }
     }
 
     /// As `instance.is_a?(ancestor)`.

@@ -156,6 +156,8 @@ pub struct Method {
     pub body: Body,
     /// It replaces another definition only under a condition that could not be decided.
     pub has_rival: bool,
+    /// Some of its body was replayed, so the classes and their methods may depend on it.
+    pub was_replayed: bool,
 }
 
 #[derive(Clone, Debug)]

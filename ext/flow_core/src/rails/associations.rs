@@ -212,8 +212,11 @@ fn add_callbacks(eval: &mut Eval, id: AssociationId, call: &Invocation) {
     );
     add(belongs_to, Before, &["save"], "autosave", Cascade::Autosave);
     add(!belongs_to, After, &["create", "update"], "autosave", Cascade::Autosave);
-    add(belongs_to && association.has("counter_cache"), After, &["counter"], "counter_cache", Cascade::CounterCache);
-    add(association.has("touch"), After, &["create", "update", "destroy", "touch"], "touch", Cascade::Touch);
+    let counts = belongs_to && association.has("counter_cache");
+    add(counts, After, &["counter"], "counter_cache", Cascade::CounterCache);
+    // The update of a counter touches too, with no transaction of the parent's.
+    let touched_by: &[_] = if counts { &["update", "touch"] } else { &["create", "update", "destroy", "touch"] };
+    add(association.has("touch"), After, touched_by, "touch", Cascade::Touch);
     let later = Callback {
         on: Some(vec!["destroy".into()]),
         ..Callback::new(After, "after_commit", Hook::Cascade(id, Cascade::Dependent))

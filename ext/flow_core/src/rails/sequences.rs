@@ -61,6 +61,7 @@ impl Rails {
             Sequence::Touch => "touch".into(),
             Sequence::Validate(None) => "validate".into(),
             Sequence::Validate(Some(context)) => format!("validate on {context}").into(),
+            Sequence::Wrapped { chain, method } if chain == "deliver" => format!("deliver {method}").into(),
             Sequence::Wrapped { method, .. } => method,
             Sequence::Event { id, saves } => {
                 format!("{}{}", self.event_name(id), if saves { " and save" } else { "" }).into()
@@ -198,7 +199,8 @@ impl Builder<'_> {
         match self.rails.role(self.class) {
             Role::Mailer => {
                 let filters = self.rails.filters(self.program, self.class, method);
-                [self.overrides(&["process"]), run(filters.before), main, run(filters.after)].concat()
+                let delivery = if chain == "deliver" { self.around(&chain, &[], vec![]) } else { vec![] };
+                [self.overrides(&["process"]), run(filters.before), main, run(filters.after), delivery].concat()
             }
             Role::Interactor => {
                 let organized = self.around("organize", &[], vec![]);

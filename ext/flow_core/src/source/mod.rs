@@ -84,6 +84,11 @@ impl Sources {
         self.stamps.iter().any(disk::Stamp::is_outdated)
     }
 
+    /// Whether the two differ in their Ruby files and templates at most.
+    pub fn has_same_data(&self, other: &Self) -> bool {
+        self.config == other.config && self.structure_sql == other.structure_sql && self.extraction == other.extraction
+    }
+
     fn read(tree: Tree, root: Option<&Path>, interrupt: &Interrupt) -> Result<Self> {
         let mut sources = Self { root: root.map(Path::to_owned), tree, ..Self::default() };
         sources.config = config::read(&sources.tree, root, &mut sources.stamps)?;

@@ -45,7 +45,7 @@ pub struct SourceFile {
 }
 
 /// `.codebase_index_flow.yml`. A method is written `name`, `Class.name` or `Class#name`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Config {
     /// More folders of Ruby files.
     pub paths: Vec<String>,
@@ -60,7 +60,7 @@ pub struct Config {
 }
 
 /// What a booted app reported.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Extraction {
     pub rails_version: Option<String>,
     /// In the order of their identifiers.
@@ -70,7 +70,7 @@ pub struct Extraction {
     pub dependencies: BTreeMap<Name, Vec<Name>>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Unit {
     pub identifier: Name,
     pub unit_type: Name,
@@ -86,7 +86,7 @@ pub struct Unit {
     pub associations: Vec<ExtractedAssociation>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ExtractedFilter {
     pub kind: FilterKind,
     /// None for a block or an object.
@@ -97,7 +97,7 @@ pub struct ExtractedFilter {
     pub conditions: Vec<Name>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ExtractedAssociation {
     pub name: Name,
     /// The macro: `has_many`, `belongs_to` and so on.
@@ -107,7 +107,7 @@ pub struct ExtractedAssociation {
     pub options: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ExtractedRoute {
     /// One verb, or `ANY`.
     pub verb: Name,

@@ -38,7 +38,11 @@ impl File {
     }
 
     pub fn text(&self, span: Span) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.bytes.get(span.start as usize..span.end as usize).unwrap_or_default())
+        String::from_utf8_lossy(self.slice(span))
+    }
+
+    pub fn slice(&self, span: Span) -> &[u8] {
+        self.bytes.get(span.start as usize..span.end as usize).unwrap_or_default()
     }
 
     /// The source of a span on one line, shortened where it is long.

@@ -2,6 +2,7 @@
 
 mod cases;
 mod documents;
+mod edits;
 mod effects;
 mod extraction;
 mod folder;

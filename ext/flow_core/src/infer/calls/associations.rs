@@ -8,7 +8,7 @@ use crate::infer::walker::Walker;
 use crate::program::NamespaceId;
 use crate::rails::{Accessor, AssociationId, AssociationKind, Cascade, Sequence};
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(super) fn staged(&self, id: AssociationId) -> Staged {
         (self.world.rails[id].owner, self.world.rails[id].name)
     }
@@ -52,7 +52,7 @@ impl Walker<'_, '_, '_> {
                 (self.each_target(id, |this, target| this.create(class_of(target), site.args, bang)), false)
             }
             Accessor::Write if association.kind == AssociationKind::BelongsTo => {
-                (Outcome::default(), matches!(site.args.at(0).truthy().atoms(), [Atom::Object(_, Row::New)]))
+                (Outcome::default(), matches!(site.args.at(0).truthy().only(), Some(Atom::Object(_, Row::New))))
             }
             Accessor::Write | Accessor::WriteIds if owner_row == Row::New => (Outcome::default(), true),
             Accessor::Write | Accessor::WriteIds => {
@@ -75,9 +75,8 @@ impl Walker<'_, '_, '_> {
 
     fn read_association(&mut self, id: AssociationId, owner_row: Row) -> Outcome {
         let (world, records) = (self.world, self.association_type(id));
-        let pending = |atom: &Atom| {
-            if let Atom::Relation(class, _) = *atom { Atom::Pending(class, id) } else { atom.clone() }.into()
-        };
+        let pending =
+            |atom: &Atom| if let Atom::Relation(class, _) = *atom { Atom::Pending(class, id) } else { *atom }.into();
         let mut outcome = Outcome::quiet(if owner_row == Row::New { records.map(pending) } else { records });
         if let (Some(scope), [target]) =
             (world.rails[id].scope.filter(|&scope| world.may_call_app(scope)), &world.rails[id].targets[..])
@@ -112,7 +111,7 @@ impl Walker<'_, '_, '_> {
                 self.write_targets(id, if deletes { "delete" } else { "update" })
             }
             "proxy_association" => {
-                return Some(Outcome::quiet(Type::foreign(&format!(
+                return Some(Outcome::quiet(Type::foreign(format!(
                     "association of {}",
                     world.name(association.owner)
                 ))));
@@ -126,7 +125,7 @@ impl Walker<'_, '_, '_> {
     fn add_to(&mut self, id: AssociationId, records: &Type) -> Outcome {
         let joined = self.change_join(id, true);
         let is_stored = |atom: &Atom| matches!(atom, Atom::Object(_, Row::Stored));
-        let row = match records.atoms() {
+        let row = match &records.atoms()[..] {
             _ if joined.facts.effect.is_some() && !records.has_new_record() => None,
             [Atom::Object(_, Row::New)] => Some(Row::New),
             atoms if !atoms.is_empty() && atoms.iter().all(is_stored) => Some(Row::Stored),
@@ -160,9 +159,9 @@ impl Walker<'_, '_, '_> {
         ] {
             for callback in association.options.get(&option).iter().flat_map(|it| it.items()) {
                 list.extend(match callback.name() {
-                    Some(method) => self.implicit(&owner, &method, &option, &Arguments::of([records.clone()])),
+                    Some(method) => self.implicit(&owner, &method, &option, &Arguments::of([*records])),
                     None => {
-                        let args = Arguments::of([owner.clone(), records.clone()]);
+                        let args = Arguments::of([owner, *records]);
                         self.call_procs(&self.world.type_of(&callback), None, &args)
                             .facts
                             .into_implicit(&option, "call")
@@ -199,7 +198,14 @@ impl Walker<'_, '_, '_> {
             Cascade::Touch => self.each_target(id, |this, target| {
                 this.for_each_kind(target, Sequence::Touch).with_effect(Effect::Write, None)
             }),
-            Cascade::CounterCache => self.write_targets(id, "update"),
+            Cascade::CounterCache => {
+                let mut outcome = self.write_targets(id, "update");
+                for &target in association.targets.iter().filter(|_| association.has("touch")) {
+                    let target = self.world.receiver(target.instances(), true);
+                    outcome.facts.after.extend(self.load_callbacks(target, &["touch"]));
+                }
+                outcome
+            }
             Cascade::Dependent => match association.option("dependent").map(|how| how.as_str()) {
                 Some("restrict_with_error") => Outcome::default(),
                 Some("restrict_with_exception") => Outcome::default().raising("ActiveRecord::DeleteRestrictionError"),

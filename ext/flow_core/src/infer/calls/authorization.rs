@@ -8,12 +8,10 @@ use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
 use crate::program::NamespaceId;
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(super) fn authorization_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         let (world, own) = (self.world, Type::from(Atom::Object(receiver, Row::Either)));
-        let uses_pundit = || {
-            world.hierarchy.ancestors(receiver.side).iter().any(|side| world.name(side.namespace).starts_with("Pundit"))
-        };
+        let uses_pundit = || world.ancestor_names(receiver.side).any(|name| name.starts_with("Pundit"));
         match site.name.as_str() {
             "authorize" | "policy" | "policy_scope" | "permitted_attributes" if uses_pundit() => {
                 Some(self.pundit(&own, site))
@@ -48,7 +46,7 @@ impl Walker<'_, '_, '_> {
         let (args, name) = (site.args, site.name.as_str());
         let namespaced = args.at(0).atoms().iter().find_map(|atom| {
             if let Atom::Tuple(parts) = atom {
-                parts.split_last().map(|(last, rest)| (last.clone(), rest.to_vec()))
+                parts.get().split_last().map(|(last, rest)| (*last, rest.to_vec()))
             } else {
                 None
             }
@@ -67,7 +65,7 @@ impl Walker<'_, '_, '_> {
         let made = if classes.is_blank() {
             Outcome::unfollowed(Reason::UnknownReceiver)
         } else {
-            self.send_named(&classes, "new", &Arguments::of([user, record.clone()]))
+            self.send_named(&classes, "new", &Arguments::of([user, record]))
         };
         let action = self.store.action;
         let queries = match name {
@@ -97,10 +95,9 @@ impl Walker<'_, '_, '_> {
         match name {
             "authorize" => outcome.giving(record).raising("Pundit::NotAuthorizedError"),
             "policy_scope" => outcome.giving(record.map(|atom| {
-                if let Atom::Object(model, _) = atom { Atom::Relation(model.class(), None) } else { atom.clone() }
-                    .into()
+                if let Atom::Object(model, _) = atom { Atom::Relation(model.class(), None) } else { *atom }.into()
             })),
-            "permitted_attributes" => outcome.giving(Atom::Params("".into())),
+            "permitted_attributes" => outcome.giving(Atom::Params(Name::default())),
             _ => outcome,
         }
     }

@@ -4,7 +4,7 @@ use super::{Outcome, Site};
 use crate::infer::types::{Receiver, Row};
 use crate::infer::walker::Walker;
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     /// By convention it makes an instance and runs that one's `call`.
     pub(super) fn instance_call_by_convention(&mut self, class: Receiver, site: &Site) -> Option<Outcome> {
         if !class.side.singleton || site.name != "call" {

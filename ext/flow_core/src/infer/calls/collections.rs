@@ -3,9 +3,9 @@
 use super::vocabulary::Table;
 use super::{Outcome, Site};
 use crate::infer::facts::Arguments;
-use crate::infer::shape::Shape;
-use crate::infer::types::{Atom, Type};
+use crate::infer::types::{Atom, Shape, Type};
 use crate::infer::walker::Walker;
+use crate::name::name;
 
 /// What a method gives. Each hands its block one element unless the rule says otherwise.
 #[derive(Clone, Copy)]
@@ -74,14 +74,14 @@ static METHODS: Table<Gives> = Table::new(&[
     ),
 ]);
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(super) fn list_call(&mut self, list: &Atom, site: &Site) -> Option<Outcome> {
         let (element, args) = (list.elements(), site.args);
         if let Some(outcome) = by_position(list, site) {
             return Some(outcome);
         }
-        let same = || Type::list(element.clone());
-        let with = |more: Type| Type::list(element.clone().or(&more));
+        let same = || Type::list(element);
+        let with = |more: Type| Type::list(element.or(&more));
         let result = || Type::from(Atom::BlockResult);
         let rule = METHODS.get(site.name)?;
         let mut outcome = Outcome::quiet(match rule {
@@ -89,8 +89,8 @@ impl Walker<'_, '_, '_> {
             Gives::Mapped | Gives::FlatMapped if !site.has_block => same(),
             Gives::Some | Gives::Extreme if !args.is_empty() && !matches!(site.name.as_str(), "[]" | "slice") => same(),
             Gives::Some if args.given.len() > 1 => same(),
-            Gives::Some if args.at(0).atoms().contains(&Atom::Foreign("Range".into())) => same(),
-            Gives::Element | Gives::Some | Gives::Extreme => element.clone().or(&Atom::Nil.into()),
+            Gives::Some if args.at(0).atoms().contains(&Atom::Foreign(name!("Range"))) => same(),
+            Gives::Element | Gives::Some | Gives::Extreme => element.or(&Atom::Nil.into()),
             Gives::Mapped => Type::list(result()),
             Gives::FlatMapped => Type::list(Atom::BlockElements.into()),
             Gives::Flattened => Type::list(element.flattened()),
@@ -98,15 +98,15 @@ impl Walker<'_, '_, '_> {
             Gives::Appended if matches!(site.name.as_str(), "insert" | "[]=") => with(args.after(1).all()),
             Gives::Appended => with(args.all()),
             Gives::Groups => Type::list(same()),
-            Gives::Partitioned => Type::array(vec![same(), same()]),
-            Gives::Zipped => Type::list(Type::array(vec![element.clone(), args.at(0).elements()])),
+            Gives::Partitioned => Type::array(&[same(), same()]),
+            Gives::Zipped => Type::list(Type::array(&[element, args.at(0).elements()])),
             Gives::Grouped => Type::hash(Shape::of(result(), same())),
-            Gives::IndexedBy => Type::hash(Shape::of(result(), element.clone())),
-            Gives::IndexedWith => Type::hash(Shape::of(element.clone(), result().or(&args.at(0)))),
-            Gives::Pairs if site.has_block => Type::hash(Shape::of(Type::unknown(), Type::unknown())),
+            Gives::IndexedBy => Type::hash(Shape::of(result(), element)),
+            Gives::IndexedWith => Type::hash(Shape::of(element, result().or(&args.at(0)))),
+            Gives::Pairs if site.has_block => Type::hash(Shape::from_block()),
             Gives::Pairs => Type::hash(Shape::of(element.part(0), element.part(1))),
             Gives::Memo => opened(&args.at(0)),
-            Gives::Folded if !site.has_block => element.clone(),
+            Gives::Folded if !site.has_block => element,
             Gives::Folded => opened(&args.at(0)).or(&result()),
             Gives::Grepped if args.at(0).classes().next().is_some() => {
                 Type::list(self.narrowed(&element, &args.at(0), true))
@@ -114,20 +114,21 @@ impl Walker<'_, '_, '_> {
             Gives::Grepped => same(),
             Gives::Joined | Gives::Plain => Type::plain(),
         });
-        outcome = outcome.yielding(match rule {
-            Gives::Sorted | Gives::Extreme => vec![element.clone(), element.clone()],
-            Gives::Memo => vec![element.clone(), args.at(0)],
-            Gives::Folded => vec![if args.is_empty() { element.clone() } else { opened(&args.at(0)) }, element.clone()],
-            Gives::Groups => vec![same()],
-            _ if site.name.ends_with("with_index") => vec![element.clone(), Type::plain()],
-            _ => vec![element.clone()],
-        });
+        outcome.yields = match rule {
+            _ if !site.has_block => Type::default(),
+            Gives::Sorted | Gives::Extreme => Type::array(&[element, element]),
+            Gives::Memo => Type::array(&[element, args.at(0)]),
+            Gives::Folded => Type::array(&[if args.is_empty() { element } else { opened(&args.at(0)) }, element]),
+            Gives::Groups => Type::array(&[same()]),
+            _ if site.name.ends_with("with_index") => Type::array(&[element, Type::plain()]),
+            _ => Type::array(&[element]),
+        };
         if matches!(rule, Gives::Appended | Gives::Extended) || matches!(site.name.as_str(), "map!" | "collect!") {
-            outcome.changed_receiver = Some(outcome.returns.clone());
+            outcome.changed_receiver = Some(outcome.returns);
         }
         let implicit = match rule {
             Gives::Sorted | Gives::Extreme if !site.has_block => {
-                self.implicit(&element, "<=>", "implicit", &Arguments::of([element.clone()]))
+                self.implicit(&element, "<=>", "implicit", &Arguments::of([element]))
             }
             Gives::Joined => self.implicit(&element, "to_s", "implicit", &Arguments::default()),
             _ => None,
@@ -142,9 +143,10 @@ fn opened(memo: &Type) -> Type {
     memo.map(|atom| match atom {
         Atom::List(_) | Atom::Tuple(_) => Type::list(atom.elements().or(&Type::unknown())),
         Atom::Hash(shape) => {
+            let shape = shape.get();
             Type::hash(Shape::of(shape.keys().or(&Type::unknown()), shape.values().or(&Type::unknown())))
         }
-        other => other.clone().into(),
+        other => (*other).into(),
     })
 }
 
@@ -152,18 +154,19 @@ fn opened(memo: &Type) -> Type {
 fn by_position(list: &Atom, site: &Site) -> Option<Outcome> {
     if site.name == "extract_options!" {
         let hashes = list.elements().without(|atom| !matches!(atom, Atom::Hash(_)));
-        let is_sure = matches!(list, Atom::Tuple(items) if items.last().is_some_and(|last| *last == hashes));
+        let is_sure = matches!(list, Atom::Tuple(items) if items.get().last().is_some_and(|last| *last == hashes));
         return Some(Outcome::quiet(if is_sure { hashes } else { hashes.or(&Type::hash(Shape::default())) }));
     }
     let Atom::Tuple(items) = list else { return None };
+    let items = items.get();
     let index = match (site.name.as_str(), &site.args.given[..]) {
         ("first", []) => 0,
-        ("[]", [index]) => match index.atoms() {
-            [Atom::Int(index)] => usize::try_from(*index).ok()?,
+        ("[]", [index]) => match index.only()? {
+            Atom::Int(index) => usize::try_from(index).ok()?,
             _ => return None,
         },
         ("last", []) if !items.last()?.may_be_missing() => items.len() - 1,
         _ => return None,
     };
-    Some(Outcome::quiet(items.get(index)?.clone().or_nil()))
+    Some(Outcome::quiet((*items.get(index)?).or_nil()))
 }

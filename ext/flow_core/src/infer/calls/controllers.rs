@@ -2,9 +2,11 @@
 
 use super::vocabulary::Table;
 use super::{Outcome, Site};
+use crate::Name;
 use crate::infer::facts::{Arguments, CallKind, Statuses};
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
+use crate::name::name;
 use crate::rails::statuses::code_of;
 
 #[derive(Clone, Copy)]
@@ -55,7 +57,7 @@ pub(super) const STATUS_SET: &str = "response status";
 /// `default` is for an argument that is nil or left out.
 fn statuses_in(status: &Type, default: &Type) -> Statuses {
     let mut statuses = Statuses { unknown: status.unknown || status.is_empty(), ..Statuses::default() };
-    for atom in status.atoms() {
+    for atom in status.atoms().iter() {
         let code = match atom {
             Atom::Nil | Atom::Missing | Atom::Bool(false) => {
                 statuses.add(&statuses_in(default, &Type::unknown()));
@@ -93,7 +95,7 @@ pub(super) fn respond_by_name(site: &Site) -> Option<Outcome> {
     Some(outcome)
 }
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(super) fn controller_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         if site.name == "status=" {
             self.env.set(STATUS_SET.into(), site.args.at(0));
@@ -103,10 +105,10 @@ impl Walker<'_, '_, '_> {
         let (args, inflector) = (site.args, &self.world.rails.inflector);
         Some(match does {
             Does::Respond(default) => {
-                let set = self.env.get(STATUS_SET.into()).filter(|_| default == 200).cloned();
+                let set = self.env.get(STATUS_SET.into()).filter(|_| default == 200);
                 let default = set
                     .unwrap_or(Atom::Nil.into())
-                    .map(|atom| if *atom == Atom::Nil { Atom::Int(default.into()) } else { atom.clone() }.into());
+                    .map(|atom| if *atom == Atom::Nil { Atom::Int(default.into()) } else { *atom }.into());
                 let may_hold_status =
                     site.name == "render" && args.given.len() <= 1 && (args.splat.is_some() || is_opaque(&args.at(0)));
                 let status = args.option("status");
@@ -126,17 +128,17 @@ impl Walker<'_, '_, '_> {
             Does::RespondWith => {
                 let status = args.option("status").unwrap_or_else(Type::unknown);
                 responding(CallKind::Respond, statuses_in(&status, &Type::unknown()))
-                    .yielding([Type::foreign("format")])
+                    .yielding([Type::foreign(name!("format"))])
             }
             Does::MayRespond(codes) => {
                 responding(CallKind::Plain, Statuses::of(codes)).yielding([Type::plain(), Type::plain()])
             }
-            Does::Formats => Outcome::of(CallKind::Formats, Type::plain()).yielding([Type::foreign("format")]),
-            Does::Paginate => Outcome::plain(Type::array(vec![
-                Type::foreign("Pagy"),
+            Does::Formats => Outcome::of(CallKind::Formats, Type::plain()).yielding([Type::foreign(name!("format"))]),
+            Does::Paginate => Outcome::plain(Type::array(&[
+                Type::foreign(name!("Pagy")),
                 args.all().without(|it| matches!(it, Atom::Hash(_) | Atom::Sym(_))),
             ])),
-            Does::Params => Outcome::quiet(Atom::Params("".into())),
+            Does::Params => Outcome::quiet(Atom::Params(Name::default())),
             Does::ActionName => Outcome::quiet(self.store.action.map_or(Atom::Plain, Atom::Str)),
             Does::ControllerName => {
                 let path = inflector.underscore(self.world.name(receiver.class()).trim_end_matches("Controller"));

@@ -1,5 +1,8 @@
 //! Objects of Ruby, Rails and gems, known by the path of calls that gave them, and their effects as data.
 
+use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
 use super::controllers::STATUS_SET;
 use super::jobs::{CONTEXT, job_arguments};
 use super::vocabulary::Table;
@@ -7,10 +10,10 @@ use super::{Outcome, Site, vocabulary};
 use crate::Name;
 use crate::document::Effect;
 use crate::infer::facts::{Arguments, CallKind, Implicit};
-use crate::infer::shape::Shape;
-use crate::infer::store::{Output, Slot};
-use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::tables::{Output, Slot};
+use crate::infer::types::{Atom, Receiver, Row, Shape, Type};
 use crate::infer::walker::Walker;
+use crate::name::name;
 use crate::program::Side;
 use crate::rails::Sequence;
 
@@ -18,7 +21,9 @@ const HTTP: &str =
     "get post put patch delete head options request get_response post_form start execute run_request send_request open";
 
 /// Objects, their methods, the effect of those, and a word about it. `*` is every method that is not plain noise.
-const EFFECTS: &[(&str, &str, Effect, &str)] = &[
+type EffectRow = (&'static str, &'static str, Effect, &'static str);
+
+const EFFECTS: &[EffectRow] = &[
     (
         "Net::HTTP Faraday HTTParty HTTP HTTPX RestClient RestClient::Request Excon Typhoeus Typhoeus::Request Net::HTTP::Persistent",
         HTTP,
@@ -90,8 +95,19 @@ const INSTANCES: &[(&str, &str)] = &[
 /// Stores in which apps keep their own objects by key.
 const KEYED: &str = "Thread.current RequestStore RequestStore.store Fiber RequestLocals RequestLocals.store";
 
+fn effects_of(object: Name) -> &'static [&'static EffectRow] {
+    static BY_OBJECT: LazyLock<FxHashMap<Name, Vec<&EffectRow>>> = LazyLock::new(|| {
+        let mut rows: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for row in EFFECTS {
+            row.0.split_whitespace().for_each(|object| rows.entry(object.into()).or_default().push(row));
+        }
+        rows
+    });
+    BY_OBJECT.get(&object).map_or(&[], Vec::as_slice)
+}
+
 fn lists(words: &str, word: &str) -> bool {
-    words.split_whitespace().any(|listed| listed == word)
+    words.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// Methods whose name tells their effect, whatever they are called on.
@@ -129,7 +145,7 @@ pub(super) fn by_convention(receiver: Option<Name>, site: &Site) -> Option<Outco
     })
 }
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(super) fn foreign_call(&mut self, path: Name, site: &Site) -> Outcome {
         let name = site.name.as_str();
         if let Some(outcome) = self
@@ -143,22 +159,23 @@ impl Walker<'_, '_, '_> {
         let is_quiet = QUIET.get(path).is_some();
         let next = match (path.as_str(), name) {
             ("Rails" | "Thread" | "ActionCable" | "RequestStore" | "RequestLocals", _) => {
-                Type::foreign(&format!("{path}.{name}"))
+                Type::foreign(format!("{path}.{name}"))
             }
             ("Rails.application" | "Rails.configuration", _)
             | (_, "record" | "call" | "load" | "read" | "fetch" | "locate" | "locate_signed") => Type::unknown(),
-            ("Sidekiq", "redis") => Type::foreign("redis"),
-            (_, "connection" | "lease_connection") if path.starts_with("ActiveRecord") => Type::foreign("connection"),
+            ("Sidekiq", "redis") => Type::foreign(name!("redis")),
+            (_, "connection" | "lease_connection") if path.starts_with("ActiveRecord") => {
+                Type::foreign(name!("connection"))
+            }
             (_, "each" | "map" | "first" | "last" | "[]") if !is_quiet => Type::unknown(),
             ("request" | "response" | "flash" | "cookies" | "errors" | "format", _) => Atom::Foreign(path).into(),
             _ if is_quiet => Type::plain(),
             _ => Atom::Foreign(path).into(),
         };
         let kind = if is_quiet { CallKind::Quiet } else { vocabulary::kind_of(site.name) };
-        let outcome = Outcome::of(kind, next.clone()).yielding([
-            if name == "new" && path == "Faraday" { Type::foreign("builder") } else { next.clone() },
-            Type::unknown(),
-        ]);
+        let outcome = Outcome::of(kind, next).yielding_to(site, || {
+            [if name == "new" && path == "Faraday" { Type::foreign(name!("builder")) } else { next }, Type::unknown()]
+        });
         let outcome = if site.has_block { outcome.giving(next.or(&Atom::BlockResult.into())) } else { outcome };
         let acts = |methods: &str| {
             if methods == "*" {
@@ -167,14 +184,12 @@ impl Walker<'_, '_, '_> {
                 lists(methods, name)
             }
         };
-        match EFFECTS.iter().find(|(objects, methods, ..)| {
-            !is_quiet && objects.contains(path.as_str()) && lists(objects, &path) && acts(methods)
-        }) {
+        match effects_of(path).iter().find(|(_, methods, ..)| !is_quiet && acts(methods)) {
             // What an HTTP call gives is a response, on which `get` or `read` is no second request.
-            Some(&(_, _, effect, "http")) if name != "start" => {
+            Some(&&(_, _, effect, "http")) if name != "start" => {
                 outcome.giving(Type::plain()).with_effect(effect, Some("http"))
             }
-            Some(&(_, _, effect, detail)) => {
+            Some(&&(_, _, effect, detail)) => {
                 outcome.with_effect(effect, Some(detail).filter(|detail| !detail.is_empty()))
             }
             None => outcome,
@@ -184,8 +199,7 @@ impl Walker<'_, '_, '_> {
     /// A class such as `Net::HTTP` keeps its effects when the app reopens it.
     pub(super) fn reopened_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         let root = self.world.name(self.world.program.superclasses(receiver.class()).last()?);
-        let acts = EFFECTS.iter().any(|(objects, ..)| objects.contains(root.as_str()) && lists(objects, &root));
-        acts.then(|| self.foreign_call(root, site))
+        (!effects_of(root).is_empty()).then(|| self.foreign_call(root, site))
     }
 
     /// A method that the app adds to a class of Ruby, Rails or a gem.
@@ -202,11 +216,11 @@ impl Walker<'_, '_, '_> {
         let (args, name) = (site.args, site.name.as_str());
         Some(match (path.as_str(), name) {
             ("block", "call" | "yield" | "[]") => {
-                self.store.hand_out(Output::Yield, &Type::array(args.given.clone()));
+                self.store.hand_out(Output::Yield, &Type::array(&args.given));
                 Outcome::quiet(Atom::BlockResult)
             }
             (_, "call" | "[]" | "yield") if path.starts_with("lambda ") => {
-                self.store.write(Slot::Keyed(path, "arguments".into()), &Type::array(args.given.clone()));
+                self.store.write(Slot::Keyed(path, "arguments".into()), &Type::array(&args.given));
                 Outcome::quiet(self.store.read(Slot::Keyed(path, "result".into())))
             }
             ("connection", "exec_update" | "exec_delete" | "exec_insert" | "update" | "delete" | "insert") => {

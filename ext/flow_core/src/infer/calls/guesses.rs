@@ -13,7 +13,7 @@ use crate::rails::{Generated, Role};
 /// With more methods of one name than this, none is a useful guess.
 const MOST_CANDIDATES: usize = 3;
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(super) fn send_unknown(&mut self, receiver: &Type, site: &Site) -> Outcome {
         if !self.store.may_guess() {
             return Outcome::default();
@@ -31,7 +31,7 @@ impl Walker<'_, '_, '_> {
         if let Some(outcome) = &mut guessed {
             outcome.facts.inferred |= !outcome.facts.targets.is_empty() || !outcome.facts.writes.is_empty();
             outcome.returns = std::mem::take(&mut outcome.returns).guess();
-            outcome.yields = outcome.yields.map_inner(&|argument| argument.clone().guess());
+            outcome.yields = outcome.yields.map_inner(&|argument| (*argument).guess());
         }
         guessed.or_else(|| foreign::by_convention(None, site)).unwrap_or_else(|| self.unresolved(receiver, site))
     }
@@ -55,8 +55,8 @@ impl Walker<'_, '_, '_> {
         };
         // With no schema, a method that a model's name is asked for and that it does not define is its column.
         let model = site
-            .receiver_name
-            .and_then(|name| self.class_named(name))
+            .receiver_word()
+            .and_then(|word| self.class_named(word.into()))
             .filter(|&class| world.rails.role(class) == Role::Model);
         let is_attribute = || {
             vocabulary::is_core(site.name)
@@ -106,15 +106,14 @@ impl Walker<'_, '_, '_> {
 
     /// `user`, `@current_user` and `order.users` are taken for what their names say, if that has the method.
     fn by_receiver_name(&mut self, site: &Site) -> Option<Outcome> {
-        let (world, name) = (self.world, site.receiver_name?);
-        let words =
-            std::iter::once(name.as_str()).chain(name.match_indices('_').map(|(index, _)| &name.as_str()[index + 1..]));
+        let (world, name) = (self.world, site.receiver_word()?);
+        let words = std::iter::once(name).chain(name.match_indices('_').map(|(index, _)| &name[index + 1..]));
         let is_list_method = site.has_block || matches!(site.name.as_str(), "first" | "last");
         for word in words.take(3) {
             if let Some(class) = self.class_named(word.into()) {
                 let receiver = world.receiver(class.instances(), true);
                 let is_model = world.role(receiver) == Role::Model;
-                let has_it = world.sides(receiver).any(|side| world.find(side, site.name).is_some());
+                let has_it = world.dispatch(receiver, site.name, false).is_some();
                 let saves = is_model
                     && records::METHODS.get(site.name).is_some_and(|does| !matches!(does, records::Does::Read))
                     && site.name != "delete";

@@ -2,15 +2,14 @@
 
 use super::{Outcome, Site};
 use crate::Name;
-use crate::infer::facts::CallKind;
-use crate::infer::shape::Shape;
-use crate::infer::types::{Atom, Type};
+use crate::infer::facts::{Arguments, CallKind};
+use crate::infer::types::{Atom, Id, Shape, Type};
 use crate::infer::walker::Walker;
 
-impl Walker<'_, '_, '_> {
-    pub(super) fn hash_call(&mut self, shape: &Shape, site: &Site) -> Option<Outcome> {
-        let (args, name) = (site.args, site.name.as_str());
-        let same = || Type::hash(shape.clone());
+impl Walker<'_, '_> {
+    pub(super) fn hash_call(&mut self, id: Id<Shape>, site: &Site) -> Option<Outcome> {
+        let (args, name, hash, shape) = (site.args, site.name.as_str(), Atom::Hash(id), &*id.get());
+        let same = || Type::from(hash);
         let changed = |change: &dyn Fn(&mut Shape)| {
             let mut changed = shape.clone();
             change(&mut changed);
@@ -26,10 +25,10 @@ impl Walker<'_, '_, '_> {
             "fetch" => {
                 let found = shape.at(&args.at(0));
                 let default = if site.has_block { Atom::BlockResult.into() } else { args.at(1) };
-                if found.may_be_missing() { found.without(|atom| *atom == Atom::Missing).or(&default) } else { found }
+                if found.may_be_missing() { found.given().or(&default) } else { found }
             }
             "key?" | "has_key?" | "include?" => match shape.at(&args.at(0)) {
-                found if found.atoms() == [Atom::Missing] && !shape.is_open() => Atom::Bool(false).into(),
+                found if found.only() == Some(Atom::Missing) && !shape.is_open() => Atom::Bool(false).into(),
                 found if !found.may_be_missing() => Atom::Bool(true).into(),
                 _ => Type::plain(),
             },
@@ -49,7 +48,7 @@ impl Walker<'_, '_, '_> {
             "keys" => Type::list(shape.keys()),
             "values" | "values_at" | "fetch_values" => Type::list(shape.values()),
             "transform_values" => Type::hash(Shape::of(shape.keys(), Atom::BlockResult.into())),
-            "to_h" if site.has_block => Type::hash(Shape::of(Type::unknown(), Type::unknown())),
+            "to_h" if site.has_block => Type::hash(Shape::from_block()),
             "each"
             | "each_pair"
             | "each_key"
@@ -78,15 +77,17 @@ impl Walker<'_, '_, '_> {
             _ if !super::vocabulary::is_core(site.name) && shape.entries().iter().any(|(key, _)| *key == site.name) => {
                 shape.get(site.name).or_nil()
             }
-            _ => return self.list_call(&Atom::List(Atom::Hash(shape.clone().into()).elements().into()), site),
+            _ => return self.list_call(&Atom::list(hash.elements()), site),
         });
-        outcome = outcome.yielding([match name {
-            "each_key" | "fetch" => shape.keys(),
-            "each_value" | "transform_values" => shape.values(),
-            _ => Type::array(vec![shape.keys(), shape.values()]),
-        }]);
+        outcome = outcome.yielding_to(site, || {
+            [match name {
+                "each_key" | "fetch" => shape.keys(),
+                "each_value" | "transform_values" => shape.values(),
+                _ => hash.elements(),
+            }]
+        });
         if matches!(name, "[]=" | "store" | "merge!" | "update" | "deep_merge!" | "reverse_merge!") {
-            outcome.changed_receiver = Some(outcome.returns.clone());
+            outcome.changed_receiver = Some(outcome.returns);
         }
         if name == "delete" {
             let without_key = changed(&|shape| {
@@ -112,10 +113,8 @@ impl Walker<'_, '_, '_> {
             "fetch" if site.has_block || site.args.given.len() > 1 => Outcome::quiet(inner()),
             "require" | "required" | "fetch" => missing(Outcome::plain(inner())),
             "permit" => permit(path, &site.args.all()),
-            "expect" | "expect!" => missing(match site.args.at(0).shape().map(Shape::entries) {
-                Some([(key, keys)]) => permit(*key, keys),
-                _ => permit(path, &site.args.all()).giving(Type::plain()),
-            }),
+            "expect" => missing(expect(path, site.args)),
+            "expect!" => expect(path, site.args).raising("ActionController::ExpectedParameterMissing"),
             "permit!" => permit(path, &Type::unknown()),
             "slice" | "except" | "merge" | "reverse_merge" | "to_h" | "to_hash" | "to_unsafe_h" | "to_unsafe_hash"
             | "compact_blank" => Outcome::quiet(Atom::Params(path)),
@@ -124,9 +123,17 @@ impl Walker<'_, '_, '_> {
     }
 }
 
+fn expect(path: Name, args: &Arguments) -> Outcome {
+    match args.at(0).shape().as_deref().map(Shape::entries) {
+        Some([(key, keys)]) => permit(*key, keys),
+        _ => permit(path, &args.all()).giving(Type::plain()),
+    }
+}
+
 fn permit(path: Name, filters: &Type) -> Outcome {
     let filters = filters.flattened();
-    let nested = filters.shape().into_iter().flat_map(|shape| shape.entries().iter().map(|(key, _)| *key));
+    let shape = filters.shape();
+    let nested = shape.iter().flat_map(|shape| shape.entries().iter().map(|(key, _)| *key));
     let keys: Vec<Name> = filters.names().chain(nested).collect();
     let is_open = filters.unknown || keys.is_empty() || filters.atoms().contains(&Atom::Plain);
     let mut shape = if is_open { Shape::of(Type::plain(), Type::plain()) } else { Shape::default() };
@@ -140,7 +147,7 @@ fn permit(path: Name, filters: &Type) -> Outcome {
             .filter(|inner| inner.names().next().is_some() || inner.shape().is_some_and(|it| !it.entries().is_empty()))
     };
     let paths = |&key: &Name| {
-        inner(key).map_or_else(|| vec![full(&key)], |inner| permit(full(&key), &inner.truthy()).facts.permits)
+        inner(key).map_or_else(|| [full(&key)].into(), |inner| permit(full(&key), &inner.truthy()).facts.permits)
     };
     outcome.facts.permits = keys.iter().flat_map(paths).chain(is_open.then(|| full("*"))).collect();
     outcome

@@ -1,15 +1,19 @@
 //! Callbacks and filters: the routines whose body is a list of them, and the calls that each makes.
 
+use thin_vec::ThinVec;
+
 use super::{Outcome, Site, foreign};
 use crate::Name;
 use crate::infer::RequestPlan;
 use crate::infer::facts::{Arguments, CallKind, Code, HookFacts, Implicit, Statuses};
+use crate::infer::store::Use;
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
+use crate::name::name;
 use crate::program::{Body, Visibility};
 use crate::rails::{Callback, Hook, Sequence, Stage, Test};
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(in crate::infer) fn run_hooks(&mut self) {
         let (world, class) = (self.world, self.routine.receiver.class());
         let (callbacks, rescuers): (Vec<Callback>, _) = match self.routine.code {
@@ -43,7 +47,7 @@ impl Walker<'_, '_, '_> {
             }
             Code::Method(_) | Code::Closure(_) => return,
         };
-        let own = self.self_type.clone();
+        let own = self.self_type;
         for callback in &callbacks {
             let facts = self.callback(callback, &own);
             self.record(|all| all.hooks.push(facts));
@@ -51,8 +55,8 @@ impl Walker<'_, '_, '_> {
         for rescuer in rescuers {
             let class =
                 world.program.namespace_named(&rescuer.exception).filter(|&class| world.program[class].is_app());
-            let error =
-                class.map_or_else(|| Type::foreign("exception"), |class| world.instance(class, true, Row::Either));
+            let error = class
+                .map_or_else(|| Type::foreign(name!("exception")), |class| world.instance(class, true, Row::Either));
             let handled = rescuer
                 .handler
                 .as_ref()
@@ -66,9 +70,9 @@ impl Walker<'_, '_, '_> {
         // The callback sees a record that may have been saved since.
         let args = Arguments::of([
             subject.map(|atom| {
-                if let Atom::Object(own, _) = atom { Atom::Object(*own, Row::Either) } else { atom.clone() }.into()
+                if let Atom::Object(own, _) = atom { Atom::Object(*own, Row::Either) } else { *atom }.into()
             }),
-            Type::foreign("block"),
+            Type::foreign(name!("block")),
         ]);
         let no_arguments = if callback.label == "main" { Arguments::elsewhere() } else { Arguments::default() };
         let hook_args = if callback.method().is_some() { &no_arguments } else { &args };
@@ -79,11 +83,10 @@ impl Walker<'_, '_, '_> {
                 Test::Block(closure) => (Hook::Block(closure), Name::new("call"), &args),
                 _ => continue,
             };
-            let tested = self.run_hook(&hook, Some(subject), args);
-            ruled_out |= matches!(self.routine.code, Code::Request(_))
-                && self.store.action.is_some()
-                && !tested.returns.guessed
-                && tested.returns.truth() == Some(!condition.wanted);
+            let may_decide = matches!(self.routine.code, Code::Request(_)) && self.store.action.is_some();
+            let tested =
+                self.run_hook_for(&hook, Some(subject), args, if may_decide { Use::Value } else { Use::EffectsOnly });
+            ruled_out |= may_decide && !tested.returns.guessed && tested.returns.truth() == Some(!condition.wanted);
             conditions.extend(tested.facts.into_implicit("condition", name));
         }
         let is_private = |name| {
@@ -103,9 +106,13 @@ impl Walker<'_, '_, '_> {
 
     /// `subject` is the record, the job or the controller that the hook runs on.
     pub(super) fn run_hook(&mut self, hook: &Hook, subject: Option<&Type>, args: &Arguments) -> Outcome {
+        self.run_hook_for(hook, subject, args, Use::EffectsOnly)
+    }
+
+    fn run_hook_for(&mut self, hook: &Hook, subject: Option<&Type>, args: &Arguments, used: Use) -> Outcome {
         let own = subject.cloned().unwrap_or_default();
         match hook {
-            Hook::Method(name) => self.send(&own, &Site { on_self: true, ..Site::new(*name, args) }),
+            Hook::Method(name) => self.send(&own, &Site { on_self: true, used, ..Site::new(*name, args) }),
             Hook::Block(closure) => self.call_procs(&Atom::Proc(*closure).into(), subject, args),
             Hook::Object(object, method) => self.send_named(
                 &self.world.type_of(object),
@@ -156,9 +163,9 @@ impl Walker<'_, '_, '_> {
     }
 
     /// The callbacks of chains that no generated step holds, such as `after_initialize`, as calls beside the one that fires them.
-    pub(super) fn load_callbacks(&mut self, receiver: Receiver, chains: &[&str]) -> Vec<Implicit> {
+    pub(super) fn load_callbacks(&mut self, receiver: Receiver, chains: &[&str]) -> ThinVec<Implicit> {
         let (world, subject) = (self.world, Type::from(Atom::Object(receiver, Row::Either)));
-        let mut calls = vec![];
+        let mut calls = ThinVec::new();
         for chain in chains {
             let (before, after) = world.rails.chain(&world.program, receiver.class(), chain).in_order();
             for callback in &before

@@ -4,9 +4,11 @@ use super::{Outcome, Site};
 use crate::Name;
 use crate::document::{Effect, Reason};
 use crate::infer::facts::{Arguments, CallFacts, CallKind};
-use crate::infer::store::Slot;
+use crate::infer::store::Use;
+use crate::infer::tables::Slot;
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
+use crate::name::name;
 use crate::program::NamespaceId;
 use crate::rails::{Role, Sequence};
 
@@ -25,7 +27,7 @@ pub(super) fn job_arguments(site: &Site) -> Option<Arguments> {
     }
 }
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     /// Links to the method itself where no callback stands around it.
     pub(super) fn run_wrapped(&mut self, receiver: Receiver, chain: &str, method: Name, args: &Arguments) -> Outcome {
         let (world, sequence) = (self.world, Sequence::Wrapped { chain: chain.into(), method });
@@ -42,7 +44,7 @@ impl Walker<'_, '_, '_> {
         let facts = CallFacts {
             kind: CallKind::Enqueue,
             targets: work.facts.targets,
-            enqueues: vec![self.world.name(class)],
+            enqueues: [self.world.name(class)].into(),
             ..CallFacts::default()
         };
         Outcome { facts, ..Outcome::quiet(Type::plain()) }
@@ -68,7 +70,9 @@ impl Walker<'_, '_, '_> {
     pub(super) fn job_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         let instance = Receiver { side: receiver.class().instances(), ..receiver };
         if let Some(args) = job_arguments(site).filter(|_| receiver.side.singleton) {
-            return Some(self.enqueue(receiver, &args));
+            let mut outcome = self.enqueue(receiver, &args);
+            outcome.facts.after_commit &= site.name != "perform_bulk";
+            return Some(outcome);
         }
         let is_job = matches!(self.world.role(receiver), Role::ActiveJob | Role::Worker);
         match site.name.as_str() {
@@ -80,6 +84,14 @@ impl Walker<'_, '_, '_> {
                 let rescued =
                     self.world.rails.rescuers(&self.world.program, receiver.class()).into_iter().map(|it| it.exception);
                 Some(self.run_wrapped(instance, "perform", "perform".into(), site.args).rescuing(rescued))
+            }
+            "step"
+                if is_job
+                    && !site.has_block
+                    && self.world.ancestor_names(receiver.side).any(|name| name == "ActiveJob::Continuable") =>
+            {
+                let own = Type::from(Atom::Object(receiver, Row::Either));
+                Some(self.send_named(&own, site.args.at(0).names().next()?, &Arguments::of([Type::unknown()])))
             }
             "run_callbacks" => self.custom_callbacks(receiver, site),
             "broadcast_to" if self.world.role(receiver) == Role::Channel => {
@@ -105,11 +117,17 @@ impl Walker<'_, '_, '_> {
                 (args.option("class").unwrap_or_default(), Arguments::default())
             }
             ("Sidekiq::Client", "enqueue") => (args.at(0), args.after(1)),
+            ("Sidekiq::Client", "enqueue_to" | "enqueue_in") => (args.at(1), args.after(2)),
+            ("Sidekiq::Client", "enqueue_to_in") => (args.at(2), args.after(3)),
+            ("ActionMailer", "deliver_all_later" | "deliver_all_later!") => {
+                let mut outcome = self.send_named(&args.all().flattened(), "deliver_later", &Arguments::default());
+                outcome.facts.kind = CallKind::Enqueue;
+                return Some(outcome);
+            }
             _ => return None,
         };
-        let jobs = jobs.map(|atom| {
-            if let Atom::Str(_) = atom { self.constantize(None, &atom.clone().into()) } else { atom.clone().into() }
-        });
+        let jobs = jobs
+            .map(|atom| if let Atom::Str(_) = atom { self.constantize(None, &(*atom).into()) } else { (*atom).into() });
         let one = |job: Receiver| match path {
             "Resque" => {
                 let work = self.send_named(&Atom::Object(job, Row::Either).into(), "perform", &rest);
@@ -119,6 +137,11 @@ impl Walker<'_, '_, '_> {
         };
         let mut outcome: Outcome = jobs.receivers().map(one).collect();
         outcome.facts.kind = CallKind::Enqueue;
+        if name == "perform_all_later" {
+            outcome.facts.before.clear();
+            outcome.facts.after_commit &= self.world.rails.settings.has_release((8, 1));
+        }
+        outcome.facts.after_commit &= name != "push_bulk";
         outcome.facts.unfollowed = outcome.facts.enqueues.is_empty().then_some(Reason::UnknownReceiver);
         Some(outcome)
     }
@@ -139,9 +162,9 @@ impl Walker<'_, '_, '_> {
     }
 
     pub(super) fn delayed_call(&mut self, receiver: Receiver, site: &Site) -> Outcome {
-        let mut work = self.send(&Atom::Object(receiver, Row::Either).into(), site);
+        let mut work = self.send(&Atom::Object(receiver, Row::Either).into(), &Site { used: Use::Value, ..*site });
         if let [Atom::Mail(mailer, action)] = *work.returns.atoms() {
-            work = self.deliver(mailer, action);
+            work = self.run_mailer(mailer, action, true);
         }
         self.enqueued(receiver.class(), work)
     }
@@ -153,18 +176,26 @@ impl Walker<'_, '_, '_> {
             return Some(Outcome::quiet(self.world.class_object(mailer)));
         }
         self.world.find(mailer.instances(), site.name)?;
-        self.send(&self.world.instance(mailer, false, Row::Either), &Site { has_block: false, ..*site });
+        self.send(
+            &self.world.instance(mailer, false, Row::Either),
+            &Site { has_block: false, used: Use::EffectsOnly, ..*site },
+        );
         Some(Outcome::quiet(Atom::Mail(mailer, site.name)))
     }
 
-    fn deliver(&mut self, mailer: NamespaceId, action: Name) -> Outcome {
-        self.run_wrapped(Receiver::exactly(mailer.instances()), "process_action", action, &Arguments::elsewhere())
+    fn run_mailer(&mut self, mailer: NamespaceId, action: Name, delivers: bool) -> Outcome {
+        let has_callbacks = || !self.world.rails.chain(&self.world.program, mailer, "deliver").callbacks.is_empty();
+        let chain = if delivers && has_callbacks() { "deliver" } else { "process_action" };
+        self.run_wrapped(Receiver::exactly(mailer.instances()), chain, action, &Arguments::elsewhere())
     }
 
     pub(super) fn mail_call(&mut self, mailer: NamespaceId, action: Name, site: &Site) -> Option<Outcome> {
         let detail = format!("{}#{action}", self.world.name(mailer));
-        let built = matches!(site.name.trim_end_matches('!'), "deliver_later" | "deliver_now" | "deliver" | "message")
-            .then(|| self.deliver(mailer, action))?;
+        let built = match site.name.trim_end_matches('!') {
+            "deliver_later" | "deliver_now" => self.run_mailer(mailer, action, true),
+            "deliver" | "message" => self.run_mailer(mailer, action, false),
+            _ => return None,
+        };
         Some(match site.name.trim_end_matches('!') {
             "deliver_later" => {
                 let mut outcome = self.enqueued(mailer, built);
@@ -172,8 +203,8 @@ impl Walker<'_, '_, '_> {
                 outcome.facts.after_commit = self.world.rails.enqueues_after_commit(&self.world.program, mailer);
                 outcome
             }
-            "message" => built.giving(Type::foreign("Mail")),
-            _ => built.giving(Type::foreign("Mail")).with_effect(Effect::Mail, Some(&detail)),
+            "message" => built.giving(Type::foreign(name!("Mail"))),
+            _ => built.giving(Type::foreign(name!("Mail"))).with_effect(Effect::Mail, Some(&detail)),
         })
     }
 
@@ -183,7 +214,7 @@ impl Walker<'_, '_, '_> {
         let none = Arguments::default();
         Some(match (self.world.role(receiver), receiver.side.singleton, site.name.as_str()) {
             (Role::Interactor, true, "call" | "call!") => {
-                for (key, value) in site.args.at(0).shape().into_iter().flat_map(|shape| shape.entries()) {
+                for (key, value) in site.args.at(0).shape().iter().flat_map(|shape| shape.entries()) {
                     self.store.write(Slot::Keyed(CONTEXT.into(), *key), value);
                 }
                 let outcome = self.run_wrapped(instance, "call", "call".into(), &none).giving(Type::foreign(CONTEXT));
@@ -205,7 +236,7 @@ impl Walker<'_, '_, '_> {
                 composed
             }
             (Role::Interaction, false, "valid?" | "invalid?" | "errors" | "inputs") => {
-                Outcome::quiet(Type::foreign("errors"))
+                Outcome::quiet(Type::foreign(name!("errors")))
             }
             _ => return None,
         })

@@ -2,17 +2,18 @@
 
 use super::{Outcome, Site, vocabulary};
 use crate::Name;
-use crate::document::Reason;
 use crate::infer::facts::{Arguments, CallFacts, CallKind, Code, Routine};
-use crate::infer::store::Slot;
+use crate::infer::store::Use;
+use crate::infer::tables::Slot;
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
-use crate::program::{Body, Entry, MethodId, Storage, WILDCARD};
+use crate::name::name;
+use crate::program::{Body, MethodId, Storage};
 use crate::rails::{Generated, Role, Sequence};
 
 const MOST_DELEGATIONS: u8 = 6;
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(super) fn call_method(&mut self, receiver: Receiver, row: Row, method: MethodId, site: &Site) -> Outcome {
         let world = self.world;
         let is_scope = matches!(world.rails.generated(method), Some(Generated::Scope));
@@ -22,7 +23,8 @@ impl Walker<'_, '_, '_> {
             Body::Def(..) | Body::Block(_) => {
                 let receiver =
                     if self.store.is_for_request() { receiver } else { world.shared_receiver(receiver, method) };
-                let mut outcome = self.run(Routine { code: Code::Method(method), receiver }, site.args, site.has_block);
+                let mut outcome =
+                    self.run(Routine { code: Code::Method(method), receiver }, site.args, site.used, site.has_block);
                 outcome.facts.inferred = world.program[method].has_rival;
                 outcome
             }
@@ -39,8 +41,9 @@ impl Walker<'_, '_, '_> {
                 let mut outcome = self.delegate(receiver, row, to, &site.named(name));
                 if !outcome.facts.targets.is_empty() || !outcome.facts.before.is_empty() {
                     let routine = Routine { code: Code::Method(method), receiver };
-                    self.enter(routine, &Arguments::elsewhere(), false);
-                    outcome.facts = CallFacts { kind: CallKind::Plain, targets: vec![routine], ..CallFacts::default() };
+                    self.enter(routine, &Arguments::elsewhere(), Use::EffectsOnly, false);
+                    outcome.facts =
+                        CallFacts { kind: CallKind::Plain, targets: [routine].into(), ..CallFacts::default() };
                 }
                 outcome
             }
@@ -57,8 +60,8 @@ impl Walker<'_, '_, '_> {
     }
 
     /// Links the call to a routine and passes it the arguments.
-    pub(super) fn run(&mut self, routine: Routine, args: &Arguments, has_block: bool) -> Outcome {
-        let [returns, yields, block_self] = self.enter(routine, args, has_block);
+    pub(super) fn run(&mut self, routine: Routine, args: &Arguments, used: Use, has_block: bool) -> Outcome {
+        let [returns, yields, block_self] = self.enter(routine, args, used, has_block);
         let mut outcome =
             Outcome { yields, block_self: Some(block_self).filter(|it| !it.is_blank()), ..Outcome::plain(returns) };
         outcome.facts.targets.push(routine);
@@ -66,20 +69,20 @@ impl Walker<'_, '_, '_> {
             && routine.receiver == self.routine.receiver
             && self.world.role(routine.receiver) == Role::Controller
         {
-            outcome.facts.arguments = Some(args.clone());
+            outcome.facts.arguments = Some(args.clone().into());
         }
         outcome
     }
 
     pub(super) fn run_sequence(&mut self, receiver: Receiver, sequence: Sequence) -> Outcome {
         let receiver = self.world.receiver(receiver.side, receiver.open);
-        self.run(Routine { code: Code::Sequence(sequence), receiver }, &Arguments::default(), false)
+        self.run(Routine { code: Code::Sequence(sequence), receiver }, &Arguments::default(), Use::EffectsOnly, false)
             .giving(Type::plain())
     }
 
     /// A scope that gives nil gives `all`.
     fn call_scope(&mut self, scope: Routine, site: &Site) -> Outcome {
-        let outcome = self.run(scope, site.args, false);
+        let outcome = self.run(scope, site.args, site.used, false);
         let loaded = outcome.returns.without(|atom| !matches!(atom, Atom::List(_)));
         let relation = Type::from(Atom::Relation(scope.receiver.class(), None));
         outcome.giving(if loaded.is_blank() { relation } else { loaded })
@@ -91,8 +94,8 @@ impl Walker<'_, '_, '_> {
             Generated::Attribute | Generated::Scope => Outcome::quiet(Type::plain()),
             Generated::Instance(class) => Outcome::quiet(self.world.instance(class, true, Row::Either)),
             Generated::EnumSetter(_) => self.save(receiver, if row == Row::New { row } else { Row::Stored }, true),
-            Generated::Stored { rich_text: true } => Outcome::quiet(Type::foreign("ActionText")),
-            Generated::Stored { rich_text: false } => Outcome::quiet(Type::foreign(&format!(
+            Generated::Stored { rich_text: true } => Outcome::quiet(Type::foreign(name!("ActionText"))),
+            Generated::Stored { rich_text: false } => Outcome::quiet(Type::foreign(format!(
                 "{}{}",
                 super::foreign::ATTACHED,
                 self.world.name(receiver.class())
@@ -123,7 +126,7 @@ impl Walker<'_, '_, '_> {
         } else if to.starts_with(char::is_uppercase) {
             let class = crate::rails::class_near(&self.world.program, receiver.class(), &to)
                 .or_else(|| self.world.program.namespace_named(&to));
-            class.map_or_else(|| Type::foreign(&to), |class| self.world.type_of(&class.into()))
+            class.map_or_else(|| Type::foreign(to), |class| self.world.type_of(&class.into()))
         } else {
             to.split('.').fold(own, |object, reader| {
                 let read = self.send_named(&object, reader, &Arguments::default());
@@ -131,94 +134,24 @@ impl Walker<'_, '_, '_> {
                 read.returns
             })
         };
-        let mut outcome = self.send(
-            &target,
-            &Site { on_self: to == "self", receiver_name: Some(to.trim_start_matches('@').into()), ..*site },
-        );
+        let mut outcome = self.send(&target, &Site { on_self: to == "self", receiver_name: Some(to), ..*site });
         outcome.facts.before.splice(..0, way);
         self.delegations -= 1;
         outcome
     }
 
-    pub(super) fn method_missing(&mut self, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
-        let (world, class) = (self.world, receiver.class());
-        if let Some(to) = world.rails.delegates_missing_to(&world.program, class).filter(|_| !receiver.side.singleton) {
-            return Some(self.delegate(receiver, row, to, site));
-        }
-        if !receiver.side.singleton && world.program.inherits(class, "SimpleDelegator") {
-            return Some(self.delegate(receiver, row, "@__wrapped".into(), site));
-        }
-        let is_record = !receiver.side.singleton && world.role(receiver) == Role::Model;
-        if site.on_self && (vocabulary::is_core(site.name) || site.name.starts_with(char::is_uppercase)) {
-            return None;
-        }
-        let by_pattern = world.program.find_by_pattern(world.hierarchy.ancestors(receiver.side), site.name);
-        let is_specific = |entry: &Entry| {
-            receiver.side.singleton
-                || world.role(receiver) == Role::Plain
-                || world.program[entry.method].name.len() > WILDCARD.len() + 1
-        };
-        if let Some(entry) = by_pattern
-            .filter(|entry| !vocabulary::is_core(site.name) && is_specific(entry) && self.accepts(entry.method, site))
-        {
-            let mut outcome = self.call_method(world.receiver(receiver.side, receiver.open), row, entry.method, site);
-            outcome.facts.inferred = true;
-            return Some(outcome);
-        }
-        if let Some(entry) = world
-            .find(receiver.side, "method_missing".into())
-            .filter(|_| !is_record || world.rails.columns(class).is_some())
-        {
-            let mut args = site.args.clone();
-            args.given.insert(0, Atom::Sym(site.name).into());
-            let mut outcome = self.call_method(
-                world.receiver(receiver.side, receiver.open),
-                row,
-                entry.method,
-                &Site { args: &args, ..*site },
-            );
-            let is_whole = world
-                .hierarchy
-                .ancestors(receiver.side)
-                .iter()
-                .all(|side| world.program[side.namespace].is_app() || world.name(side.namespace) == "Object");
-            (outcome.facts.kind, outcome.facts.inferred) = (CallKind::Dispatch, !is_whole);
-            return Some(outcome);
-        }
-        // With no schema, a model's bare names that nothing defines are taken for its columns.
-        if is_record
-            && world.rails.columns(class).is_none()
-            && site.args.given.len() == usize::from(site.name.ends_with('='))
-            && !site.is_bang()
-            && !site.has_block
-        {
-            return Some(Outcome::quiet(Type::unknown()));
-        }
-        let has_unknown_mixins = world.program.superclasses(class).any(|class| world.program[class].has_unknown_mixins);
-        if has_unknown_mixins
-            && let Some(guessed) = self.guess_from(site, |side| !world.program[side.namespace].is_class)
-        {
-            return Some(guessed);
-        }
-        let may_define_it = world
-            .hierarchy
-            .ancestors(receiver.side)
-            .iter()
-            .any(|side| world.program[side.namespace].has_unknown_methods);
-        (may_define_it && !vocabulary::is_core(site.name)).then(|| Outcome::unfollowed(Reason::Dynamic))
-    }
-
     /// Lambdas from class bodies. With a `self_type` they run as `instance_exec` would.
     pub(in crate::infer) fn call_procs(&mut self, procs: &Type, self_type: Option<&Type>, args: &Arguments) -> Outcome {
         let mut outcome = Outcome::default();
-        for atom in procs.atoms() {
+        for atom in procs.atoms().iter() {
             let Atom::Proc(closure) = *atom else { continue };
             let own = self.world.type_of(&self.world.program[closure].frame.self_value);
             let receivers: Vec<_> = self_type.unwrap_or(&own).receivers().collect();
             let top_level = Receiver::exactly(crate::program::NamespaceId::OBJECT.instances());
             for receiver in if receivers.is_empty() { vec![top_level] } else { receivers } {
                 let receiver = self.world.receiver(receiver.side, receiver.open);
-                outcome = outcome.or(self.run(Routine { code: Code::Closure(closure), receiver }, args, false));
+                outcome =
+                    outcome.or(self.run(Routine { code: Code::Closure(closure), receiver }, args, Use::Value, false));
             }
         }
         outcome

@@ -1,22 +1,24 @@
 //! The methods that every object and every class has.
 
+use thin_vec::ThinVec;
+
 use super::{Outcome, Site, vocabulary};
 use crate::Name;
 use crate::document::{Effect, Reason};
-use crate::infer::facts::{Arguments, CallKind, Implicit};
+use crate::infer::facts::{Arguments, CallKind, Implicit, add_new};
+use crate::infer::store::Use;
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
+use crate::name::name;
 use crate::program::Side;
 use crate::rails::Role;
 
 /// A name built at run time may stand for this many methods before the call counts as not followed.
 const MOST_DISPATCHED: usize = 24;
 
-static INITIALIZE: std::sync::LazyLock<Name> = std::sync::LazyLock::new(|| "initialize".into());
-
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(super) fn object_call(&mut self, atom: &Atom, site: &Site) -> Option<Outcome> {
-        let itself = || Type::from(atom.clone());
+        let itself = || Type::from(*atom);
         Some(match site.name.as_str() {
             "dup" | "clone" | "deep_dup" => match atom {
                 Atom::Object(receiver, _) if self.world.role(*receiver) == Role::Model => {
@@ -29,13 +31,14 @@ impl Walker<'_, '_, '_> {
             "then" | "yield_self" => Outcome::quiet(Atom::BlockResult).yielding([itself()]),
             "instance_eval" | "instance_exec" => Outcome {
                 block_self: Some(itself()),
-                ..Outcome::quiet(Atom::BlockResult).yielding(site.args.given.clone())
+                yields: Type::array(&site.args.given),
+                ..Outcome::quiet(Atom::BlockResult)
             },
             "class" => match atom {
                 Atom::Object(own, _) if !own.side.singleton => {
                     Outcome::quiet(Atom::Object(self.world.receiver(own.class().singleton(), own.open), Row::Either))
                 }
-                _ => Outcome::quiet(Type::foreign("Class")),
+                _ => Outcome::quiet(Type::foreign(name!("Class"))),
             },
             "is_a?" | "kind_of?" => {
                 let known = site.args.at(0).atoms().first().and_then(|class| self.is_instance(atom, class));
@@ -46,7 +49,7 @@ impl Walker<'_, '_, '_> {
             "try" | "try!" if site.args.is_empty() => Outcome::quiet(Atom::BlockResult).yielding([itself()]),
             "try" | "try!" | "send" | "__send__" | "public_send" => self.dispatch(atom, site),
             "method" if let Some(name) = site.args.at(0).names().next() => {
-                let mut outcome = Outcome::quiet(Type::foreign("Method"));
+                let mut outcome = Outcome::quiet(Type::foreign(name!("Method")));
                 let call = self.implicit(&itself(), &name, "method", &Arguments::elsewhere());
                 outcome
                     .facts
@@ -75,7 +78,10 @@ impl Walker<'_, '_, '_> {
 
     /// What `nil` and the booleans give, which decides branches when a helper is read for one call.
     pub(super) fn answer_for_nil(&self, receiver: &Type, site: &Site, outcome: &mut Outcome) {
-        for atom in receiver.atoms() {
+        if receiver.only().is_some_and(|atom| !matches!(atom, Atom::Nil | Atom::Missing | Atom::Bool(_))) {
+            return;
+        }
+        for atom in receiver.atoms().iter() {
             let truthy = match atom {
                 Atom::Nil | Atom::Missing | Atom::Bool(false) => false,
                 Atom::Bool(true) => true,
@@ -107,7 +113,7 @@ impl Walker<'_, '_, '_> {
                 outcome.facts.kind = CallKind::Dispatch;
                 outcome
             }
-            "logger" => Outcome::quiet(Type::foreign("logger")),
+            "logger" => Outcome::quiet(Type::foreign(name!("logger"))),
             "block_given?" | "respond_to?" | "format" | "sprintf" | "rand" | "t" | "l" => Outcome::quiet(Type::plain()),
             _ => return None,
         })
@@ -117,11 +123,11 @@ impl Walker<'_, '_, '_> {
         let (mut outcome, raised) = (Outcome::of(CallKind::Raise, Type::default()), site.args.at(0));
         let is_message = raised.atoms().iter().any(|atom| matches!(atom, Atom::Str(_) | Atom::Affixed(..)));
         outcome.facts.raises = match self.rescuing.last() {
-            Some(rescued) if site.args.is_empty() || raised.atoms() == [Atom::Foreign("exception".into())] => {
-                rescued.clone()
+            Some(rescued) if site.args.is_empty() || raised.only() == Some(Atom::Foreign(name!("exception"))) => {
+                rescued[..].into()
             }
-            _ if is_message || site.args.is_empty() => vec!["RuntimeError".into()],
-            _ => self.world.class_names(&raised),
+            _ if is_message || site.args.is_empty() => [name!("RuntimeError")].into(),
+            _ => self.world.class_names(&raised).into(),
         };
         let classes = raised.without(|atom| !matches!(atom, Atom::Object(receiver, _) if receiver.side.singleton));
         if !classes.is_blank() {
@@ -133,13 +139,11 @@ impl Walker<'_, '_, '_> {
 
     /// `send` and `try`, followed where the name is a literal or has a literal start or end.
     pub(super) fn dispatch(&mut self, atom: &Atom, site: &Site) -> Outcome {
-        let (written, rest, receiver) = (site.args.at(0), site.args.after(1), Type::from(atom.clone()));
-        let mut names: Vec<Name> = written.names().collect();
+        let (written, rest, receiver) = (site.args.at(0), site.args.after(1), Type::from(*atom));
+        let mut names: ThinVec<Name> = written.names().collect();
         let is_literal = written.only_names().is_some();
-        for (start, end) in written
-            .atoms()
-            .iter()
-            .filter_map(|it| if let Atom::Affixed(start, end) = it { Some((start, end)) } else { None })
+        for (start, end) in
+            written.atoms().iter().filter_map(|it| if let Atom::Affixed(ends) = it { Some(*ends.get()) } else { None })
         {
             let tables = receiver
                 .receivers()
@@ -152,7 +156,7 @@ impl Walker<'_, '_, '_> {
                     && name.starts_with(start.as_str())
                     && name.ends_with(end.as_str())
             };
-            crate::infer::facts::add_new(&mut names, defined.filter(fits));
+            add_new(&mut names, defined.filter(fits));
         }
         if names.len() > MOST_DISPATCHED || self.delegations > 2 {
             names.clear();
@@ -207,7 +211,9 @@ impl Walker<'_, '_, '_> {
             ),
             "subclasses" | "descendants" => Outcome::quiet(below(site.name == "descendants")),
             "const_get" => Outcome::quiet(self.constantize(Some(class), &site.args.at(0))),
-            "get" | "post" | "put" | "patch" | "delete" | "head" if world.mixes_in(class.instances(), "HTTParty") => {
+            "get" | "post" | "put" | "patch" | "delete" | "head"
+                if world.mixes_in(class.instances(), name!("HTTParty")) =>
+            {
                 self.foreign_call("HTTParty".into(), site)
             }
             "class_eval" | "module_eval" => Outcome {
@@ -223,8 +229,9 @@ impl Walker<'_, '_, '_> {
         let receiver = Receiver { side: Side { singleton: false, ..class.side }, open: class.open };
         let role = world.role(receiver);
         let made = Type::from(Atom::Object(receiver, if role == Role::Model { Row::New } else { Row::Either }));
-        let (site, found) =
-            (Site { has_block: true, ..Site::new(*INITIALIZE, args) }, world.methods_for(receiver, *INITIALIZE));
+        let site = Site { has_block: true, used: Use::EffectsOnly, ..Site::new(name!("initialize"), args) };
+        let dispatch = world.dispatch(receiver, site.name, false);
+        let found = dispatch.as_ref().map_or(&[][..], |dispatch| &dispatch.found);
         let mut outcome: Outcome =
             found.iter().map(|&(on, method)| self.call_method(on, Row::New, method, &site)).collect();
         if matches!(role, Role::Model | Role::ActiveModel)
@@ -248,7 +255,7 @@ impl Walker<'_, '_, '_> {
         }
         outcome.facts.kind = CallKind::Plain;
         if outcome.yields.is_empty() {
-            outcome = outcome.yielding([made.clone()]);
+            outcome = outcome.yielding([made]);
         }
         outcome.giving(made)
     }
@@ -262,14 +269,14 @@ impl Walker<'_, '_, '_> {
             outcome.facts.before.extend(self.implicit(&own, "<=>", "implicit", site.args));
             return Some(outcome);
         }
-        if !vocabulary::is_core(site.name) && !site.has_block
-            || !world.mixes_in(receiver.side, "Enumerable")
+        if !site.has_block && !vocabulary::is_core(site.name)
+            || !world.mixes_in(receiver.side, name!("Enumerable"))
             || site.name == "each"
         {
             return None;
         }
         let each = self.send(&own, &Site { has_block: true, ..Site::new("each", &Arguments::default()) });
-        let mut outcome = self.list_call(&Atom::List(each.yields.part(0).into()), site)?;
+        let mut outcome = self.list_call(&Atom::list(each.yields.part(0)), site)?;
         outcome.facts.before.extend(each.facts.into_implicit("implicit", "each"));
         Some(outcome)
     }

@@ -1,5 +1,7 @@
 //! Objects that wrap a record to show it: ActiveModel::Serializer and Draper.
 
+use thin_vec::ThinVec;
+
 use super::{Outcome, Site};
 use crate::infer::facts::{Arguments, Implicit};
 use crate::infer::types::{Atom, Receiver, Row, Type};
@@ -9,7 +11,7 @@ use crate::program::{Body, NamespaceId, Visibility};
 const SERIALIZER: &str = "ActiveModel::Serializer";
 const DECORATOR: &str = "Draper::Decorator";
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(super) fn presenter_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         let (world, class) = (self.world, receiver.class());
         let wraps = || world.program.inherits(class, SERIALIZER) || world.program.inherits(class, DECORATOR);
@@ -31,7 +33,7 @@ impl Walker<'_, '_, '_> {
 
     fn wrap(&mut self, wrapper: NamespaceId, record: &Type) -> Outcome {
         self.write_instance(Receiver::exactly(wrapper.instances()), "@object".into(), record);
-        self.instantiate(Receiver::exactly(wrapper.singleton()), &Arguments::of([record.clone()]))
+        self.instantiate(Receiver::exactly(wrapper.singleton()), &Arguments::of([*record]))
     }
 
     fn named_after(&self, model: NamespaceId, suffix: &str) -> Option<NamespaceId> {
@@ -42,11 +44,11 @@ impl Walker<'_, '_, '_> {
     }
 
     /// What `render json:` calls: the serializer that it names or that is named after the record, or else `as_json`.
-    pub(super) fn render_json(&mut self, args: &Arguments) -> Vec<Implicit> {
+    pub(super) fn render_json(&mut self, args: &Arguments) -> ThinVec<Implicit> {
         let body = args.option("json").unwrap_or_default();
         let records = body.shape().map(|shape| shape.values()).unwrap_or_default().or(&body).flattened();
         let named: Type = ["serializer", "each_serializer"].iter().filter_map(|key| args.option(key)).collect();
-        let mut calls = vec![];
+        let mut calls = ThinVec::new();
         self.serialize_with(&named, &records, &mut vec![], &mut calls);
         if calls.is_empty() {
             calls.extend(
@@ -58,7 +60,13 @@ impl Walker<'_, '_, '_> {
         calls
     }
 
-    fn serialize_with(&mut self, named: &Type, records: &Type, seen: &mut Vec<NamespaceId>, calls: &mut Vec<Implicit>) {
+    fn serialize_with(
+        &mut self,
+        named: &Type,
+        records: &Type,
+        seen: &mut Vec<NamespaceId>,
+        calls: &mut ThinVec<Implicit>,
+    ) {
         let mut serializers: Vec<_> = named.classes().collect();
         if serializers.is_empty() {
             serializers.extend(records.receivers().filter_map(|record| self.named_after(record.class(), "Serializer")));
@@ -74,7 +82,7 @@ impl Walker<'_, '_, '_> {
         serializer: NamespaceId,
         records: &Type,
         seen: &mut Vec<NamespaceId>,
-        calls: &mut Vec<Implicit>,
+        calls: &mut ThinVec<Implicit>,
     ) {
         let (world, receiver) = (self.world, Receiver::exactly(serializer.instances()));
         self.write_instance(receiver, "@object".into(), records);

@@ -1,5 +1,7 @@
 //! The methods of one Active Record record: saving, destroying, locking and assigning attributes.
 
+use thin_vec::ThinVec;
+
 use super::vocabulary::Table;
 use super::{Outcome, Site};
 use crate::Name;
@@ -7,6 +9,7 @@ use crate::document::Effect;
 use crate::infer::facts::{Arguments, CallKind, Code, Implicit};
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
+use crate::name::name;
 use crate::program::{Body, Visibility};
 use crate::rails::{Accessor, Generated, Sequence};
 
@@ -79,7 +82,7 @@ fn validation(context: &Type, row: Row) -> Sequence {
     Sequence::Validate(context.names().next().or(by_row))
 }
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(super) fn record_call(&mut self, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
         let (world, args, itself) = (self.world, site.args, Atom::Object(receiver, row));
         let Some(does) = METHODS.get(site.name) else { return self.attribute_call(receiver, site) };
@@ -93,7 +96,7 @@ impl Walker<'_, '_, '_> {
                 if site.is_bang() { outcome.raising("ActiveRecord::RecordInvalid") } else { outcome }
             }
             Does::Save => {
-                let validates = args.option("validate").is_none_or(|flag| flag.atoms() != [Atom::Bool(false)]);
+                let validates = args.option("validate").is_none_or(|flag| flag.only() != Some(Atom::Bool(false)));
                 self.write_record(receiver, row, validates, site.is_bang())
             }
             Does::Update => {
@@ -106,7 +109,7 @@ impl Walker<'_, '_, '_> {
                 let mut outcome = self.write_record(receiver, likely_row, false, false);
                 for name in args.at(0).names() {
                     outcome.facts.before.extend(self.implicit(
-                        &itself.clone().into(),
+                        &itself.into(),
                         &format!("{name}="),
                         "assign",
                         &args.after(1),
@@ -115,7 +118,12 @@ impl Walker<'_, '_, '_> {
                 outcome
             }
             Does::Direct(verb) => {
-                Outcome::plain(Type::plain()).writing([world.rails.write(&world.program, verb, receiver.class())])
+                let mut outcome = Outcome::plain(Type::plain());
+                let touches = args.option("touch").is_some_and(|touch| !touch.is_blank());
+                if touches && matches!(site.name.as_str(), "increment!" | "decrement!") {
+                    outcome.facts.after = self.load_callbacks(receiver, &["touch"]);
+                }
+                outcome.writing([world.rails.write(&world.program, verb, receiver.class())])
             }
             Does::Destroy if site.is_bang() => self.destroy(receiver).giving(itself),
             Does::Destroy => {
@@ -140,7 +148,7 @@ impl Walker<'_, '_, '_> {
 
     fn attribute_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         if site.name == "errors" {
-            return Some(Outcome::quiet(Type::foreign("errors")));
+            return Some(Outcome::quiet(Type::foreign(name!("errors"))));
         }
         let columns = self.world.rails.columns(receiver.class())?;
         let stem = ATTRIBUTE_PREFIXES.iter().find_map(|prefix| site.name.strip_prefix(prefix))?;
@@ -223,15 +231,15 @@ impl Walker<'_, '_, '_> {
     }
 
     /// The writers that mass assignment calls. Where the keys are not known, that is any of the app's.
-    pub(super) fn assign_attributes(&mut self, receiver: Receiver, row: Row, attributes: &Type) -> Vec<Implicit> {
+    pub(super) fn assign_attributes(&mut self, receiver: Receiver, row: Row, attributes: &Type) -> ThinVec<Implicit> {
         let (world, record) = (self.world, Type::from(Atom::Object(receiver, row)));
         let mut given: Vec<(Name, Type)> = attributes
             .shape()
-            .map(|shape| shape.entries().iter().map(|(key, value)| (format!("{key}=").into(), value.clone())).collect())
+            .map(|shape| shape.entries().iter().map(|(key, value)| (format!("{key}=").into(), *value)).collect())
             .unwrap_or_default();
         let is_open = attributes.unknown
             || attributes.atoms().iter().any(|atom| match atom {
-                Atom::Hash(shape) => shape.is_open(),
+                Atom::Hash(shape) => shape.get().is_open(),
                 other => matches!(other, Atom::Params(_) | Atom::Plain),
             });
         if is_open {
@@ -255,7 +263,7 @@ impl Walker<'_, '_, '_> {
         given.retain(|_| self.delegations <= 3);
         let assign = |(writer, value): (Name, Type)| {
             let condition = value.may_be_missing().then(|| "if given".into());
-            let value = value.without(|atom| *atom == Atom::Missing);
+            let value = value.given();
             Some(Implicit { condition, ..self.implicit(&record, &writer, "assign", &Arguments::of([value]))? })
         };
         let writers = given.into_iter().filter_map(assign).collect();

@@ -7,6 +7,7 @@ use crate::document::Effect;
 use crate::infer::facts::{Arguments, CallKind};
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
+use crate::name::name;
 use crate::program::NamespaceId;
 use crate::rails::AssociationId;
 
@@ -37,12 +38,21 @@ pub(super) static METHODS: Table<Does> = Table::new(&[
         "all where not or and order reorder limit offset joins left_joins left_outer_joins includes preload eager_load references \
          group having distinct select reselect rewhere unscope unscoped none merge readonly extending from except only \
          reverse_order create_with excluding without invert_where missing associated strict_loading in_order_of with annotate \
-         scoping reload reset load load_async page per paginate padding accessible_by ransack result friendly regroup",
+         scoping reload reset load load_async page per paginate padding accessible_by ransack result friendly regroup \
+         with_recursive optimizer_hints",
         Does::Query,
     ),
     ("lock", Does::Lock),
-    ("find_by first last take second third find_signed find_by_token_for authenticate_by", Does::Find),
-    ("find find_by! first! last! take! sole find_sole_by find_signed! find_by_token_for!", Does::FindOrRaise),
+    (
+        "find_by first last take second third fourth fifth forty_two second_to_last third_to_last \
+         find_signed find_by_token_for authenticate_by",
+        Does::Find,
+    ),
+    (
+        "find find_by! first! last! take! second! third! fourth! fifth! forty_two! second_to_last! third_to_last! \
+         sole find_sole_by find_signed! find_by_token_for!",
+        Does::FindOrRaise,
+    ),
     ("new build", Does::Build),
     ("find_or_initialize_by first_or_initialize", Does::FindOrBuild),
     ("create create!", Does::Create),
@@ -64,14 +74,15 @@ pub(super) static METHODS: Table<Does> = Table::new(&[
     ("to_a records find_by_sql", Does::Load),
     (
         "count sum average minimum maximum calculate pluck pick ids exists? any? none? many? one? empty? size to_sql table_name \
-      quoted_table_name primary_key column_names columns_hash human_attribute_name model_name sti_name arel_table",
+      quoted_table_name primary_key column_names columns_hash human_attribute_name model_name sti_name arel_table \
+         count_by_sql async_count async_sum async_average async_minimum async_maximum async_pluck async_pick async_ids",
         Does::Calculate,
     ),
     ("transaction", Does::Transaction),
     ("connection lease_connection with_connection", Does::Connection),
 ]);
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(super) fn model_class_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         match site.name.as_str() {
             "table_name" if let Some(table) = self.world.rails.table(receiver.class()) => {
@@ -115,7 +126,7 @@ impl Walker<'_, '_, '_> {
         if let Some(outcome) = via.and_then(|id| self.collection_call(id, class, site)) {
             return Some(outcome);
         }
-        let loaded = Atom::List(Atom::Relation(class, None).elements().into());
+        let loaded = Atom::list(Atom::Relation(class, None).elements());
         let takes_block = site.has_block
             && matches!(site.name.as_str(), "select" | "find" | "count" | "sum" | "any?" | "none?" | "many?" | "one?");
         let is_rails_own = METHODS.get(site.name).is_some()
@@ -191,12 +202,14 @@ impl Walker<'_, '_, '_> {
             Does::Destroy => self.destroy(stored).giving(Type::list(record)),
             Does::Direct(verbs) => Outcome::plain(Type::plain())
                 .writing(verbs.iter().map(|verb| world.rails.write(&world.program, verb, class))),
-            Does::Each => Outcome::quiet(Type::list(record.clone())).yielding([record]),
-            Does::Batches => Outcome::quiet(relation.clone()).yielding([relation.into()]),
+            Does::Each => Outcome::quiet(Type::list(record)).yielding([record]),
+            Does::Batches => Outcome::quiet(relation).yielding([relation.into()]),
             Does::Load => Outcome::plain(Type::list(record)),
             Does::Calculate => Outcome::quiet(Type::plain()),
             Does::Transaction => Outcome::of(CallKind::Transaction, Atom::BlockResult),
-            Does::Connection => Outcome::quiet(Type::foreign("connection")).yielding([Type::foreign("connection")]),
+            Does::Connection => {
+                Outcome::quiet(Type::foreign(name!("connection"))).yielding([Type::foreign(name!("connection"))])
+            }
         })
     }
 

@@ -26,16 +26,16 @@ pub(super) fn depends_on_value(name: Name) -> bool {
     METHODS.get(name).is_some()
 }
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(super) fn string_call(&mut self, atom: &Atom, site: &Site) -> Option<Outcome> {
         let name = site.name.as_str();
         Some(Outcome::quiet(match (atom, name) {
-            (_, "constantize" | "safe_constantize") => self.constantize(None, &atom.clone().into()),
+            (_, "constantize" | "safe_constantize") => self.constantize(None, &(*atom).into()),
             (Atom::Sym(text) | Atom::Str(text), "to_sym") => Atom::Sym(*text).into(),
             (Atom::Sym(text) | Atom::Str(text), "to_s") => Atom::Str(*text).into(),
             (Atom::Affixed(..), "to_s" | "to_sym" | "squish" | "strip")
             | (Atom::Str(_), "squish" | "strip")
-            | (Atom::Int(_), "to_i") => atom.clone().into(),
+            | (Atom::Int(_), "to_i") => (*atom).into(),
             (Atom::Sym(_) | Atom::Str(_) | Atom::Int(_), "==" | "!=") => match site.args.at(0) {
                 other if other.unknown => Type::plain(),
                 other => other.map(|it| match it {
@@ -45,7 +45,7 @@ impl Walker<'_, '_, '_> {
             },
             (Atom::Str(start), "+") => site.args.at(0).map(|end| match end {
                 Atom::Str(end) if start.len() + end.len() < 200 => Atom::Str(format!("{start}{end}").into()).into(),
-                _ => Atom::Affixed(*start, "".into()).into(),
+                _ => Atom::affixed(*start, Name::default()).into(),
             }),
             (Atom::Sym(_) | Atom::Int(_), "present?" | "blank?") => Atom::Bool(name == "present?").into(),
             (Atom::Sym(text) | Atom::Str(text), _) => Atom::Str(self.world.rails.inflect(name, text)?.into()).into(),
@@ -65,7 +65,10 @@ impl Walker<'_, '_, '_> {
                     (None, value) => value.map_or_else(Type::unknown, |value| world.type_of(value)),
                 }
             }
-            Atom::Affixed(start, end) if start.len() + end.len() > 2 => {
+            Atom::Affixed(ends)
+                if let (start, end) = *ends.get()
+                    && start.len() + end.len() > 2 =>
+            {
                 let fits = |&class: &NamespaceId| {
                     let name = world.name(class);
                     program[class].is_app()
@@ -91,10 +94,7 @@ impl Walker<'_, '_, '_> {
             Regex::new(r#"(?i-u)^(?:\s|--[ -~]*\n)*(?:(insert)(?: or \w+)?\s+into|(delete)\s+from|(update))\s+(?:["`]?\w+["`]?\.)?["`]?(\w+)["`]?(\s+set\b|\s*\(|\s+where\b|\s+values\b|\s+select\b|\s*;?\s*$)"#)
             .expect("a valid pattern")
         });
-        let has_text = |atom: &Atom| {
-            matches!(atom, Atom::Str(text) | Atom::Affixed(text, _) if text.contains(' '))
-                || matches!(atom, Atom::Affixed(_, end) if end.contains(' '))
-        };
+        let has_text = |atom: &Atom| atom.ends().is_some_and(|(start, end)| start.contains(' ') || end.contains(' '));
         if !site.args.given.first().is_some_and(|first| first.atoms().iter().any(has_text)) {
             return;
         }
@@ -105,18 +105,17 @@ impl Walker<'_, '_, '_> {
         if !runs_sql && (outcome.facts.kind == CallKind::Quiet || site.name.starts_with("sanitize")) {
             return;
         }
-        for atom in site.args.given.first().into_iter().flat_map(Type::atoms) {
-            let (Atom::Str(start) | Atom::Affixed(start, _)) = atom else { continue };
+        for atom in site.args.at(0).atoms().iter() {
+            let Some((start, end)) = atom.ends() else { continue };
             // What came in as an argument is noted at the call that wrote it, and there only for that caller.
             if start.len() > 12 && self.was_given(atom) {
                 continue;
             }
-            let end = if let Atom::Affixed(_, end) = atom { end } else { start };
             if end.contains("FOR UPDATE") {
                 outcome.facts.effect.get_or_insert(Effect::Lock);
             }
             let may_be_sql = start.len() > 12 && start.trim_start().starts_with(['-', 'i', 'I', 'u', 'U', 'd', 'D']);
-            let Some(found) = may_be_sql.then(|| WRITE.captures(start)).flatten() else { continue };
+            let Some(found) = may_be_sql.then(|| WRITE.captures(start.as_str())).flatten() else { continue };
             let is_sentence = found.get(3).is_some() && !found[5].to_lowercase().contains("set");
             if let Some(verb) = (1..=3).find_map(|group| found.get(group)).filter(|_| !is_sentence) {
                 let write = Name::from(format!("{} {}", verb.as_str().to_lowercase(), &found[4]));

@@ -1,25 +1,31 @@
 //! Branches, and what a condition says about the variables that it tests.
 
 use super::Walker;
-use crate::infer::types::{Atom, Row, Type};
+use crate::infer::store::Use;
+use crate::infer::types::{Atom, Row, Shape, Type};
 use crate::syntax::{Case, If, Kind, Node, Pattern, Var, VarScope};
 
-impl Walker<'_, '_, '_> {
-    pub(super) fn eval_if(&mut self, branch: &If) -> Type {
-        let condition = self.eval(&branch.condition);
+impl Walker<'_, '_> {
+    pub(super) fn eval_if(&mut self, branch: &If, used: Use) -> Type {
+        let condition = self.eval_for(&branch.condition, self.use_of_conditions());
         let truth = self.decided(&condition);
-        let (before, mut after, mut value) = (self.env.clone(), None, Type::default());
-        for (body, holds) in [(&branch.then, !branch.unless), (&branch.otherwise, branch.unless)] {
-            if truth != Some(!holds) {
-                self.env = before.clone();
-                self.narrow(&branch.condition, holds);
-                value.add(&self.eval(body));
-                after.take().into_iter().for_each(|other| self.env.join(other));
-                after = Some(std::mem::take(&mut self.env));
-            }
+        let take = |this: &mut Self, holds: bool| {
+            this.narrow(&branch.condition, holds);
+            this.eval_for(if holds == branch.unless { &branch.otherwise } else { &branch.then }, used)
+        };
+        if let Some(holds) = truth {
+            return take(self, holds);
         }
-        self.env = after.unwrap_or(before);
-        value
+        let before = self.env.clone();
+        let first = take(self, !branch.unless);
+        let after_first = std::mem::replace(&mut self.env, before);
+        let second = take(self, branch.unless);
+        self.env.join(&after_first);
+        first.or(&second)
+    }
+
+    fn use_of_conditions(&self) -> Use {
+        if self.exact { Use::Value } else { Use::EffectsOnly }
     }
 
     fn decided(&self, condition: &Type) -> Option<bool> {
@@ -27,15 +33,16 @@ impl Walker<'_, '_, '_> {
     }
 
     /// `&&` goes on when the left side is true, and `||` when it is false.
-    pub(super) fn short_circuit(&mut self, [left, right]: &[Node; 2], goes_on: bool) -> Type {
-        let first = self.eval(left);
+    pub(super) fn short_circuit(&mut self, [left, right]: &[Node; 2], goes_on: bool, used: Use) -> Type {
+        let first =
+            self.eval_for(left, if goes_on || used == Use::EffectsOnly { self.use_of_conditions() } else { used });
         let truth = self.decided(&first);
         if truth == Some(!goes_on) {
             return first;
         }
         let second = self.maybe(|this| {
             this.narrow(left, goes_on);
-            this.eval(right)
+            this.eval_for(right, used)
         });
         match (goes_on, truth) {
             (_, Some(_)) => second,
@@ -63,7 +70,7 @@ impl Walker<'_, '_, '_> {
                     let classes: Type = self.constant(class).classes().map(below).collect();
                     self.refine(
                         subject,
-                        |_, value| if value.is_blank() && !classes.is_empty() { classes } else { value.clone() },
+                        |_, value| if value.is_blank() && !classes.is_empty() { classes } else { *value },
                     );
                 }
                 // The list is read a second time here, which would double with each condition inside it.
@@ -79,7 +86,7 @@ impl Walker<'_, '_, '_> {
                         if is_known && value.receivers().next().is_none() && value.only_names().is_none() {
                             members
                         } else {
-                            value.clone()
+                            *value
                         }
                     });
                 }
@@ -138,7 +145,7 @@ impl Walker<'_, '_, '_> {
     pub(in crate::infer) fn narrowed(&self, value: &Type, classes: &Type, holds: bool) -> Type {
         let tests = |atom: &Atom| classes.atoms().iter().map(|class| self.is_instance(atom, class)).collect::<Vec<_>>();
         if classes.unknown || classes.is_empty() {
-            return value.clone();
+            return *value;
         }
         if !holds {
             let rest = value.without(|atom| tests(atom).contains(&Some(true)));
@@ -150,9 +157,7 @@ impl Walker<'_, '_, '_> {
         let any_instance = classes.map(|class| match class {
             Atom::Object(class, _) => self.world.instance(class.class(), true, Row::Either),
             Atom::Foreign(name) if *name == "Array" => Type::list(Type::default()),
-            Atom::Foreign(name) if *name == "Hash" => {
-                Type::hash(crate::infer::shape::Shape::of(Type::plain(), Type::unknown()))
-            }
+            Atom::Foreign(name) if *name == "Hash" => Type::hash(Shape::of(Type::plain(), Type::unknown())),
             Atom::Foreign(name) if name.contains("::") || *name == "Proc" || *name == "Class" => Type::unknown(),
             _ => Type::plain(),
         });
@@ -161,7 +166,7 @@ impl Walker<'_, '_, '_> {
         narrowed
     }
 
-    pub(super) fn eval_case(&mut self, case: &Case) -> Type {
+    pub(super) fn eval_case(&mut self, case: &Case, used: Use) -> Type {
         let subject = case.subject.as_ref().map(|subject| self.eval(subject));
         let (mut after, mut value) = (None, Type::default());
         let mut matched = false;
@@ -183,24 +188,24 @@ impl Walker<'_, '_, '_> {
                 (None, [test]) => self.narrow(test, true),
                 _ => {}
             }
-            value.add(&self.eval(&arm.body));
-            after.take().into_iter().for_each(|other| self.env.join(other));
+            value.add(&self.eval_for(&arm.body, used));
+            after.take().into_iter().for_each(|other| self.env.join(&other));
             after = Some(std::mem::replace(&mut self.env, before));
         }
         match &case.otherwise {
             _ if matched => self.env.ended = true,
-            Some(otherwise) => value = value.or(&self.eval(otherwise)),
+            Some(otherwise) => value = value.or(&self.eval_for(otherwise, used)),
             None => value = value.or(&Atom::Nil.into()),
         }
-        after.into_iter().for_each(|other| self.env.join(other));
+        after.into_iter().for_each(|other| self.env.join(&other));
         value
     }
 
     fn matches(&self, subject: Option<&Type>, test: &Type) -> Option<bool> {
         let Some(subject) = subject else { return self.decided(test) };
         let is_literal =
-            |value: &Type| matches!(value.atoms(), [Atom::Sym(_) | Atom::Int(_) | Atom::Str(_)]) && !value.unknown;
-        (self.exact && is_literal(subject) && is_literal(test)).then(|| subject.atoms() == test.atoms())
+            |value: &Type| matches!(value.only(), Some(Atom::Sym(_) | Atom::Int(_) | Atom::Str(_))) && !value.unknown;
+        (self.exact && is_literal(subject) && is_literal(test)).then(|| subject.only() == test.only())
     }
 
     fn eval_test(&mut self, test: &Node, subject: Option<&Type>) -> Type {
@@ -216,7 +221,7 @@ impl Walker<'_, '_, '_> {
             let value = self.narrowed(&subject, &class, true);
             self.env.set(*name, value);
         }
-        values.iter().chain(guard).for_each(|part| drop(self.eval(part)));
+        values.iter().chain(guard).for_each(|part| _ = self.eval(part));
         Type::unknown()
     }
 }
@@ -224,6 +229,6 @@ impl Walker<'_, '_, '_> {
 pub(super) fn with_row(value: &Type, row: Row) -> Type {
     value.map(|atom| match atom {
         Atom::Object(receiver, _) if !receiver.side.singleton => Atom::Object(*receiver, row).into(),
-        other => other.clone().into(),
+        other => (*other).into(),
     })
 }

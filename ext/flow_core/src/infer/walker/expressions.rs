@@ -1,10 +1,14 @@
 //! The type of each kind of expression.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Walker;
 use crate::Name;
-use crate::infer::shape::Shape;
-use crate::infer::store::Output;
-use crate::infer::types::{Atom, Row, Type};
+use crate::infer::memo::remember;
+use crate::infer::store::Use;
+use crate::infer::tables::Output;
+use crate::infer::types::{Atom, Row, Shape, Type};
+use crate::name::name;
 use crate::program::WILDCARD;
 use crate::syntax::{Begin, Jump, Kind, LoopForm, Node, Pair, Quote};
 
@@ -25,16 +29,29 @@ fn can_name_something(text: &str) -> bool {
             && text.split_once(' ').is_some_and(|(code, _)| code.len() == 3 && code.parse::<u16>().is_ok()))
 }
 
-impl Walker<'_, '_, '_> {
+type Texts = SmallVec<[Name; 2]>;
+
+fn string(text: Name) -> Atom {
+    let kept =
+        || if can_name_something(&text) { Atom::Str(text) } else { Atom::affixed(Name::default(), Name::default()) };
+    remember(|memo| &mut memo.strings, text, kept)
+}
+
+impl Walker<'_, '_> {
     pub(super) fn eval(&mut self, node: &Node) -> Type {
+        self.eval_for(node, Use::Value)
+    }
+
+    /// The type says nothing unless the value is used.
+    pub(super) fn eval_for(&mut self, node: &Node, used: Use) -> Type {
         match &node.kind {
+            Kind::Var(_) | Kind::Str(_) if used == Use::EffectsOnly => Type::default(),
             Kind::Nil => Atom::Nil.into(),
             Kind::Bool(flag) => Atom::Bool(*flag).into(),
-            Kind::SelfRef => self.self_type.clone(),
+            Kind::SelfRef => self.self_type,
             Kind::Int(number) => Atom::Int(*number).into(),
-            Kind::Str(text) if !can_name_something(text) => Atom::Affixed(Name::default(), Name::default()).into(),
             Kind::Sym(text) if text.starts_with(WILDCARD) => Type::plain(),
-            Kind::Str(text) => Atom::Str(*text).into(),
+            Kind::Str(text) => string(*text).into(),
             Kind::Sym(text) => Atom::Sym(*text).into(),
             Kind::Interpolated(quote, parts) => self.interpolate(*quote, parts),
             Kind::Array(items) => self.array(items),
@@ -48,34 +65,37 @@ impl Walker<'_, '_, '_> {
                 value
             }
             Kind::OpAssign(operator, assign) => self.op_assign(*operator, assign),
-            Kind::Call(call) => self.eval_call(call, None),
+            Kind::Call(call) => self.eval_call(call, None, used),
             Kind::Yield(args) => {
                 let args = self.arguments(args);
-                let given =
-                    args.splat.clone().map_or_else(|| Type::array(args.given.clone()), |_| Type::list(args.all()));
+                let given = args.splat.map_or_else(|| Type::array(&args.given), |_| Type::list(args.all()));
                 self.store.hand_out(Output::Yield, &given);
                 Atom::BlockResult.into()
             }
             Kind::Lambda(block) => self.eval_lambda(block),
-            Kind::Seq(statements) => statements.iter().fold(Type::default(), |_, statement| self.eval(statement)),
-            Kind::If(branch) => self.eval_if(branch),
-            Kind::And(sides) => self.short_circuit(sides, true),
-            Kind::Or(sides) => self.short_circuit(sides, false),
-            Kind::Case(case) => self.eval_case(case),
+            Kind::Seq(statements) => {
+                let Some((last, others)) = statements.split_last() else { return Type::default() };
+                others.iter().for_each(|statement| _ = self.eval_for(statement, Use::EffectsOnly));
+                self.eval_for(last, used)
+            }
+            Kind::If(branch) => self.eval_if(branch, used),
+            Kind::And(sides) => self.short_circuit(sides, true, used),
+            Kind::Or(sides) => self.short_circuit(sides, false, used),
+            Kind::Case(case) => self.eval_case(case, used),
             Kind::Loop(repeat) => {
                 let head = self.eval(&repeat.head);
                 if let LoopForm::For(target) = &repeat.form {
                     self.assign(target, &head.elements());
                 }
                 self.block_exits.push(Default::default());
-                self.repeatedly(|this| this.eval(&repeat.body));
+                self.repeatedly(|this| this.eval_for(&repeat.body, Use::EffectsOnly));
                 self.block_exits.pop().unwrap_or_default().1.or(&Atom::Nil.into())
             }
-            Kind::Begin(begin) => self.eval_begin(begin),
+            Kind::Begin(begin) => self.eval_begin(begin, used),
             Kind::Jump(jump, value) => self.jump(*jump, value),
             Kind::Range(ends) => {
-                ends.iter().for_each(|end| drop(self.eval(end)));
-                Type::foreign("Range")
+                ends.iter().for_each(|end| _ = self.eval(end));
+                Type::foreign(name!("Range"))
             }
             _ => Type::plain(),
         }
@@ -85,15 +105,15 @@ impl Walker<'_, '_, '_> {
     pub(super) fn maybe(&mut self, walk: impl FnOnce(&mut Self) -> Type) -> Type {
         let skipped = self.env.clone();
         let value = walk(self);
-        self.env.join(skipped);
+        self.env.join(&skipped);
         value
     }
 
     /// Walks code that may run many times: twice, if a variable took a new class the first time.
     pub(super) fn repeatedly(&mut self, walk: impl Fn(&mut Self) -> Type) -> Type {
-        let before = self.env.breadth();
+        let before = self.env.clone();
         let value = self.maybe(&walk);
-        if self.env.breadth() <= before || std::mem::replace(&mut self.repeating, true) {
+        if !self.env.is_broader_than(&before) || std::mem::replace(&mut self.repeating, true) {
             return value;
         }
         let value = self.maybe(&walk);
@@ -116,7 +136,7 @@ impl Walker<'_, '_, '_> {
 
     fn array(&mut self, items: &[Node]) -> Type {
         let items = self.arguments(items);
-        if items.splat.is_some() { Type::list(items.all()) } else { Type::array(items.given) }
+        if items.splat.is_some() { Type::list(items.all()) } else { Type::array(&items.given) }
     }
 
     fn hash(&mut self, pairs: &[Pair]) -> Type {
@@ -132,30 +152,27 @@ impl Walker<'_, '_, '_> {
     }
 
     fn interpolate(&mut self, quote: Quote, parts: &[Node]) -> Type {
-        let texts: Vec<Option<Vec<Name>>> = parts
+        let texts: SmallVec<[Option<Texts>; 8]> = parts
             .iter()
-            .map(
-                |part| {
-                    if let Kind::Str(text) = part.kind { Some(vec![text]) } else { self.stringify(part).only_names() }
-                },
-            )
+            .map(|part| {
+                if let Kind::Str(text) = part.kind { Some(smallvec![text]) } else { self.stringify(part).only_names() }
+            })
             .collect();
-        let single = |texts: &Option<Vec<Name>>| {
-            texts.as_deref().filter(|texts| texts.len() == 1).map(|texts| texts[0].as_str())
-        };
+        let count = texts.iter().try_fold(1usize, |count, texts| count.checked_mul(texts.as_ref()?.len()));
+        let single =
+            |texts: &Option<Texts>| texts.as_deref().filter(|texts| texts.len() == 1).map(|texts| texts[0].as_str());
         let start: String = texts.iter().map_while(single).collect();
         let end = texts.last().and_then(single).unwrap_or_default();
-        let is_name = texts.iter().flatten().flatten().all(|text| can_name_something(text));
+        let is_name = texts.iter().flatten().flatten().all(|&text| matches!(string(text), Atom::Str(_)));
         if matches!(quote, Quote::Regex | Quote::Shell)
             || !(is_name || start.contains(' ') && can_name_something(&start) || end.contains("FOR UPDATE"))
         {
-            return Atom::Affixed(Name::default(), Name::default()).into();
+            return Atom::affixed(Name::default(), Name::default()).into();
         }
-        let count = texts.iter().try_fold(1usize, |count, texts| count.checked_mul(texts.as_ref()?.len()));
         if count.is_none_or(|count| count > MOST_SPELLINGS) {
-            return Atom::Affixed(start.into(), end.into()).into();
+            return Atom::affixed(start.into(), end.into()).into();
         }
-        let extend = |starts: Vec<String>, ends: &Vec<Name>| {
+        let extend = |starts: Vec<String>, ends: &Texts| {
             starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}"))).collect()
         };
         let spellings = texts.iter().flatten().fold(vec![String::new()], extend);
@@ -171,20 +188,20 @@ impl Walker<'_, '_, '_> {
         value
     }
 
-    fn eval_begin(&mut self, begin: &Begin) -> Type {
+    fn eval_begin(&mut self, begin: &Begin, used: Use) -> Type {
         let before = self.env.clone();
         let outer = self.attempts.replace(vec![]);
-        let mut value = self.eval(&begin.body);
+        let mut value = self.eval_for(&begin.body, used);
         let mut on_error = self.env.clone();
         on_error.ended = before.ended;
-        on_error.join(before);
+        on_error.join(&before);
         let attempts = std::mem::replace(&mut self.attempts, outer).unwrap_or_default();
         for (name, earlier) in &attempts {
-            on_error.get(*name).cloned().into_iter().for_each(|last| on_error.set(*name, last.or(earlier)));
+            on_error.get(*name).into_iter().for_each(|last| on_error.set(*name, last.or(earlier)));
         }
         self.attempts.iter_mut().for_each(|outer| outer.extend(attempts.iter().cloned()));
         if let Some(otherwise) = &begin.otherwise {
-            value = self.eval(otherwise);
+            value = self.eval_for(otherwise, used);
         }
         for rescue in &begin.rescues {
             let finished = std::mem::replace(&mut self.env, on_error.clone());
@@ -197,16 +214,16 @@ impl Walker<'_, '_, '_> {
                 self.record(|facts| drop(facts.rescued.insert(class.span, found)));
             }
             if let Some(target) = &rescue.target {
-                self.assign(target, &if error.is_empty() { Type::foreign("exception") } else { error });
+                self.assign(target, &if error.is_empty() { Type::foreign(name!("exception")) } else { error });
             }
             self.rescuing.push(names);
-            value.add(&self.eval(&rescue.body));
+            value.add(&self.eval_for(&rescue.body, used));
             self.rescuing.pop();
-            self.env.join(finished);
+            self.env.join(&finished);
         }
         if let Some(ensure) = &begin.ensure {
             let ended = std::mem::take(&mut self.env.ended);
-            self.eval(ensure);
+            self.eval_for(ensure, Use::EffectsOnly);
             self.env.ended |= ended;
         }
         value

@@ -5,54 +5,69 @@ use super::conditions::with_row;
 use crate::Name;
 use crate::infer::calls::{Outcome, Site};
 use crate::infer::facts::{Arguments, CallKind, Subject};
-use crate::infer::store::Output;
+use crate::infer::store::Use;
+use crate::infer::tables::Output;
 use crate::infer::types::{Atom, Row, Type};
 use crate::infer::world::name_in;
+use crate::name::name;
 use crate::syntax::{Call, CallForm, CallId, Kind, Node};
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     /// `assigned` is the value of a writer whose call has none of its own, as in `a.b, c = pair`.
-    pub(super) fn eval_call(&mut self, call: &Call, assigned: Option<&Type>) -> Type {
+    pub(super) fn eval_call(&mut self, call: &Call, assigned: Option<&Type>, used: Use) -> Type {
         if let (Some(block), None, "lambda" | "proc") = (&call.block, &call.receiver, call.name.as_str()) {
             return self.eval_lambda(block);
         }
         let receiver = self.receiver_of(call);
         let mut args = if call.form == CallForm::BareSuper { self.own_arguments() } else { self.arguments(&call.args) };
-        args.given.extend(assigned.cloned());
-        let value = self.call_with(call, call.id, call.name, &receiver, &args);
+        assigned.iter().for_each(|&&value| args.given.push(value));
         let is_writer =
             call.name.ends_with('=') && call.name.starts_with(|first: char| first.is_alphabetic() || first == '[');
+        let value =
+            self.call_with(call, call.id, call.name, &receiver, &args, if is_writer { Use::EffectsOnly } else { used });
         args.given.pop().filter(|_| is_writer).unwrap_or(value)
     }
 
     pub(super) fn receiver_of(&mut self, call: &Call) -> Type {
         match &call.receiver {
             Some(receiver) => self.eval(receiver),
-            None => self.self_type.clone(),
+            None => self.self_type,
         }
     }
 
-    pub(super) fn call_with(&mut self, call: &Call, id: CallId, name: Name, receiver: &Type, args: &Arguments) -> Type {
+    pub(super) fn call_with(
+        &mut self,
+        call: &Call,
+        id: CallId,
+        name: Name,
+        receiver: &Type,
+        args: &Arguments,
+        used: Use,
+    ) -> Type {
         let passed = call.block_arg.as_ref().map(|value| self.eval(value));
         let site = Site {
             name,
             args,
             has_block: call.block.is_some() || passed.is_some() || call.is_super(),
             on_self: call.is_on_self(),
+            used,
             receiver_name: call.receiver.as_ref().and_then(name_in),
         };
         let mut outcome = if call.is_super() { self.send_super(&site) } else { self.send(receiver, &site) };
         let result = match (&call.block, passed) {
             (Some(block), _) => {
                 let outer_self = outcome.block_self.take().map(|inner| std::mem::replace(&mut self.self_type, inner));
-                let (result, broke) = self.eval_block(block, &outcome.yields, name == "define_method");
+                let gives_it =
+                    (used == Use::Value && outcome.returns.awaits_block()) || outcome.changed_receiver.is_some();
+                let block_use = if gives_it { Use::Value } else { Use::EffectsOnly };
+                let (result, broke) = self.eval_block(block, &outcome.yields, name == "define_method", block_use);
                 outer_self.into_iter().for_each(|outer| self.self_type = outer);
                 outcome.returns.add(&broke);
                 result
             }
             (_, Some(passed)) => self.pass_block(&passed, &mut outcome),
             // Without a block of its own, `super` hands on the caller's.
-            _ if call.is_super() => self.pass_block(&Type::foreign("block"), &mut outcome),
+            _ if call.is_super() => self.pass_block(&Type::foreign(name!("block")), &mut outcome),
             _ => Type::default(),
         };
         if site.on_self {
@@ -79,7 +94,7 @@ impl Walker<'_, '_, '_> {
 
     /// `&value`: the routine's own block, a lambda from a class body, or `method(:name)`.
     fn pass_block(&mut self, passed: &Type, outcome: &mut Outcome) -> Type {
-        if passed.atoms().contains(&Atom::Foreign("block".into())) {
+        if passed.atoms().contains(&Atom::Foreign(name!("block"))) {
             self.store.hand_out(Output::Yield, &outcome.yields);
             outcome.block_self.iter().for_each(|inner| self.store.hand_out(Output::BlockSelf, inner));
             return Atom::BlockResult.into();
@@ -107,9 +122,8 @@ impl Walker<'_, '_, '_> {
             }
             Kind::Call(call) if call.name == "[]" => {
                 if let Some(Node { kind: Kind::Var(var), .. }) = &call.receiver {
-                    let outer = self
-                        .read(*var)
-                        .map_inner(&|value| if value.truthy().is_empty() { changed.clone() } else { value.clone() });
+                    let outer =
+                        self.read(*var).map_inner(&|value| if value.truthy().is_empty() { *changed } else { *value });
                     self.write(*var, &outer);
                 }
             }

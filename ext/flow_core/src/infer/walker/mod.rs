@@ -1,25 +1,25 @@
 //! Reads one routine's body in statement order, giving each expression a type and each call its facts.
 
 mod conditions;
+mod env;
 mod expressions;
 mod invocations;
 mod parameters;
 mod variables;
 
 use super::facts::{Arguments, Code, Facts, Routine};
-use super::store::{Number, Output, Store};
+use super::store::Store;
+use super::tables::Output;
 use super::types::{Atom, Receiver, Row, Type};
 use super::world::World;
 use crate::Name;
 use crate::program::{Body, ClosureId, FileId, LexicalId, NamespaceId, ScopeId};
 use crate::rails::{Generated, Role};
 use crate::syntax::{Kind, Node, Param};
+use env::Env;
 
-/// A routine is walked as soon as it is called, so that its result is known, unless this many are open.
-const DEEPEST_NESTING: usize = 48;
-
-pub(super) struct Walker<'w, 's, 'a> {
-    pub world: &'w World,
+pub(super) struct Walker<'s, 'a> {
+    pub world: &'a World,
     pub store: &'s mut Store<'a>,
     pub routine: Routine,
     /// Differs from the routine's receiver inside `instance_eval`, a scope or an association's block.
@@ -27,7 +27,7 @@ pub(super) struct Walker<'w, 's, 'a> {
     lexical: LexicalId,
     /// The locals of the class body in which a block was made.
     captured: Option<ScopeId>,
-    params: &'w [Param],
+    params: &'a [Param],
     pub env: Env,
     returns: Type,
     /// What `next` gives, and what `break` gives, in each open block.
@@ -42,15 +42,9 @@ pub(super) struct Walker<'w, 's, 'a> {
     repeating: bool,
     /// Delegations that are being followed, which may be circular.
     pub delegations: u8,
+    /// Calls tried on one class each.
+    pub work: usize,
     pub facts: Option<Facts>,
-}
-
-/// Locals, and the instance variables that this routine has assigned on the way here.
-#[derive(Clone, Default)]
-pub(super) struct Env {
-    variables: Vec<(Name, Type)>,
-    /// No path gets here.
-    pub ended: bool,
 }
 
 /// The parameters and the body of a routine, with where they were written.
@@ -111,25 +105,9 @@ impl World {
     }
 }
 
-/// Makes sure that the routine is walked at least once.
-pub(super) fn reach(world: &World, store: &mut Store, routine: Routine) {
-    if let Some((number, true)) = store.register(routine) {
-        walk_soon(world, store, number, routine);
-    }
-}
-
-fn walk_soon(world: &World, store: &mut Store, number: Number, routine: Routine) {
-    if store.open.len() < DEEPEST_NESTING { walk(world, store, number, routine) } else { store.wake(number) }
-}
-
-pub(super) fn walk(world: &World, store: &mut Store, number: Number, routine: Routine) {
-    store.open.push(number);
-    Walker::new(world, store, routine).read_body(None);
-    store.open.pop();
-}
-
-impl<'w, 's, 'a> Walker<'w, 's, 'a> {
-    fn new(world: &'w World, store: &'s mut Store<'a>, routine: Routine) -> Self {
+impl<'s, 'a> Walker<'s, 'a> {
+    fn new(store: &'s mut Store<'a>, routine: Routine) -> Self {
+        let world = store.world;
         Self {
             world,
             store,
@@ -146,36 +124,39 @@ impl<'w, 's, 'a> Walker<'w, 's, 'a> {
             attempts: None,
             repeating: false,
             delegations: 0,
+            work: 0,
             facts: None,
         }
     }
 
-    pub fn facts_of(
-        world: &'w World,
-        store: &'s mut Store<'a>,
-        routine: Routine,
-        arguments: Option<&Arguments>,
-    ) -> Facts {
+    /// Tells the store what the routine passes on and gives. Gives the work that this took.
+    pub fn walk(store: &'s mut Store<'a>, routine: Routine) -> usize {
+        let mut walker = Self::new(store, routine);
+        walker.read_body(None);
+        walker.work
+    }
+
+    pub fn facts_of(store: &'s mut Store<'a>, routine: Routine, arguments: Option<&Arguments>) -> Facts {
         let mut walker =
-            Self { facts: Some(Facts::default()), exact: arguments.is_some(), ..Self::new(world, store, routine) };
+            Self { facts: Some(Facts::default()), exact: arguments.is_some(), ..Self::new(store, routine) };
         walker.read_body(arguments);
         walker.facts.unwrap_or_default()
     }
 
-    pub fn facts_with_subjects(world: &'w World, store: &'s mut Store<'a>, routine: Routine) -> Facts {
+    pub fn facts_with_subjects(store: &'s mut Store<'a>, routine: Routine) -> Facts {
         let facts = Some(Facts { subjects: Some(Default::default()), ..Facts::default() });
-        let mut walker = Self { facts, ..Self::new(world, store, routine) };
+        let mut walker = Self { facts, ..Self::new(store, routine) };
         walker.read_body(None);
         walker.facts.unwrap_or_default()
     }
 
-    pub fn facts_in(world: &'w World, store: &'s mut Store<'a>, node: &Node) -> Facts {
+    pub fn facts_in(store: &'s mut Store<'a>, node: &Node) -> Facts {
         let routine = Routine {
             code: Code::Request(Name::default()),
             receiver: Receiver::exactly(NamespaceId::OBJECT.instances()),
         };
         let mut walker =
-            Self { facts: Some(Facts::default()), self_type: Type::unknown(), ..Self::new(world, store, routine) };
+            Self { facts: Some(Facts::default()), self_type: Type::unknown(), ..Self::new(store, routine) };
         walker.eval(if let Kind::Def(def) = &node.kind { &def.body } else { node });
         walker.facts.unwrap_or_default()
     }
@@ -194,50 +175,6 @@ impl<'w, 's, 'a> Walker<'w, 's, 'a> {
     pub fn record(&mut self, add: impl FnOnce(&mut Facts)) {
         if let Some(facts) = &mut self.facts {
             add(facts);
-        }
-    }
-}
-
-impl Env {
-    pub fn get(&self, name: Name) -> Option<&Type> {
-        self.variables.iter().find(|(known, _)| *known == name).map(|(_, value)| value)
-    }
-
-    pub fn set(&mut self, name: Name, value: Type) {
-        match self.variables.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, known)) => *known = value,
-            None => self.variables.push((name, value)),
-        }
-    }
-
-    /// How many classes its variables can be of, in all.
-    fn breadth(&self) -> usize {
-        self.variables.iter().map(|(_, value)| value.receivers().count()).sum()
-    }
-
-    fn forget(&mut self, name: Name) {
-        self.variables.retain(|(known, _)| *known != name);
-    }
-
-    /// Where two paths meet. An instance variable that only one of them assigned is read from its slot again.
-    fn join(&mut self, other: Self) {
-        if other.ended {
-            return;
-        }
-        if self.ended {
-            *self = other;
-            return;
-        }
-        self.variables.retain(|(name, _)| !name.starts_with('@') || other.get(*name).is_some());
-        for (index, (name, value)) in other.variables.into_iter().enumerate() {
-            // Mostly both have it at the same index.
-            let start = if self.variables.get(index).is_some_and(|(known, _)| *known == name) { index } else { 0 };
-            match self.variables[start..].iter_mut().find(|(known, _)| *known == name) {
-                Some((_, known)) if *known == value => {}
-                Some((_, known)) => *known = std::mem::take(known).or(&value),
-                None if name.starts_with('@') => {}
-                None => self.variables.push((name, value.or(&Atom::Nil.into()))),
-            }
         }
     }
 }

@@ -1,15 +1,18 @@
 //! How arguments become parameters, for methods and for blocks.
 
-use super::{Walker, walk_soon};
+use smallvec::SmallVec;
+
+use super::Walker;
 use crate::Name;
 use crate::infer::facts::{Arguments, Routine};
-use crate::infer::shape::Shape;
-use crate::infer::store::{Output, Slot};
-use crate::infer::types::{Atom, Type};
+use crate::infer::store::{Question, Use};
+use crate::infer::tables::{Output, Slot};
+use crate::infer::types::{Atom, Shape, Type, Types};
+use crate::name::name;
 use crate::syntax::{Block, Kind, Node, Param, ParamKind};
 
 /// What each parameter is given. `Missing` leaves it to its default.
-fn distribute(params: &[Param], args: &Arguments) -> Vec<Type> {
+fn distribute(params: &[Param], args: &Arguments) -> Types {
     let takes_keywords = params.iter().any(|param| matches!(param.kind, ParamKind::Keyword | ParamKind::KeywordRest));
     let required = params.iter().filter(|param| param.kind == ParamKind::Positional && param.default.is_none()).count();
     let (keywords, given) = match args.given.split_last() {
@@ -21,22 +24,22 @@ fn distribute(params: &[Param], args: &Arguments) -> Vec<Type> {
         _ => (args.splat.as_ref().and_then(Type::shape), &args.given[..]),
     };
     let (empty, missing) = (Shape::default(), Type::from(Atom::Missing));
-    let keywords = keywords.unwrap_or(&empty);
-    let beyond = args.splat.clone().unwrap_or_default().or(&missing);
+    let keywords = keywords.as_deref().unwrap_or(&empty);
+    let beyond = args.splat.unwrap_or_default().or(&missing);
     let mut spare = given.len().saturating_sub(required);
     let mut given = given.iter().cloned();
     let mut give = |param: &Param| match param.kind {
-        ParamKind::Positional if param.default.is_some() && spare == 0 => beyond.clone(),
+        ParamKind::Positional if param.default.is_some() && spare == 0 => beyond,
         ParamKind::Positional => {
             spare -= usize::from(param.default.is_some());
-            given.next().unwrap_or_else(|| beyond.clone())
+            given.next().unwrap_or(beyond)
         }
         ParamKind::Rest => {
-            let rest: Vec<_> = given.by_ref().take(std::mem::take(&mut spare)).collect();
-            args.splat.as_ref().map_or_else(
-                || Type::array(rest.clone()),
-                |splat| Type::list(rest.iter().cloned().collect::<Type>().or(splat)),
-            )
+            let rest: Types = given.by_ref().take(std::mem::take(&mut spare)).collect();
+            match &args.splat {
+                Some(splat) => Type::list(rest.into_iter().collect::<Type>().or(splat)),
+                None => Type::array(&rest),
+            }
         }
         ParamKind::Keyword => keywords.get(param.name),
         ParamKind::KeywordRest => {
@@ -47,29 +50,22 @@ fn distribute(params: &[Param], args: &Arguments) -> Vec<Type> {
     params.iter().map(|param| give(param).with_block_result(&Type::unknown())).collect()
 }
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     /// Hands the arguments to a routine. Gives each of its outputs, the last two only for a call with a block.
-    pub(in crate::infer) fn enter(&mut self, routine: Routine, args: &Arguments, has_block: bool) -> [Type; 3] {
-        let registered = self.store.register(routine);
-        if let Some((number, is_new)) = registered {
-            let params = self
-                .world
-                .written(routine.code)
-                .filter(|_| !args.given_elsewhere)
-                .map_or(&[][..], |written| written.params);
-            let grew = !params.is_empty() && self.store.add_arguments(number, &distribute(params, args));
-            if is_new {
-                walk_soon(self.world, self.store, number, routine);
-            } else if grew {
-                self.store.wake(number);
-            }
-        }
-        let mut output = |output| self.store.output(routine, registered.map(|(number, _)| number), output);
-        if has_block {
-            [Output::Result, Output::Yield, Output::BlockSelf].map(output)
-        } else {
-            [output(Output::Result), Type::default(), Type::default()]
-        }
+    pub(in crate::infer) fn enter(
+        &mut self,
+        routine: Routine,
+        args: &Arguments,
+        used: Use,
+        has_block: bool,
+    ) -> [Type; 3] {
+        let written = (!args.given_elsewhere && self.store.grows(routine)).then(|| self.world.written(routine.code));
+        let params = written.flatten().map_or(&[][..], |written| written.params);
+        let given = if params.is_empty() { Types::new() } else { distribute(params, args) };
+        let result = self.store.ask(Question::Enter(routine, given[..].into(), used));
+        let mut output =
+            |output| if has_block { self.store.ask(Question::Output(routine, output)) } else { Type::default() };
+        [result, output(Output::Yield), output(Output::BlockSelf)]
     }
 
     /// Sets this routine's own parameters, from one call's arguments or from those of all its callers.
@@ -77,12 +73,11 @@ impl Walker<'_, '_, '_> {
         let (params, routine) = (self.params, self.routine);
         let given = match arguments {
             Some(arguments) => distribute(params, arguments),
-            None if params.is_empty() => return,
-            None => self.store.params(routine),
+            None => (0..params.len()).map(|index| self.store.ask(Question::Parameter(routine, index))).collect(),
         };
-        for (param, mut value) in params.iter().zip(given.into_iter().chain(std::iter::repeat_with(Type::default))) {
+        for (param, mut value) in params.iter().zip(given) {
             if param.kind == ParamKind::Block {
-                value = Type::foreign("block");
+                value = Type::foreign(name!("block"));
             }
             if param.default.is_some() && !value.may_be_missing() && !value.is_empty() {
                 self.record(|facts| facts.always_given.push(param.name));
@@ -94,7 +89,7 @@ impl Walker<'_, '_, '_> {
     }
 
     fn set_param(&mut self, param: &Param, value: Type) {
-        let given = value.without(|atom| *atom == Atom::Missing);
+        let given = value.given();
         let value = param.default.iter().fold(given, |given, default| given.or(&self.eval(default)));
         param.parts.iter().for_each(|parts| self.assign(parts, &value));
         self.env.set(param.name, value);
@@ -111,7 +106,7 @@ impl Walker<'_, '_, '_> {
     pub(super) fn own_arguments(&mut self) -> Arguments {
         let (mut args, mut keywords) = (Arguments::default(), Shape::default());
         for param in self.params {
-            let value = self.env.get(param.name).cloned().unwrap_or_default();
+            let value = self.env.get(param.name).unwrap_or_default();
             match param.kind {
                 ParamKind::Positional => args.given.push(value),
                 ParamKind::Rest => spread(&mut args, &value),
@@ -125,13 +120,14 @@ impl Walker<'_, '_, '_> {
     }
 
     pub(super) fn arguments(&mut self, nodes: &[Node]) -> Arguments {
-        let mut args = Arguments { given: Vec::with_capacity(nodes.len()), ..Arguments::default() };
+        let mut args = Arguments::default();
         for node in nodes {
             match &node.kind {
                 Kind::Splat(list) => spread(&mut args, &self.eval(list)),
                 Kind::Hash(pairs) if !pairs.is_empty() && pairs.iter().all(|pair| pair.key.is_none()) => {
-                    args.given
-                        .extend(Some(self.eval(node)).filter(|keywords| keywords.shape() != Some(&Shape::default())));
+                    args.given.extend(
+                        Some(self.eval(node)).filter(|keywords| keywords.shape().as_deref() != Some(&Shape::default())),
+                    );
                 }
                 _ => args.given.push(self.eval(node)),
             }
@@ -144,20 +140,20 @@ impl Walker<'_, '_, '_> {
         let file = self.world.written(self.routine.code).map_or(0, |written| written.file.index());
         let key = Name::from(format!("lambda {file}:{}", block.span.start));
         let args = self.store.read(Slot::Keyed(key, "arguments".into()));
-        let (result, _) = self.eval_block(block, &args, true);
+        let (result, _) = self.eval_block(block, &args, true, Use::Value);
         self.store.write(Slot::Keyed(key, "result".into()), &result.with_block_result(&Type::unknown()));
         Atom::Foreign(key).into()
     }
 
     /// Walks a block with the tuple of its arguments. Gives its result, and what `break` gives.
-    pub(super) fn eval_block(&mut self, block: &Block, yielded: &Type, is_lambda: bool) -> (Type, Type) {
-        let shadowed: Vec<_> = block.locals.iter().map(|&name| (name, self.env.get(name).cloned())).collect();
+    pub(super) fn eval_block(&mut self, block: &Block, yielded: &Type, is_lambda: bool, used: Use) -> (Type, Type) {
+        let shadowed: SmallVec<[_; 4]> = block.locals.iter().map(|&name| (name, self.env.get(name))).collect();
         let outer_returns = is_lambda.then(|| std::mem::take(&mut self.returns));
         self.block_exits.push(Default::default());
         let result = self.repeatedly(|this| {
             block.locals.iter().for_each(|&name| this.env.set(name, Type::default()));
-            let one_argument = matches!(yielded.atoms(), [Atom::Tuple(args)] if args.len() == 1);
-            let source = if one_argument && block.params.len() > 1 { yielded.part(0) } else { yielded.clone() };
+            let one_argument = matches!(yielded.only(), Some(Atom::Tuple(args)) if args.get().len() == 1);
+            let source = if one_argument && block.params.len() > 1 { yielded.part(0) } else { *yielded };
             for (index, param) in block.params.iter().enumerate() {
                 let value = match param.kind {
                     ParamKind::Positional => source.part(index),
@@ -166,7 +162,7 @@ impl Walker<'_, '_, '_> {
                 };
                 this.set_param(param, value);
             }
-            let result = this.eval(&block.body);
+            let result = this.eval_for(&block.body, used);
             block.locals.iter().for_each(|&name| this.env.forget(name));
             result
         });
@@ -183,13 +179,15 @@ impl Walker<'_, '_, '_> {
 }
 
 fn spread(args: &mut Arguments, list: &Type) {
-    match list.atoms() {
-        [Atom::Tuple(items)] if !list.unknown && args.splat.is_none() => args.given.extend(items.iter().cloned()),
+    match list.only() {
+        Some(Atom::Tuple(items)) if !list.unknown && args.splat.is_none() => {
+            args.given.extend(items.get().iter().copied())
+        }
         _ => {
             let is_list = |atom: &Atom| matches!(atom, Atom::List(_) | Atom::Tuple(_) | Atom::Relation(..) | Atom::Nil);
             args.splat
                 .get_or_insert_default()
-                .add(&list.map(|atom| if is_list(atom) { atom.elements() } else { atom.clone().into() }));
+                .add(&list.map(|atom| if is_list(atom) { atom.elements() } else { (*atom).into() }));
         }
     }
 }

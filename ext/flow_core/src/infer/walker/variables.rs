@@ -1,18 +1,22 @@
 //! Reads and writes of variables and constants.
 
-use super::Walker;
+use std::rc::Rc;
+
+use super::{Walker, Written};
 use crate::Name;
 use crate::infer::facts::{Arguments, Code};
-use crate::infer::store::Slot;
+use crate::infer::memo::remember;
+use crate::infer::store::Use;
+use crate::infer::tables::Slot;
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::program::{NamespaceId, Side};
 use crate::rails::Role;
 use crate::syntax::{Assign, Kind, Node, Var, VarScope};
 
-impl Walker<'_, '_, '_> {
+impl Walker<'_, '_> {
     pub(super) fn read(&mut self, var: Var) -> Type {
         if let Some(value) = self.env.get(var.name) {
-            return value.clone();
+            return value;
         }
         match var.scope {
             VarScope::Local => {
@@ -60,7 +64,7 @@ impl Walker<'_, '_, '_> {
     /// A superclass's open receiver stands for this one too, so it sees the value as well.
     pub(in crate::infer) fn write_instance(&mut self, receiver: Receiver, name: Name, value: &Type) {
         let (world, holder) = (self.world, self.world.variable_holder(receiver));
-        let value = value.clone().with_block_result(&Type::unknown());
+        let value = (*value).with_block_result(&Type::unknown());
         self.store.write(Slot::Instance(holder, name), &value);
         if holder.open && world.role(holder) == Role::Controller {
             self.store.write(Slot::Shared(holder.class(), name), &value);
@@ -85,8 +89,8 @@ impl Walker<'_, '_, '_> {
     pub(super) fn assign(&mut self, target: &Node, value: &Type) {
         match &target.kind {
             Kind::Var(var) => self.write(*var, value),
-            Kind::Call(call) => drop(self.eval_call(call, Some(value))),
-            Kind::Splat(rest) => self.assign(rest, &Type::list(value.clone())),
+            Kind::Call(call) => _ = self.eval_call(call, Some(value), Use::EffectsOnly),
+            Kind::Splat(rest) => self.assign(rest, &Type::list(*value)),
             Kind::Targets(targets) => {
                 let splat =
                     targets.iter().position(|target| matches!(target.kind, Kind::Splat(_))).unwrap_or(usize::MAX);
@@ -109,7 +113,7 @@ impl Walker<'_, '_, '_> {
             VarScope::Local => {}
         }
         let value = value.shallow(4);
-        self.attempts.iter_mut().for_each(|attempts| attempts.push((var.name, value.clone())));
+        self.attempts.iter_mut().for_each(|attempts| attempts.push((var.name, value)));
         self.env.set(var.name, value);
     }
 
@@ -117,7 +121,9 @@ impl Walker<'_, '_, '_> {
         let call = assign.target.as_call();
         let receiver = call.map(|call| (self.receiver_of(call), self.arguments(&call.args)));
         let current = match (call, &receiver) {
-            (Some(call), Some((receiver, args))) => self.call_with(call, call.id, call.name, receiver, args),
+            (Some(call), Some((receiver, args))) => {
+                self.call_with(call, call.id, call.name, receiver, args, Use::Value)
+            }
             _ => self.eval(&assign.target),
         };
         let value = match operator.as_str() {
@@ -127,17 +133,24 @@ impl Walker<'_, '_, '_> {
             _ => {
                 let operand = Arguments::of([self.eval(&assign.value)]);
                 let as_list = current.map(|atom| {
-                    if matches!(atom, Atom::Relation(..)) { Type::list(atom.elements()) } else { atom.clone().into() }
+                    if matches!(atom, Atom::Relation(..)) { Type::list(atom.elements()) } else { (*atom).into() }
                 });
                 self.send_named(&as_list, operator, &operand).returns
             }
         };
-        let written = value.clone();
+        let written = value;
         let value = if operator == "||" { current.truthy().or(&value) } else { value };
         match (call, receiver) {
             (Some(call), Some((receiver, mut args))) => {
-                args.given.push(if call.name == "[]" { value.clone() } else { written });
-                self.call_with(call, call.id.writer(), format!("{}=", call.name).into(), &receiver, &args);
+                args.given.push(if call.name == "[]" { value } else { written });
+                self.call_with(
+                    call,
+                    call.id.writer(),
+                    format!("{}=", call.name).into(),
+                    &receiver,
+                    &args,
+                    Use::EffectsOnly,
+                );
             }
             _ => self.assign(&assign.target, &value),
         }
@@ -146,23 +159,20 @@ impl Walker<'_, '_, '_> {
 
     /// A method that was just called on `self` may have assigned what this one remembers.
     pub(super) fn forget_assigned_by(&mut self, code: Code) {
-        let remembers = self.env.variables.iter().any(|(name, _)| name.starts_with('@'));
-        let Some(written) = remembers.then(|| self.world.written(code)).flatten() else {
-            return;
-        };
-        written.body.walk(&mut |node| {
-            if let Kind::Assign(assign) | Kind::OpAssign(_, assign) = &node.kind
-                && let Kind::Var(Var { scope: VarScope::Instance, name }) = assign.target.kind
-            {
-                self.env.forget(name);
-            }
-        });
+        if self.env.has_instance_variables() {
+            let assigned =
+                remember(|memo| &mut memo.assigned, code, || instance_variables_set(self.world.written(code)));
+            assigned.iter().for_each(|&name| self.env.forget(name));
+        }
     }
 
     pub(super) fn constant(&mut self, node: &Node) -> Type {
         let (world, Kind::Const(constant)) = (self.world, &node.kind) else { return self.eval(node) };
-        if let Some(value) = world.program.constant(self.lexical, node) {
-            return world.type_of(value);
+        let look_up = || world.program.constant(self.lexical, node).map(|value| world.type_of(value));
+        if let Some(value) =
+            remember(|memo| &mut memo.constants, (self.lexical, std::ptr::from_ref(node).addr()), look_up)
+        {
+            return value;
         }
         let Some(parent) = &constant.parent else { return Atom::Foreign(constant.name).into() };
         let parent = self.eval(parent);
@@ -173,13 +183,27 @@ impl Walker<'_, '_, '_> {
                     .filter_map(|side| world.program.constant_under(side.namespace, constant.name));
                 let found: Type = values.map(|value| world.type_of(value)).collect();
                 if found.is_empty() {
-                    Type::foreign(&format!("{}::{}", world.name(receiver.class()), constant.name))
+                    Type::foreign(format!("{}::{}", world.name(receiver.class()), constant.name))
                 } else {
                     found
                 }
             }
-            Atom::Foreign(path) => Type::foreign(&format!("{path}::{}", constant.name)),
+            Atom::Foreign(path) => Type::foreign(format!("{path}::{}", constant.name)),
             _ => Type::unknown(),
         })
     }
+}
+
+fn instance_variables_set(written: Option<Written>) -> Rc<[Name]> {
+    let mut names = vec![];
+    written.iter().for_each(|written| {
+        written.body.walk(&mut |node| {
+            if let Kind::Assign(assign) | Kind::OpAssign(_, assign) = &node.kind
+                && let Kind::Var(Var { scope: VarScope::Instance, name }) = assign.target.kind
+            {
+                names.push(name);
+            }
+        })
+    });
+    names.into()
 }

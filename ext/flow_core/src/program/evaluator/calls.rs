@@ -109,6 +109,7 @@ impl<M: Macros> Evaluator<M> {
         let (body, file) = (self.program[id].body.clone(), self.program[id].place.file);
         match body {
             Body::Def(def, lexical) if self.spend(1, call.place).is_ok() => {
+                self.program[id].was_replayed = true;
                 let frame = self.frame(file, lexical, call.receiver.clone());
                 let mut frame =
                     Frame { method: Some(id), args: call.args.as_slice().into(), block: call.block, ..frame };

@@ -118,7 +118,7 @@ impl<M: Macros> Evaluator<M> {
         let method = MethodId(self.program.methods.len() as u32);
         self.program[owner.namespace].has_partial_names |= name.contains(WILDCARD);
         let has_rival = !self.doubts().is_empty() && self.program.table(owner).methods.contains_key(&name);
-        self.program.methods.push(Method { name, owner, place, body, has_rival });
+        self.program.methods.push(Method { name, owner, place, body, has_rival, was_replayed: false });
         self.program.table_mut(owner).methods.insert(name, Entry { method, visibility });
         method
     }

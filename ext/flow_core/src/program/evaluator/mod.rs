@@ -189,9 +189,9 @@ impl<M: Macros> Evaluator<M> {
 
     /// `Order.include Audit` inside a method counts, although nothing here may call that method.
     fn apply_mixins_in_methods(&mut self) {
-        let program = &self.program;
-        let found = program.methods.par_iter().filter_map(|method| match &method.body {
+        let found = self.program.methods.par_iter_mut().filter_map(|method| match &method.body {
             Body::Def(def, lexical) if def.body.any(is_literal_mixin) => {
+                method.was_replayed = true;
                 Some((def.clone(), *lexical, method.place.file))
             }
             _ => None,

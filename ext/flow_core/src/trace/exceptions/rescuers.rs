@@ -57,7 +57,7 @@ impl Tracer<'_> {
             let facts = self.inference.request(request).remove(&request).unwrap_or_default();
             let handlers =
                 facts.hooks.into_iter().skip(RequestPlan::new(self.world, class, action).callbacks().count());
-            handlers.map(|handler| handler.call.statuses.codes).collect()
+            handlers.map(|handler| handler.call.statuses.codes.to_vec()).collect()
         });
         statuses.get(rescuer).cloned().unwrap_or_default()
     }

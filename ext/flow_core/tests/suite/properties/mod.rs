@@ -6,6 +6,7 @@ mod mutation;
 mod ruby;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fastrand::Rng;
 use flow_core::document::Document;
@@ -95,6 +96,29 @@ fn any_app_gives_the_same_answers_in_any_order_and_after_an_edit() {
         assert_eq!(fresh.diagnostics(), again.diagnostics());
         assert!(fresh.diagnostics().iter().all(|it| !it.message.contains("fault in this tool")));
     });
+}
+
+#[test]
+fn any_edits_inside_methods_give_the_answers_of_a_fresh_load() {
+    let (nothing, reuses) = (load(&Sources::default(), None), AtomicUsize::new(0));
+    for_each_case(60, |random| {
+        let mut sources = random_sources(random);
+        let mut app = load(&sources, Some(&nothing));
+        for _ in 0..3 {
+            let file = random.choice(&mut sources.files).unwrap();
+            let Some(edited) = ruby::edit_method(random, &String::from_utf8_lossy(&file.bytes)) else { continue };
+            file.bytes = edited.as_bytes().into();
+            app = load(&sources, Some(&app));
+            let fresh = load(&sources, Some(&nothing));
+            let (ours, theirs) = (&app.analysis().inference, &fresh.analysis().inference);
+            assert!(ours.routines().eq(theirs.routines()));
+            ruby::ENTRY_POINTS
+                .iter()
+                .for_each(|entry| assert_eq!(answer_text(&app, entry), answer_text(&fresh, entry)));
+            reuses.fetch_add(usize::from(ours.fresh_walks() < theirs.fresh_walks()), Ordering::Relaxed);
+        }
+    });
+    assert!(reuses.into_inner() > 0);
 }
 
 #[test]

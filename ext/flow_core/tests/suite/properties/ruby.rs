@@ -39,6 +39,15 @@ pub fn app(random: &mut Rng) -> Vec<(&'static str, String)> {
     FILES.iter().map(|(path, outline)| (*path, grow(random, outline, 0))).collect()
 }
 
+/// The text with more statements at the start of one of its methods. None if it has no method of several lines.
+pub fn edit_method(random: &mut Rng, text: &str) -> Option<String> {
+    let mut lines: Vec<String> = text.lines().map(Into::into).collect();
+    let is_heading = |index: &usize| lines[*index].trim_start().starts_with("def ") && !lines[*index].contains(" = ");
+    let headings: Vec<_> = (0..lines.len()).filter(is_heading).collect();
+    lines.insert(random.choice(headings)? + 1, grow(random, "«body»", 0));
+    Some(lines.join("\n"))
+}
+
 fn grow(random: &mut Rng, text: &str, depth: usize) -> String {
     let part = |(index, part): (usize, &str)| {
         if index % 2 == 0 {

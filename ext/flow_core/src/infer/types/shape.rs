@@ -1,11 +1,11 @@
 //! What is known of a hash: the value at each literal key, and the keys and values of the rest.
 
-use super::types::{Atom, Type};
+use super::{Atom, Type};
 use crate::Name;
 
 const MOST_KEYS: usize = 32;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shape {
     /// Strings and symbols are not told apart. A key that may be absent has `Missing` among its values.
     entries: Vec<(Name, Type)>,
@@ -19,6 +19,11 @@ impl Shape {
         Self { entries: vec![], other_keys, other_values: values }
     }
 
+    /// Of the pairs that a block gives.
+    pub fn from_block() -> Self {
+        Self::of(Atom::BlockPart(0).into(), Atom::BlockPart(1).into())
+    }
+
     pub fn entries(&self) -> &[(Name, Type)] {
         &self.entries
     }
@@ -29,8 +34,8 @@ impl Shape {
     }
 
     pub fn get(&self, key: Name) -> Type {
-        let known = self.entries.iter().find(|(known, _)| *known == key).map(|(_, value)| value.clone());
-        known.unwrap_or_else(|| self.other_values.clone().or(&Atom::Missing.into()))
+        let known = self.entries.iter().find(|(known, _)| *known == key).map(|(_, value)| *value);
+        known.unwrap_or_else(|| self.other_values.or(&Atom::Missing.into()))
     }
 
     pub fn at(&self, key: &Type) -> Type {
@@ -51,13 +56,13 @@ impl Shape {
     pub fn store(&mut self, key: &Type, value: Type) {
         match key.only_names().as_deref() {
             Some(&[key]) => self.set(key, value),
-            _ => self.add_other(&if key.is_empty() { Type::plain() } else { key.clone() }, &value),
+            _ => self.add_other(&if key.is_empty() { Type::plain() } else { *key }, &value),
         }
     }
 
     fn add_other(&mut self, keys: &Type, values: &Type) {
         self.other_keys.add(keys);
-        self.other_values.add(&values.without(|atom| *atom == Atom::Missing));
+        self.other_values.add(&values.given());
     }
 
     pub fn keys(&self) -> Type {
@@ -65,8 +70,12 @@ impl Shape {
     }
 
     pub fn values(&self) -> Type {
-        let listed: Type = self.entries.iter().map(|(_, value)| value.clone()).collect();
-        listed.or(&self.other_values).without(|atom| *atom == Atom::Missing)
+        let listed: Type = self.entries.iter().map(|(_, value)| *value).collect();
+        listed.or(&self.other_values).given()
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&self.entries[..])
     }
 
     pub(super) fn types(&self) -> impl Iterator<Item = &Type> {
@@ -86,7 +95,7 @@ impl Shape {
     pub fn merge(&mut self, other: &Type) {
         if let Some(shape) = other.shape() {
             for (key, value) in &shape.entries {
-                let given = value.without(|atom| *atom == Atom::Missing);
+                let given = value.given();
                 self.set(*key, if value.may_be_missing() { given.or(&self.get(*key)) } else { given });
             }
             self.add_other(&shape.other_keys, &shape.other_values);
@@ -106,7 +115,7 @@ impl Shape {
         }
         for (key, value) in other.entries.iter().filter(|(key, _)| !self.entries.iter().any(|(known, _)| known == key))
         {
-            joined.set(*key, value.clone().or(&self.get(*key)));
+            joined.set(*key, (*value).or(&self.get(*key)));
         }
         joined.add_other(&other.other_keys, &other.other_values);
         joined

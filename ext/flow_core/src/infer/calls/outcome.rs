@@ -1,0 +1,136 @@
+//! A call as inference sees it, and what comes of it.
+
+use crate::Name;
+use crate::document::{Effect, Reason};
+use crate::infer::facts::{Arguments, CallFacts, CallKind, Implicit, add_new};
+use crate::infer::store::Use;
+use crate::infer::types::Type;
+
+#[derive(Clone, Copy)]
+pub(in crate::infer) struct Site<'a> {
+    pub name: Name,
+    pub args: &'a Arguments,
+    pub has_block: bool,
+    pub on_self: bool,
+    pub used: Use,
+    /// The last name in the receiver as written, from which its class may be guessed.
+    pub receiver_name: Option<Name>,
+}
+
+#[derive(Default)]
+pub(in crate::infer) struct Outcome {
+    pub returns: Type,
+    /// The tuple of arguments for the call's block.
+    pub yields: Type,
+    /// What `self` is in that block, where the call changes it.
+    pub block_self: Option<Type>,
+    /// What a collection is after a call that adds to it.
+    pub changed_receiver: Option<Type>,
+    pub facts: CallFacts,
+}
+
+impl<'a> Site<'a> {
+    pub(super) fn new(name: impl Into<Name>, args: &'a Arguments) -> Self {
+        Self { name: name.into(), args, has_block: false, on_self: false, used: Use::Value, receiver_name: None }
+    }
+
+    pub(super) fn named(&self, name: impl Into<Name>) -> Self {
+        Self { name: name.into(), ..*self }
+    }
+
+    pub(super) fn receiver_word(&self) -> Option<&'static str> {
+        Some(self.receiver_name?.as_str().trim_start_matches('@'))
+    }
+
+    pub(super) fn is_bang(&self) -> bool {
+        self.name.ends_with('!')
+    }
+}
+
+impl Outcome {
+    /// A call that only reads or computes.
+    pub(super) fn quiet(returns: impl Into<Type>) -> Self {
+        Self { returns: returns.into(), ..Self::default() }
+    }
+
+    pub(super) fn of(kind: CallKind, returns: impl Into<Type>) -> Self {
+        Self { facts: CallFacts { kind, ..CallFacts::default() }, ..Self::quiet(returns) }
+    }
+
+    pub(super) fn plain(returns: impl Into<Type>) -> Self {
+        Self::of(CallKind::Plain, returns)
+    }
+
+    pub(super) fn yielding<const N: usize>(mut self, args: [Type; N]) -> Self {
+        self.yields = Type::array(&args);
+        self
+    }
+
+    /// For calls that seldom have a block.
+    pub(super) fn yielding_to<const N: usize>(self, site: &Site, args: impl FnOnce() -> [Type; N]) -> Self {
+        if site.has_block { self.yielding(args()) } else { self }
+    }
+
+    pub(super) fn giving(self, returns: impl Into<Type>) -> Self {
+        Self { returns: returns.into(), ..self }
+    }
+
+    pub(super) fn with_effect(mut self, effect: Effect, detail: Option<&str>) -> Self {
+        (self.facts.effect, self.facts.detail) = (Some(effect), detail.map(Name::new));
+        self.facts.kind = self.facts.kind.max(CallKind::Plain);
+        self
+    }
+
+    pub(super) fn writing(mut self, writes: impl IntoIterator<Item = Name>) -> Self {
+        add_new(&mut self.facts.writes, writes);
+        self.with_effect(Effect::Write, None)
+    }
+
+    pub(super) fn raising(mut self, exception: &str) -> Self {
+        self.facts.raises.push(exception.into());
+        self
+    }
+
+    pub(super) fn rescuing(mut self, exceptions: impl IntoIterator<Item = Name>) -> Self {
+        self.facts.rescues.extend(exceptions);
+        self
+    }
+
+    pub(super) fn unfollowed(reason: Reason) -> Self {
+        let mut outcome = Self::plain(Type::unknown());
+        outcome.facts.unfollowed = Some(reason);
+        outcome
+    }
+
+    pub(super) fn or(mut self, other: Self) -> Self {
+        self.add(other);
+        self
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
+        self.returns.add(&other.returns);
+        self.yields.add(&other.yields);
+        self.block_self = self.block_self.take().or(other.block_self);
+        self.changed_receiver =
+            self.changed_receiver.take().into_iter().chain(other.changed_receiver).reduce(|a, b| a.or(&b));
+        self.facts.add(other.facts);
+    }
+}
+
+impl FromIterator<Outcome> for Outcome {
+    fn from_iter<I: IntoIterator<Item = Outcome>>(outcomes: I) -> Self {
+        let mut outcomes = outcomes.into_iter();
+        let Some(mut all) = outcomes.next() else { return Self::default() };
+        outcomes.for_each(|outcome| all.add(outcome));
+        all
+    }
+}
+
+impl CallFacts {
+    /// None if there is nothing to show for it.
+    pub(in crate::infer) fn into_implicit(self, cause: &str, method: impl Into<Name>) -> Option<Implicit> {
+        let shows =
+            !self.targets.is_empty() || !self.stages.is_empty() || self.effect.is_some() || !self.before.is_empty();
+        shows.then(|| Implicit { cause: cause.into(), method: method.into(), condition: None, call: self })
+    }
+}

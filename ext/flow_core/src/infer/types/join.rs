@@ -1,0 +1,124 @@
+//! The type of a value that is either of two, which widens past a handful of literals and classes.
+
+use smallvec::SmallVec;
+
+use super::atoms::Kept;
+use super::pool::Id;
+use super::{Atom, Type};
+use crate::infer::memo::remember;
+
+const MOST_LITERALS: usize = 16;
+const MOST_OBJECTS: usize = 40;
+
+impl FromIterator<Type> for Type {
+    fn from_iter<I: IntoIterator<Item = Type>>(types: I) -> Self {
+        types.into_iter().reduce(|all, next| all.or(&next)).unwrap_or_default()
+    }
+}
+
+impl Type {
+    pub fn or(mut self, other: &Self) -> Self {
+        self.add(other);
+        self
+    }
+
+    /// Whether it changed.
+    pub fn add(&mut self, other: &Self) -> bool {
+        let loosens = other.may_be_unset && !self.may_be_unset;
+        self.may_be_unset |= loosens;
+        if self.is_empty() {
+            *self = Self { may_be_unset: self.may_be_unset, ..*other };
+            return !other.is_empty();
+        }
+        if other.is_empty() {
+            return loosens;
+        }
+        let before = *self;
+        let adds_no_atom = (other.atoms == Kept::None || other.atoms == self.atoms) && (self.widened || !other.widened);
+        let Joined { atoms, widened, overflows, has_new_class, covers } = if adds_no_atom {
+            Joined { atoms: self.atoms, widened: self.widened, covers: other.atoms == self.atoms, ..Joined::default() }
+        } else {
+            let key = (self.atoms, self.widened, other.atoms, other.widened);
+            remember(|memo| &mut memo.joins, key, || Joined::of(&before, other))
+        };
+        let confirms = !other.guessed && covers;
+        (self.atoms, self.widened) = (atoms, widened);
+        self.guessed = (self.guessed && !confirms) || (other.guessed && (has_new_class || overflows && !self.unknown));
+        self.unknown |= other.unknown || overflows;
+        loosens || *self != before
+    }
+}
+
+/// What joining does to the atoms, whatever is doubtful about either side.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::infer) struct Joined {
+    atoms: Kept,
+    widened: bool,
+    /// There was no room for some atom.
+    overflows: bool,
+    has_new_class: bool,
+    /// The other type has every atom of the first.
+    covers: bool,
+}
+
+pub(in crate::infer) type JoinKey = (Kept, bool, Kept, bool);
+
+type Growing = SmallVec<[Atom; 8]>;
+
+impl Joined {
+    fn of(first: &Type, other: &Type) -> Self {
+        let (mut atoms, others) = (Growing::from_slice(&first.atoms()), other.atoms());
+        let covers = atoms.iter().all(|atom| others.contains(atom));
+        let mut joined = Self { widened: first.widened, covers, ..Self::default() };
+        if other.widened && !first.widened {
+            joined.widen(&mut atoms);
+        }
+        for atom in others.iter() {
+            joined.has_new_class |= joined.add(&mut atoms, atom) && !atom.is_falsy();
+        }
+        Self { atoms: Kept::of(&atoms), ..joined }
+    }
+
+    fn add(&mut self, atoms: &mut Growing, atom: &Atom) -> bool {
+        if atoms.contains(atom) || (self.widened && atom.is_literal()) {
+            return false;
+        }
+        if atom.is_collection()
+            && let Some((merged, known)) = atoms.iter_mut().find_map(|known| Some((merged(known, atom)?, known)))
+        {
+            return std::mem::replace(known, merged) != merged;
+        }
+        if atoms.len() >= MOST_OBJECTS + MOST_LITERALS {
+            self.overflows = true;
+            return false;
+        }
+        atoms.push(*atom);
+        if atom.is_literal() && atoms.iter().filter(|atom| atom.is_literal()).count() > MOST_LITERALS {
+            self.widen(atoms);
+        }
+        true
+    }
+
+    fn widen(&mut self, atoms: &mut Growing) {
+        self.widened = true;
+        atoms.retain(|atom| !atom.is_literal() && *atom != Atom::Plain);
+        atoms.push(Atom::Plain);
+    }
+}
+
+/// Two collections of one kind become one. None if they are of different kinds.
+fn merged(first: &Atom, other: &Atom) -> Option<Atom> {
+    Some(match (*first, *other) {
+        (Atom::Hash(first), Atom::Hash(other)) => Atom::Hash(Id::of(&first.get().joined(&other.get()))),
+        (Atom::Tuple(first), Atom::Tuple(other)) => {
+            let (first, other) = (first.get(), other.get());
+            let at = |items: &[Type], index: usize| items.get(index).copied().unwrap_or(Atom::Missing.into());
+            let items = (0..first.len().max(other.len())).map(|index| at(&first, index).or(&at(&other, index)));
+            Atom::Tuple(Id::of(&items.collect::<SmallVec<[Type; 6]>>()))
+        }
+        (Atom::List(_) | Atom::Tuple(_), Atom::List(_) | Atom::Tuple(_)) => {
+            Atom::list(first.elements().or(&other.elements()))
+        }
+        _ => return None,
+    })
+}

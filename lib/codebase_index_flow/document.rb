@@ -41,7 +41,7 @@ module CodebaseIndexFlow
     def summary = overview[:summary]
     def skipped_filters = overview[:skipped_filters] || []
     def permitted_params = overview[:permitted_params] || []
-    def effects = overview[:effects] || []
+    def effects = @keys ? @keys[:effects] || [] : (@effects ||= @native.effects)
     def diagnostics = overview[:diagnostics] || []
     def steps = keys[:steps]
 
@@ -94,7 +94,7 @@ module CodebaseIndexFlow
       @keys ||= DocumentHash.parse(@native.json)
     end
 
-    # Every key but the steps, which are nearly all of the size.
+    # Every key but the steps and the effects, which are nearly all of the size.
     def overview
       @keys || (@overview ||= @native.overview)
     end

@@ -18,6 +18,7 @@ pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
     class.define_singleton_method("from_json", function!(Document::from_json, 1))?;
     class.define_singleton_method("index", function!(Document::index, 3))?;
     class.define_method("json", method!(Document::json, 0))?;
+    class.define_method("effects", method!(Document::effects, 0))?;
     class.define_method("overview", method!(Document::overview, 0))?;
     class.define_method("render", method!(Document::render, 1))
 }
@@ -67,9 +68,16 @@ impl Document {
         work::run(ruby, move |_| convert::json(&flow))
     }
 
-    /// The document without its steps, as a Hash.
+    fn effects(ruby: &Ruby, document: &Self) -> Result<Value, Error> {
+        serde_magnus::serialize(ruby, &document.flow.effects)
+    }
+
+    /// The document without its steps and its effects, as a Hash.
     fn overview(ruby: &Ruby, document: &Self) -> Result<Value, Error> {
-        serde_magnus::serialize(ruby, &document::Document { steps: Vec::new(), ..(*document.flow).clone() })
+        serde_magnus::serialize(
+            ruby,
+            &document::Document { steps: Vec::new(), effects: Vec::new(), ..(*document.flow).clone() },
+        )
     }
 
     fn render(ruby: &Ruby, document: &Self, rendering: RHash) -> Result<String, Error> {

@@ -25,6 +25,16 @@ impl Name {
     pub fn as_str(self) -> &'static str {
         self.0.as_str()
     }
+
+    /// `note=` and `[]=`, but not `==`.
+    pub fn is_writer(self) -> bool {
+        self.ends_with('=') && self.starts_with(|first: char| first.is_alphabetic() || first == '_' || first == '[')
+    }
+}
+
+/// `words` has spaces between them.
+pub fn is_among(words: &str, word: &str) -> bool {
+    words.split_ascii_whitespace().any(|known| known == word)
 }
 
 /// A `Name` for a literal, which is interned only once.

@@ -15,6 +15,7 @@ pub struct StepIndex {
 impl StepIndex {
     pub fn new(document: &Document) -> Self {
         let (mut by_id, mut by_unit) = (FxHashMap::default(), FxHashMap::default());
+        by_id.reserve(document.steps.len());
         for (position, step) in document.steps.iter().enumerate() {
             match step.id {
                 Some(id) => by_id.entry(id).or_insert(position),
@@ -26,9 +27,10 @@ impl StepIndex {
 
     /// The steps of the document that `operation` can run, the likeliest first.
     pub fn targets(&self, operation: &Operation) -> impl Iterator<Item = usize> {
-        let unlinked = operation.links().next().is_none() && operation.resolved != Some(false);
+        let unlinked = operation.step.is_none() && operation.candidates.is_empty() && operation.resolved != Some(false);
         let named = operation.target.filter(|_| unlinked).and_then(|unit| self.by_unit.get(&unit));
         let again = operation.target.filter(|_| unlinked && operation.op_type == OperationType::Cycle);
-        operation.links().chain(again).filter_map(|id| self.by_id.get(&id)).chain(named).copied()
+        let first = operation.step.or(again).and_then(|id| self.by_id.get(&id));
+        first.into_iter().chain(operation.candidates.iter().filter_map(|id| self.by_id.get(id))).chain(named).copied()
     }
 }

@@ -178,6 +178,12 @@ impl Operation {
             .chain([&self.else_ops, &self.ensure_ops])
     }
 
+    /// Whether it has any body but `nested`. Most have none.
+    pub fn has_branches(&self) -> bool {
+        self.then_ops.len() + self.branches.len() + self.handlers.len() + self.else_ops.len() + self.ensure_ops.len()
+            > 0
+    }
+
     pub fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Vec<Operation>> {
         [&mut self.nested, &mut self.then_ops]
             .into_iter()

@@ -3,7 +3,7 @@
 use super::{Flows, nearest};
 use crate::document::{Diagnostic, RouteEntry};
 use crate::infer::{Code, Receiver, Routine};
-use crate::program::{Body, MethodId, NamespaceId, Side, Visibility};
+use crate::program::{Body, FileId, MethodId, NamespaceId, Side, Visibility};
 use crate::rails::{Role, Sequence, routes};
 use crate::{Error, Name, Result};
 
@@ -221,7 +221,7 @@ impl Flows {
     }
 
     /// The app's file with this path, or the only one whose path ends with it or that it ends with.
-    pub fn file(&self, path: &str) -> Result<crate::program::FileId> {
+    pub fn file(&self, path: &str) -> Result<FileId> {
         let (program, path) = (&self.world().program, path.replace('\\', "/"));
         let path = path.trim_start_matches("./");
         let ends_with = |whole: &str, end: &str| whole.strip_suffix(end).is_some_and(|start| start.ends_with('/'));

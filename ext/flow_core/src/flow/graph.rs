@@ -40,7 +40,7 @@ impl<'a> Graph<'a> {
 
     pub fn body_of(&self, routine: Routine) -> Arc<Body> {
         match self.own_facts.get(&routine) {
-            Some(facts) => Arc::new(Body::of(self.flows.world(), routine, facts, 0)),
+            Some(facts) => self.flows.own_body(routine, facts),
             None => self.flows.body_with(routine, 0),
         }
     }

@@ -26,7 +26,7 @@ pub use suggestions::nearest;
 
 use crate::Name;
 use crate::document::{DEFAULT_MAX_DEPTH, Operation, RouteEntry};
-use crate::infer::{Inference, Routine, World};
+use crate::infer::{Code, Facts, Inference, Routine, World};
 use crate::syntax::{File, Kind, Node};
 
 #[derive(Clone, Copy, Debug)]
@@ -52,11 +52,13 @@ pub struct Flows {
     templates: Option<BTreeSet<Name>>,
     /// A model's sequence has one body for each set of its autosaves that a flow can need.
     bodies: RwLock<FxHashMap<(Routine, u64), Arc<Body>>>,
+    /// A controller's method as the last request had it. A filter is mostly the same for every action.
+    own_bodies: RwLock<FxHashMap<Routine, (Arc<Facts>, Arc<Body>)>>,
 }
 
 impl Flows {
     pub fn new(inference: Inference, routes: Vec<RouteEntry>, templates: Option<BTreeSet<Name>>) -> Self {
-        Self { inference, routes, templates, bodies: RwLock::default() }
+        Self { inference, routes, templates, bodies: RwLock::default(), own_bodies: RwLock::default() }
     }
 
     pub fn world(&self) -> &World {
@@ -65,7 +67,16 @@ impl Flows {
 
     /// The routine's step and links, with all of a model's autosaves in place.
     pub fn body(&self, routine: Routine) -> Arc<Body> {
-        self.body_with(routine, if matches!(routine.code, crate::infer::Code::Sequence(_)) { u64::MAX } else { 0 })
+        self.body_with(routine, if matches!(routine.code, Code::Sequence(_)) { u64::MAX } else { 0 })
+    }
+
+    fn own_body(&self, routine: Routine, facts: &Arc<Facts>) -> Arc<Body> {
+        let last = self.own_bodies.read().get(&routine).cloned();
+        last.filter(|(known, _)| known == facts).map(|(_, body)| body).unwrap_or_else(|| {
+            let body = Arc::new(Body::of(self.world(), routine, facts, 0));
+            self.own_bodies.write().insert(routine, (Arc::clone(facts), Arc::clone(&body)));
+            body
+        })
     }
 
     /// `met` has a bit for each of the body's `needs`.

@@ -47,11 +47,11 @@ impl<'a> Request<'a> {
 
     pub fn assemble(&mut self, graph: &mut Graph, document: &mut Document) {
         let (world, none) = (self.flows.world(), Facts::default());
-        let facts = self.facts.get(&self.entry).unwrap_or(&none);
+        let facts = self.facts.get(&self.entry).map_or(&none, Arc::as_ref);
         let (before, rest) = facts.hooks.split_at(self.plan.filters.before.len());
         let (after, handlers) = rest[1..].split_at(self.plan.filters.after.len());
         let method = rest[0].call.targets.first().copied();
-        let own_facts = method.and_then(|method| self.facts.get(&method)).unwrap_or(&none);
+        let own_facts = method.and_then(|method| self.facts.get(&method)).map_or(&none, Arc::as_ref);
         let step =
             Step { id: Some(steps::id(world, self.entry)), ..steps::heading(world, method.unwrap_or(self.entry)) };
         let written = method.and_then(|method| world.written(method.code));

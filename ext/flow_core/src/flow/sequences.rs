@@ -3,7 +3,7 @@
 use super::operations::Builder;
 use crate::Name;
 use crate::document::{Operation, OperationType, Step};
-use crate::infer::{HookFacts, Staged};
+use crate::infer::{HookFacts, Implicit, Staged};
 use crate::rails::{Callback, Hook, Stage};
 
 impl Builder<'_> {
@@ -86,13 +86,7 @@ impl Builder<'_> {
         operation
     }
 
-    pub fn beside(
-        &mut self,
-        callback: &Callback,
-        calls: &[crate::infer::Implicit],
-        step: &Step,
-        out: &mut Vec<Operation>,
-    ) {
+    pub fn beside(&mut self, callback: &Callback, calls: &[Implicit], step: &Step, out: &mut Vec<Operation>) {
         let first = out.len();
         self.implicit(calls, step.line, || None, out);
         out[first..].iter_mut().for_each(|operation| self.place(callback, step, operation));

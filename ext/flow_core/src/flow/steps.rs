@@ -3,7 +3,7 @@
 use crate::Name;
 use crate::document::Step;
 use crate::infer::{Code, Routine, World};
-use crate::program::{Body, Place, WILDCARD};
+use crate::program::{Body, NamespaceId, Place, WILDCARD};
 use crate::rails::Role;
 
 /// `Receiver#method`. A `+` marks a receiver that may be any subclass, and brackets mark what has no `def`.
@@ -12,7 +12,7 @@ pub(super) fn id(world: &World, Routine { code, receiver }: Routine) -> Name {
     let is_record = !receiver.side.singleton && world.role(receiver) == Role::Model;
     let (open, separator) = (if receiver.open && !is_record { "+" } else { "" }, receiver.side.sign());
     let start = format!("{}{open}{separator}", class_name(world, receiver.class()));
-    match code {
+    let id = match code {
         Code::Request(action) => start + &action,
         Code::Sequence(sequence) => format!("{start}({})", world.rails.sequence_name(sequence)),
         Code::Closure(closure) => {
@@ -35,12 +35,15 @@ pub(super) fn id(world: &World, Routine { code, receiver }: Routine) -> Name {
                 }
             }
         }
-    }
-    .replace(WILDCARD, "*")
-    .into()
+    };
+    starred(&id)
 }
 
-fn class_name(world: &World, class: crate::program::NamespaceId) -> Name {
+fn starred(name: &str) -> Name {
+    if name.contains(WILDCARD) { name.replace(WILDCARD, "*").into() } else { name.into() }
+}
+
+fn class_name(world: &World, class: NamespaceId) -> Name {
     let namespace = &world.program[class];
     match namespace.place {
         Some(Place { file, line }) if namespace.name.is_empty() => {
@@ -57,12 +60,7 @@ pub(super) fn heading(world: &World, routine: Routine) -> Step {
         Code::Method(id) => {
             let method = &program[id];
             let has_def = matches!(method.body, Body::Def(..)) && !program.is_evaluated_string(method.place.file);
-            (
-                Some(method.name.replace(WILDCARD, "*").into()),
-                Some(method.place),
-                Some(class_name(world, method.owner.namespace)),
-                has_def,
-            )
+            (Some(starred(&method.name)), Some(method.place), Some(class_name(world, method.owner.namespace)), has_def)
         }
         Code::Closure(closure) => (None, Some(program[closure].place()), None, false),
         Code::Sequence(sequence) => (Some(world.rails.sequence_name(sequence)), program[class].place, None, false),

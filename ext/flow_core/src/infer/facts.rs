@@ -27,7 +27,7 @@ pub enum Code {
     Request(Name),
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Facts {
     pub calls: FxHashMap<CallId, CallFacts>,
     /// Calls that Ruby makes for an expression, such as `to_s` in a string, by the expression's span.
@@ -43,7 +43,7 @@ pub struct Facts {
 }
 
 /// The receiver of a call.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Subject {
     /// A relation counts as its class.
     pub sides: Vec<Side>,
@@ -63,7 +63,7 @@ impl Subject {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct HookFacts {
     pub conditions: Vec<Implicit>,
     /// In this request one of its conditions is sure to fail.
@@ -90,7 +90,7 @@ pub enum CallKind {
     Respond,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct CallFacts {
     pub kind: CallKind,
     /// The likeliest first.
@@ -115,12 +115,12 @@ pub struct CallFacts {
     /// What Rails or Ruby calls on the way to the targets, and after them.
     pub before: ThinVec<Implicit>,
     pub after: ThinVec<Implicit>,
-    /// Kept for a controller's calls on itself, whose statuses are worked out for each call.
+    /// Kept for a controller's calls on itself, until their statuses are worked out.
     pub(super) arguments: Option<Box<Arguments>>,
 }
 
 /// A call that is not written anywhere.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Implicit {
     /// Why it is made: `assign`, `after_initialize` and so on.
     pub cause: Name,

@@ -11,7 +11,8 @@ use super::facts::Code;
 use super::types::{Atom, JoinKey, Joined, Receiver, Type};
 use super::world::Dispatch;
 use crate::Name;
-use crate::program::{ClosureId, LexicalId, MethodId, Side};
+use crate::program::{ClosureId, LexicalId, MethodId, NamespaceId, Side};
+use crate::rails::Callback;
 
 /// A table that has more answers than this is emptied.
 const MOST_ANSWERS: usize = 100_000;
@@ -29,6 +30,7 @@ pub(super) struct Memo {
     pub constants: FxHashMap<(LexicalId, usize), Option<Type>>,
     /// The instance variables that some code sets.
     pub assigned: FxHashMap<Code, Rc<[Name]>>,
+    pub chains: FxHashMap<(NamespaceId, Name), Rc<[Callback]>>,
     pub calls_app: FxHashMap<ClosureId, bool>,
     pub dispatch: FxHashMap<(Receiver, Name, bool), Option<Rc<Dispatch>>>,
     pub shareable: FxHashMap<MethodId, bool>,

@@ -1,6 +1,7 @@
 //! Types and statuses within one request, where the action and the controller's class are known exactly.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
 
 use super::facts::{Arguments, CallFacts, CallKind, Code, Facts, Routine, Statuses};
 use super::store::Store;
@@ -40,7 +41,7 @@ impl<'a> RequestPlan<'a> {
 }
 
 /// The facts of each routine that runs on the controller itself.
-pub type RequestFacts = FxHashMap<Routine, Facts>;
+pub type RequestFacts = FxHashMap<Routine, Arc<Facts>>;
 
 impl Inference {
     pub fn request(&self, entry: Routine) -> RequestFacts {
@@ -53,7 +54,7 @@ impl Inference {
         let mut store = Store::new(&self.world, None, &[&tables, &self.tables]);
         store.action = action;
         let read = |routine: Routine| (routine, Walker::facts_of(&mut store, routine, None));
-        let mut facts: RequestFacts = tables.routines().map(read).collect();
+        let mut facts: FxHashMap<Routine, Facts> = tables.routines().map(read).collect();
         let general = general_statuses(&facts, entry.receiver);
         let mut reader = StatusReader { store, general, known: vec![], open: vec![] };
         for routine in tables.routines() {
@@ -62,14 +63,16 @@ impl Inference {
             written.sort_unstable_by_key(|(id, _)| **id);
             let calls =
                 written.into_iter().map(|(_, call)| call).chain(facts.hooks.iter_mut().map(|hook| &mut hook.call));
-            calls.for_each(|call| call.each_mut(&mut |call| call.statuses = reader.of_call(call)));
+            calls.for_each(|call| {
+                call.each_mut(&mut |call| (call.statuses, call.arguments) = (reader.of_call(call), None))
+            });
         }
-        facts
+        facts.into_iter().map(|(routine, facts)| (routine, facts.into())).collect()
     }
 }
 
 /// For each routine that can respond, itself or through others, the statuses over all of its callers.
-fn general_statuses(facts: &RequestFacts, controller: Receiver) -> FxHashMap<Routine, Statuses> {
+fn general_statuses(facts: &FxHashMap<Routine, Facts>, controller: Receiver) -> FxHashMap<Routine, Statuses> {
     let mut callers: FxHashMap<Routine, FxHashSet<Routine>> = FxHashMap::default();
     let mut waiting = vec![];
     for (&routine, facts) in facts {

@@ -24,7 +24,7 @@ impl Store<'_> {
         }
         self.settle(interrupt)?;
         self.guessing = true;
-        std::mem::take(&mut self.would_guess).into_iter().for_each(|number| self.worklist.wake(number));
+        self.worklist.wake_those_that_would_guess();
         self.settle(interrupt)
     }
 
@@ -58,6 +58,7 @@ impl Store<'_> {
 
     fn walk(&mut self, number: Number, routine: Routine) {
         self.open.push(number);
+        self.worklist.note_guess(number, false);
         let work = if self.recorder.is_some() { self.replay_or_walk(routine) } else { Walker::walk(self, routine) };
         self.open.pop();
         self.worklist.note_work(number, work);

@@ -48,7 +48,6 @@ pub(super) struct Store<'a> {
     /// Walks, and calls tried on one class each.
     pub work: usize,
     pub worklist: Worklist,
-    pub would_guess: Vec<Number>,
     pub recorder: Option<Box<Recorder<'a>>>,
 }
 
@@ -64,7 +63,6 @@ impl<'a> Store<'a> {
             open: vec![],
             work: 0,
             worklist: Worklist::default(),
-            would_guess: vec![],
             recorder: None,
         }
     }
@@ -125,7 +123,7 @@ impl<'a> Store<'a> {
                 return self.output(routine, number.map(|number| number as Number), output);
             }
             Question::MayGuess if self.guessing => return Atom::Bool(true).into(),
-            Question::MayGuess => self.would_guess.extend(walking.filter(|open| self.would_guess.last() != Some(open))),
+            Question::MayGuess => walking.into_iter().for_each(|number| self.worklist.note_guess(number, true)),
             Question::Write(slot, ref value) => {
                 if let Some(tables) = self.growing.as_mut().filter(|tables| tables.covers_slot(slot)) {
                     tables.cells.entry(slot).or_default().write(value).iter().for_each(|&it| self.worklist.wake(it));

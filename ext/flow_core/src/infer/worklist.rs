@@ -16,6 +16,8 @@ pub(super) struct Worklist {
 #[derive(Clone, Copy, Default)]
 struct State {
     is_waiting: bool,
+    /// Its last walk met a call that only a guess can answer.
+    would_guess: bool,
     /// The logarithm of its last walk's work.
     rank: u8,
 }
@@ -28,6 +30,18 @@ impl Worklist {
 
     pub fn note_work(&mut self, number: Number, work: usize) {
         self.state(number).rank = (work + 1).ilog2().min(self.queues.len() as u32 - 1) as u8;
+    }
+
+    pub fn note_guess(&mut self, number: Number, would_guess: bool) {
+        self.state(number).would_guess = would_guess;
+    }
+
+    pub fn wake_those_that_would_guess(&mut self) {
+        for number in 0..self.routines.len() as Number {
+            if self.state(number).would_guess {
+                self.wake(number);
+            }
+        }
     }
 
     pub fn wake(&mut self, number: Number) {

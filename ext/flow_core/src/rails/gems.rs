@@ -4,7 +4,7 @@ use super::callbacks::{Callback, Change, Hook, declare, hooks_in, kind_named};
 use super::{Eval, Generated, Role, filters, framework, generate};
 use crate::Name;
 use crate::document::FilterKind;
-use crate::program::{Body, Invocation, NamespaceId, Place, Storage, Value, Visibility};
+use crate::program::{Body, Invocation, NamespaceId, Place, Program, Storage, Value, Visibility};
 
 /// Code that runs when an ActiveSupport::Notifications event is published.
 #[derive(Debug)]
@@ -162,7 +162,7 @@ impl super::Rails {
     /// Whether CanCanCan skips loading, and whether it skips authorizing, the named resource for this action.
     pub fn skipped_resource(
         &self,
-        program: &crate::program::Program,
+        program: &Program,
         controller: NamespaceId,
         resource: Name,
         action: Name,

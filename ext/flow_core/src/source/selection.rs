@@ -7,6 +7,7 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use crate::Name;
+use crate::name::is_among;
 
 /// A folder with one of these is a whole app.
 pub const APP_MARKS: [&str; 2] = ["config/application.rb", "config/environment.rb"];
@@ -155,7 +156,7 @@ fn is_tooling(name: &str) -> bool {
 /// Whether a folder of this name, beside `app` or above it, is passed over.
 pub fn holds_no_app_code(name: &str) -> bool {
     const NAMES: &str = "bin coverage doc docs features fixtures log public script scripts spec storage templates test tests tmp vendor";
-    is_tooling(name) || NAMES.split(' ').any(|known| known == name)
+    is_tooling(name) || is_among(NAMES, name)
 }
 
 /// Whether a folder that the app autoloads can hold code of its own that Rails' layout has not already given.

@@ -58,7 +58,9 @@ impl<'a, 'f> Digest<'a, 'f> {
                 end: own + 1,
             });
             let nested = self.add(step, &operation.nested);
-            operation.bodies().skip(1).filter(|body| !body.is_empty()).for_each(|body| _ = self.add(step, body));
+            if operation.has_branches() {
+                operation.bodies().skip(1).for_each(|body| _ = self.add(step, body));
+            }
             let end = self.items.len();
             let item = &mut self.items[own];
             (item.wrapped_end, item.end) = (if operation.wraps_in_transaction() { nested.end } else { own + 1 }, end);

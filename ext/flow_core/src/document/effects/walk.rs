@@ -128,7 +128,9 @@ impl<'a> Walk<'a> {
             let transaction = visit.transaction.or(Some((&self.document.steps[visit.step], item.operation)));
             self.items(digest, index + 1..item.wrapped_end, number, &Visit { context, transaction, ..visit });
         }
-        self.items(digest, item.wrapped_end..item.end, number, &visit);
+        if item.end > item.wrapped_end {
+            self.items(digest, item.wrapped_end..item.end, number, &visit);
+        }
     }
 
     fn note(

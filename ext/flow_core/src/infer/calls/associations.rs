@@ -2,9 +2,10 @@
 
 use super::{Outcome, Site};
 use crate::document::Effect;
-use crate::infer::facts::{Arguments, CallKind, Staged};
+use crate::infer::facts::{Arguments, CallKind, Code, Staged};
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
+use crate::name::name;
 use crate::program::NamespaceId;
 use crate::rails::{Accessor, AssociationId, AssociationKind, Cascade, Sequence};
 
@@ -94,7 +95,7 @@ impl Walker<'_, '_> {
         if let Some((side, entry)) =
             association.extension.and_then(|it| Some((it.instances(), world.find(it.instances(), site.name)?)))
         {
-            let is_inside_it = self.routine.code == crate::infer::Code::Method(entry.method);
+            let is_inside_it = self.routine.code == Code::Method(entry.method);
             if !is_inside_it {
                 return Some(self.call_method(Receiver::exactly(side), Row::Either, entry.method, site));
             }
@@ -202,7 +203,7 @@ impl Walker<'_, '_> {
                 let mut outcome = self.write_targets(id, "update");
                 for &target in association.targets.iter().filter(|_| association.has("touch")) {
                     let target = self.world.receiver(target.instances(), true);
-                    outcome.facts.after.extend(self.load_callbacks(target, &["touch"]));
+                    outcome.facts.after.extend(self.load_callbacks(target, &[name!("touch")]));
                 }
                 outcome
             }

@@ -7,6 +7,7 @@ use crate::infer::facts::{Arguments, Implicit};
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
 use crate::program::NamespaceId;
+use crate::rails::class_near;
 
 impl Walker<'_, '_> {
     pub(super) fn authorization_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
@@ -138,7 +139,7 @@ impl Walker<'_, '_> {
             &inflector.underscore(&inflector.demodulize(world.name(controller.class()).trim_end_matches("Controller"))),
         );
         let name = if name.is_empty() { &own_name } else { name.as_str() };
-        let class = crate::rails::class_near(
+        let class = class_near(
             &world.program,
             controller.class(),
             &class.map_or_else(|| inflector.camelize(name), |it| it.to_string()),

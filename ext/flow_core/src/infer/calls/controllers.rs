@@ -3,7 +3,7 @@
 use super::vocabulary::Table;
 use super::{Outcome, Site};
 use crate::Name;
-use crate::infer::facts::{Arguments, CallKind, Statuses};
+use crate::infer::facts::{Arguments, CallKind, Implicit, Statuses};
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
 use crate::name::name;
@@ -120,7 +120,7 @@ impl Walker<'_, '_> {
                     .iter()
                     .all(|key| args.option(key).is_none_or(|it| it.may_be_missing()));
                 if site.name == "render" && is_page && args.option("layout").is_none_or(|it| it.may_be_missing()) {
-                    outcome.facts.before.extend(self.load_callbacks(receiver, &["layout"]).pop());
+                    outcome.facts.before.extend(self.load_callbacks(receiver, &[name!("layout")]).pop());
                 }
                 outcome
             }
@@ -151,9 +151,10 @@ impl Walker<'_, '_> {
                 let mut outcome = Outcome::plain(Type::plain());
                 let called =
                     self.implicit(&Atom::Object(receiver, Row::Either).into(), name, &site.name, &Arguments::default());
-                outcome.facts.after.extend(
-                    called.map(|call| crate::infer::Implicit { condition: Some("if the check fails".into()), ..call }),
-                );
+                outcome
+                    .facts
+                    .after
+                    .extend(called.map(|call| Implicit { condition: Some("if the check fails".into()), ..call }));
                 outcome
             }
         })

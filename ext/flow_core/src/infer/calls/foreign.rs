@@ -13,7 +13,7 @@ use crate::infer::facts::{Arguments, CallKind, Implicit};
 use crate::infer::tables::{Output, Slot};
 use crate::infer::types::{Atom, Receiver, Row, Shape, Type};
 use crate::infer::walker::Walker;
-use crate::name::name;
+use crate::name::{is_among, name};
 use crate::program::Side;
 use crate::rails::Sequence;
 
@@ -106,10 +106,6 @@ fn effects_of(object: Name) -> &'static [&'static EffectRow] {
     BY_OBJECT.get(&object).map_or(&[], Vec::as_slice)
 }
 
-fn lists(words: &str, word: &str) -> bool {
-    words.split_ascii_whitespace().any(|listed| listed == word)
-}
-
 /// Methods whose name tells their effect, whatever they are called on.
 pub(super) fn by_name(site: &Site) -> Option<Outcome> {
     let action = site.name.strip_prefix("broadcast_")?.trim_end_matches("_to");
@@ -181,7 +177,7 @@ impl Walker<'_, '_> {
             if methods == "*" {
                 kind != CallKind::Quiet && !matches!(name, "new" | "current" | "with")
             } else {
-                lists(methods, name)
+                is_among(methods, name)
             }
         };
         match effects_of(path).iter().find(|(_, methods, ..)| !is_quiet && acts(methods)) {
@@ -242,7 +238,7 @@ impl Walker<'_, '_> {
             ("ActiveSupport::Notifications", "instrument" | "publish") => self.publish(&args.at(0)),
             (_, _) if let Some(owner) = path.strip_prefix(ATTACHED) => {
                 let mut outcome =
-                    storage(STORAGE.iter().find(|(names, ..)| lists(names, name))?).giving(Atom::Foreign(path));
+                    storage(STORAGE.iter().find(|(names, ..)| is_among(names, name))?).giving(Atom::Foreign(path));
                 // An attachment touches the record that it belongs to.
                 let owner = self.world.receiver(self.world.program.namespace_named(owner)?.instances(), true);
                 let touched = (name != "processed")
@@ -254,7 +250,7 @@ impl Walker<'_, '_> {
             (CONTEXT, _) if !vocabulary::is_core(site.name) || name == "user" => {
                 self.keyed(path, name.trim_end_matches('=').into(), name.ends_with('=').then(|| args.at(0)))
             }
-            (_, "[]" | "[]=") if lists(KEYED, &path) => {
+            (_, "[]" | "[]=") if is_among(KEYED, &path) => {
                 self.keyed(path, args.at(0).names().next()?, (name == "[]=").then(|| args.at(1)))
             }
             (_, "owner") => Outcome::quiet(self.world.instance(
@@ -298,7 +294,7 @@ fn storage((_, writes, job): &(&str, &[&str], Option<&str>)) -> Outcome {
 
 /// What saving or destroying a record does for one attachment or rich text.
 pub(super) fn stored(rich_text: bool, destroys: bool, updates: bool) -> Outcome {
-    let row = |name: &str| STORAGE.iter().filter(|(names, ..)| lists(names, name)).map(storage).collect::<Outcome>();
+    let row = |name: &str| STORAGE.iter().filter(|(names, ..)| is_among(names, name)).map(storage).collect::<Outcome>();
     let rich = |verb: &str| Outcome::default().writing([format!("{verb} action_text_rich_texts").into()]);
     match (rich_text, destroys) {
         (true, true) => rich("delete"),

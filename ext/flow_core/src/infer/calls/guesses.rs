@@ -7,7 +7,7 @@ use crate::document::Reason;
 use crate::infer::facts::CallKind;
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
-use crate::program::{Body, NamespaceId, Side, Visibility};
+use crate::program::{Body, MethodId, NamespaceId, Side, Visibility};
 use crate::rails::{Generated, Role};
 
 /// With more methods of one name than this, none is a useful guess.
@@ -197,7 +197,7 @@ impl Walker<'_, '_> {
     }
 
     /// Whether the method's parameters can take the call's arguments.
-    pub(super) fn accepts(&self, method: crate::program::MethodId, site: &Site) -> bool {
+    pub(super) fn accepts(&self, method: MethodId, site: &Site) -> bool {
         use crate::syntax::ParamKind::{Block, Positional};
 
         let Body::Def(def, _) = &self.world.program[method].body else { return true };

@@ -6,6 +6,7 @@ use super::{Outcome, Site, foreign};
 use crate::Name;
 use crate::infer::RequestPlan;
 use crate::infer::facts::{Arguments, CallKind, Code, HookFacts, Implicit, Statuses};
+use crate::infer::memo::remember;
 use crate::infer::store::Use;
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
@@ -163,18 +164,19 @@ impl Walker<'_, '_> {
     }
 
     /// The callbacks of chains that no generated step holds, such as `after_initialize`, as calls beside the one that fires them.
-    pub(super) fn load_callbacks(&mut self, receiver: Receiver, chains: &[&str]) -> ThinVec<Implicit> {
+    pub(super) fn load_callbacks(&mut self, receiver: Receiver, chains: &[Name]) -> ThinVec<Implicit> {
         let (world, subject) = (self.world, Type::from(Atom::Object(receiver, Row::Either)));
-        let mut calls = ThinVec::new();
-        for chain in chains {
-            let (before, after) = world.rails.chain(&world.program, receiver.class(), chain).in_order();
-            for callback in &before
-                .iter()
-                .chain(&after)
-                .filter_map(|it| self.store.action.map_or(Some(it.clone()), |action| it.for_action(action)))
-                .collect::<Vec<_>>()
+        let (mut calls, action) = (ThinVec::new(), self.store.action);
+        for &chain in chains {
+            let in_order = || {
+                let (before, after) = world.rails.chain(&world.program, receiver.class(), &chain).in_order();
+                before.into_iter().chain(after).collect()
+            };
+            let callbacks = remember(|memo| &mut memo.chains, (receiver.class(), chain), in_order);
+            for callback in
+                callbacks.iter().filter_map(|it| action.map_or(Some(it.clone()), |action| it.for_action(action)))
             {
-                let facts = self.callback(callback, &subject);
+                let facts = self.callback(&callback, &subject);
                 let call = facts.call.into_implicit(&callback.label, callback.method().unwrap_or("call".into()));
                 calls.extend(
                     facts.conditions.into_iter().chain(
@@ -189,7 +191,7 @@ impl Walker<'_, '_> {
     /// `run_callbacks(:ship) { ... }`
     pub(super) fn custom_callbacks(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
         let mut outcome = Outcome::plain(Atom::BlockResult);
-        let calls = self.load_callbacks(receiver, &[&site.args.at(0).names().next()?]);
+        let calls = self.load_callbacks(receiver, &[site.args.at(0).names().next()?]);
         (outcome.facts.after, outcome.facts.before) =
             calls.into_iter().partition(|call| call.cause.starts_with("after"));
         Some(outcome)

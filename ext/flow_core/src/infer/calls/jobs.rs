@@ -9,7 +9,7 @@ use crate::infer::tables::Slot;
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
 use crate::name::name;
-use crate::program::NamespaceId;
+use crate::program::{NamespaceId, Side};
 use crate::rails::{Role, Sequence};
 
 /// Where interactors keep what they put on their context, and mailers what `with` gave them.
@@ -52,14 +52,14 @@ impl Walker<'_, '_> {
 
     pub(super) fn enqueue(&mut self, job: Receiver, args: &Arguments) -> Outcome {
         let world = self.world;
-        let performs = |side: &crate::program::Side| world.find(side.namespace.instances(), "perform".into()).is_some();
+        let performs = |side: &Side| world.find(side.namespace.instances(), "perform".into()).is_some();
         let mut classes: Vec<_> = world.sides(job).filter(performs).map(|side| side.namespace).collect();
         classes.extend(classes.is_empty().then_some(job.class()));
         let enqueue = |class: NamespaceId| {
             let instance = Receiver::exactly(class.instances());
             let work = self.run_wrapped(instance, "perform", "perform".into(), args);
             let mut outcome = self.enqueued(class, work);
-            outcome.facts.before = self.load_callbacks(instance, &["enqueue"]);
+            outcome.facts.before = self.load_callbacks(instance, &[name!("enqueue")]);
             outcome.facts.after_commit =
                 self.facts.is_some() && world.rails.enqueues_after_commit(&world.program, class);
             outcome

@@ -8,8 +8,8 @@ use crate::infer::tables::Slot;
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
 use crate::name::name;
-use crate::program::{Body, MethodId, Storage};
-use crate::rails::{Generated, Role, Sequence};
+use crate::program::{Body, MethodId, NamespaceId, Side, Storage};
+use crate::rails::{Generated, Role, Sequence, class_near};
 
 const MOST_DELEGATIONS: u8 = 6;
 
@@ -124,7 +124,7 @@ impl Walker<'_, '_> {
         } else if to.starts_with('@') {
             self.read_instance(receiver, to)
         } else if to.starts_with(char::is_uppercase) {
-            let class = crate::rails::class_near(&self.world.program, receiver.class(), &to)
+            let class = class_near(&self.world.program, receiver.class(), &to)
                 .or_else(|| self.world.program.namespace_named(&to));
             class.map_or_else(|| Type::foreign(to), |class| self.world.type_of(&class.into()))
         } else {
@@ -147,7 +147,7 @@ impl Walker<'_, '_> {
             let Atom::Proc(closure) = *atom else { continue };
             let own = self.world.type_of(&self.world.program[closure].frame.self_value);
             let receivers: Vec<_> = self_type.unwrap_or(&own).receivers().collect();
-            let top_level = Receiver::exactly(crate::program::NamespaceId::OBJECT.instances());
+            let top_level = Receiver::exactly(NamespaceId::OBJECT.instances());
             for receiver in if receivers.is_empty() { vec![top_level] } else { receivers } {
                 let receiver = self.world.receiver(receiver.side, receiver.open);
                 outcome =
@@ -160,7 +160,7 @@ impl Walker<'_, '_> {
     /// A method that the app adds to one of Ruby's own classes.
     pub(super) fn core_extension(&mut self, site: &Site) -> Option<Outcome> {
         let world = self.world;
-        let is_core_class = |side: &&crate::program::Side| {
+        let is_core_class = |side: &&Side| {
             matches!(
                 world.name(side.namespace).as_str(),
                 "String" | "Symbol" | "Array" | "Hash" | "Integer" | "Numeric" | "Date" | "Time" | "Object"

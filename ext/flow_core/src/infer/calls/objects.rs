@@ -240,7 +240,7 @@ impl Walker<'_, '_> {
         {
             outcome.facts.after = self.assign_attributes(receiver, Row::New, &args.at(0));
         }
-        outcome.facts.after.extend(self.load_callbacks(receiver, &["initialize"]));
+        outcome.facts.after.extend(self.load_callbacks(receiver, &[name!("initialize")]));
         let members = world.program.superclasses(class.class()).flat_map(|class| &world.program[class].members);
         for (index, member) in members.enumerate() {
             let by_keyword = args.option(member).filter(|value| !value.is_blank());

@@ -10,7 +10,7 @@ use crate::infer::facts::{Arguments, CallKind, Code, Implicit};
 use crate::infer::types::{Atom, Receiver, Row, Type};
 use crate::infer::walker::Walker;
 use crate::name::name;
-use crate::program::{Body, Visibility};
+use crate::program::{Body, Side, Visibility};
 use crate::rails::{Accessor, Generated, Sequence};
 
 #[derive(Clone, Copy)]
@@ -121,7 +121,7 @@ impl Walker<'_, '_> {
                 let mut outcome = Outcome::plain(Type::plain());
                 let touches = args.option("touch").is_some_and(|touch| !touch.is_blank());
                 if touches && matches!(site.name.as_str(), "increment!" | "decrement!") {
-                    outcome.facts.after = self.load_callbacks(receiver, &["touch"]);
+                    outcome.facts.after = self.load_callbacks(receiver, &[name!("touch")]);
                 }
                 outcome.writing([world.rails.write(&world.program, verb, receiver.class())])
             }
@@ -214,7 +214,7 @@ impl Walker<'_, '_> {
     /// The sequence on the class, and on each subclass that it may be and that adds callbacks.
     pub(super) fn for_each_kind(&mut self, receiver: Receiver, sequence: Sequence) -> Outcome {
         let world = self.world;
-        let differs = |side: &crate::program::Side| {
+        let differs = |side: &Side| {
             let has_own_table = || {
                 world.program[side.namespace]
                     .superclass

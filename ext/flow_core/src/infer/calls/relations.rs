@@ -168,7 +168,7 @@ impl Walker<'_, '_> {
                 let takes_list = site.name == "find"
                     && args.at(0).atoms().iter().any(|atom| matches!(atom, Atom::List(_) | Atom::Tuple(_)));
                 let mut outcome = Outcome::plain(if takes_count || takes_list { Type::list(record) } else { record });
-                outcome.facts.after = self.load_callbacks(stored, &["find", "initialize"]);
+                outcome.facts.after = self.load_callbacks(stored, &[name!("find"), name!("initialize")]);
                 if matches!(does, Does::Find) { outcome } else { outcome.raising("ActiveRecord::RecordNotFound") }
             }
             Does::Build | Does::FindOrBuild => {

@@ -3,6 +3,7 @@
 use super::Walker;
 use crate::infer::store::Use;
 use crate::infer::types::{Atom, Row, Shape, Type};
+use crate::program::NamespaceId;
 use crate::syntax::{Case, If, Kind, Node, Pattern, Var, VarScope};
 
 impl Walker<'_, '_> {
@@ -64,7 +65,7 @@ impl Walker<'_, '_> {
                 }
                 ("<" | "<=", Some(subject), Some(class @ Node { kind: Kind::Const(_), .. })) if holds => {
                     let world = self.world;
-                    let below = |class: crate::program::NamespaceId| {
+                    let below = |class: NamespaceId| {
                         Type::from(Atom::Object(world.receiver(class.singleton(), true), Row::Either))
                     };
                     let classes: Type = self.constant(class).classes().map(below).collect();

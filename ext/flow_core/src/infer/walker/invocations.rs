@@ -21,8 +21,7 @@ impl Walker<'_, '_> {
         let receiver = self.receiver_of(call);
         let mut args = if call.form == CallForm::BareSuper { self.own_arguments() } else { self.arguments(&call.args) };
         assigned.iter().for_each(|&&value| args.given.push(value));
-        let is_writer =
-            call.name.ends_with('=') && call.name.starts_with(|first: char| first.is_alphabetic() || first == '[');
+        let is_writer = call.name.is_writer();
         let value =
             self.call_with(call, call.id, call.name, &receiver, &args, if is_writer { Use::EffectsOnly } else { used });
         args.given.pop().filter(|_| is_writer).unwrap_or(value)

@@ -4,9 +4,10 @@ use super::options::{Options, describe};
 use super::path::{self, FORMAT};
 use super::scope::{Level, Scope};
 use super::table::Row;
-use super::{Eval, gap, is_among};
+use super::{Eval, gap};
 use crate::Name;
 use crate::document::RouteEntry;
+use crate::name::is_among;
 use crate::program::{Invocation, Place, Value};
 
 /// Rails drops a constraint that is neither a parameter of the path nor a method of the request.

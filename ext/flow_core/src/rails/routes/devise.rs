@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 use super::declaration::declare_route;
 use super::options::{Options, describe};
 use super::scope::Scope;
-use super::{Eval, gap, is_among, path, resources, run_block};
+use super::{Eval, gap, path, resources, run_block};
 use crate::Name;
+use crate::name::is_among;
 use crate::program::{Invocation, NamespaceId, Value};
 
 /// Each module that has routes and the name of those, in the order drawn.

@@ -2,9 +2,9 @@
 
 use fancy_regex::Regex;
 
-use super::is_among;
 use super::path::{self, FORMAT, Part};
 use crate::document::RouteEntry;
+use crate::name::is_among;
 
 const VERBS: &str = "GET HEAD POST PUT PATCH DELETE OPTIONS TRACE CONNECT QUERY ANY";
 

@@ -17,7 +17,9 @@ pub(super) use table::finish;
 
 use super::Eval;
 use crate::Name;
+use crate::name::is_among;
 use crate::program::{ClosureId, FileId, Invocation, Mixin, NamespaceId, Place, Value};
+use crate::syntax::Node;
 use declaration::Endpoint;
 use options::Options;
 use scope::{Level, Scope};
@@ -84,10 +86,6 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
 
 fn is_mapper(eval: &Eval, value: &Value) -> bool {
     value.namespace().is_some_and(|class| eval.program[class].name == MAPPER)
-}
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
 }
 
 fn draws(name: &str) -> bool {
@@ -186,8 +184,7 @@ fn other_call(eval: &mut Eval, scope: &Scope, call: &Invocation) -> Option<Value
         return None;
     }
     let has_routes = |block: ClosureId| {
-        let is_route =
-            |node: &crate::syntax::Node| node.as_call().is_some_and(|it| it.receiver.is_none() && draws(&it.name));
+        let is_route = |node: &Node| node.as_call().is_some_and(|it| it.receiver.is_none() && draws(&it.name));
         eval.program[block].block.body.any(is_route)
     };
     let is_hook = is_among("append_features extend_object extended included", &call.name);

@@ -1,6 +1,6 @@
 //! Route paths: how Rails tidies them, and the parts that they are made of.
 
-use std::fmt::Write;
+use percent_encoding::percent_encode_byte;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -80,12 +80,9 @@ pub fn join(parent: &str, child: &str) -> String {
 
 /// Percent-encodes what a URL cannot hold, except the bytes in `kept`.
 pub fn escape(path: &str, kept: &[u8]) -> String {
-    path.bytes().fold(String::with_capacity(path.len()), |mut escaped, byte| {
-        if byte.is_ascii_alphanumeric() || b"-_.!~*'();/?:@&=+$,[]".contains(&byte) || kept.contains(&byte) {
-            escaped.push(byte.into());
-        } else {
-            let _ = write!(escaped, "%{byte:02X}");
-        }
-        escaped
-    })
+    let is_safe =
+        |byte: u8| byte.is_ascii_alphanumeric() || b"-_.!~*'();/?:@&=+$,[]".contains(&byte) || kept.contains(&byte);
+    let spelled =
+        |byte: u8| if is_safe(byte) { char::from(byte).to_string() } else { percent_encode_byte(byte).into() };
+    path.bytes().map(spelled).collect()
 }

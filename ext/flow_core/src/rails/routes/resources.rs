@@ -3,8 +3,9 @@
 use super::declaration::declare_route;
 use super::options::Options;
 use super::scope::{Level, Resource, Scope};
-use super::{Eval, gap, is_among, run_block, within};
+use super::{Eval, gap, run_block, within};
 use crate::Name;
+use crate::name::is_among;
 use crate::program::{Invocation, Value};
 
 /// The others go to a scope around the resource.

@@ -55,8 +55,7 @@ impl Tracer<'_> {
         let mut known = self.handler_statuses.borrow_mut();
         let statuses = known.entry(class).or_insert_with(|| {
             let facts = self.inference.request(request).remove(&request).unwrap_or_default();
-            let handlers =
-                facts.hooks.into_iter().skip(RequestPlan::new(self.world, class, action).callbacks().count());
+            let handlers = facts.hooks.iter().skip(RequestPlan::new(self.world, class, action).callbacks().count());
             handlers.map(|handler| handler.call.statuses.codes.to_vec()).collect()
         });
         statuses.get(rescuer).cloned().unwrap_or_default()

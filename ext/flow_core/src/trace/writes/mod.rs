@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use super::Tracer;
 use super::index::{Unit, UnitId, overlaps, overlaps_either_side};
 use super::source::{Source, first_line};
-use super::vocabulary::{changes_in_place, is_writer, writes_by_name};
+use super::vocabulary::{changes_in_place, writes_by_name};
 use crate::Name;
 use crate::document::Effect;
 use crate::document::trace::{WriteKind, WriteSite};
@@ -161,7 +161,7 @@ impl<'a> Finder<'a> {
             _ if persists => WriteKind::Persistence,
             "assign_attributes" | "attributes=" => WriteKind::MassAssignment,
             _ if writes_by_name(name) => WriteKind::ByName,
-            _ if is_writer(name) => kind,
+            _ if name.is_writer() => kind,
             _ => return None,
         };
         self.receiver_fits(call, persists).map(|doubt| (kind, doubt))

@@ -30,12 +30,22 @@ module Bench
 
       # The edit adds a job to the action, which the answer must then name.
       def seconds_after_edit(number)
-        job = "Edit#{number}Job"
-        File.write(@path, File.readlines(@path).insert(@line, "#{job}.perform_later\n").join)
-        seconds { ask.include?(job) || abort("The server's answer does not show the edit to #{@path}.") }
+        seconds_after(number, "")
+      end
+
+      # As that, and the action passes a value to a new method, so that the app has other methods than before.
+      def seconds_after_new_method(number)
+        File.write(@path, "\ndef added_#{number}(value) = value\n", mode: "a")
+        seconds_after("Method#{number}", "added_#{number}(params)\n")
       end
 
       private
+
+      def seconds_after(label, more)
+        job = "Edit#{label}Job"
+        File.write(@path, File.readlines(@path).insert(@line, "#{job}.perform_later\n#{more}").join)
+        seconds { ask.include?(job) || abort("The server's answer does not show the edit to #{@path}.") }
+      end
 
       def ask = request("tools/call", name: "flow", arguments: { entry_point: @entry_point })
 

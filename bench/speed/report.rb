@@ -75,8 +75,11 @@ module Bench
       end
 
       def edit_rows
-        edit, load = subject.after_edit.values_at(:edit, "load")
-        row("An MCP answer after an edit, against `App.load`", edit / load, "#{ms edit}, #{ms load}", :<=, 0.5, 0.1)
+        times = subject.after_edit
+        { edit: "an edit inside a method", method: "a method is added" }.each do |key, event|
+          edit, load = times.values_at(key, "load")
+          row("An MCP answer after #{event}, against `App.load`", edit / load, "#{ms edit}, #{ms load}", :<=, 0.5, 0.1)
+        end
       end
 
       def subject

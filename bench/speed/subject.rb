@@ -45,7 +45,10 @@ module Bench
 
       def after_edit
         EditingSession.open(@root, entry_point) do |session|
-          medians(@runs) { |number| { edit: session.seconds_after_edit(number), **script("load.rb", @root) } }
+          medians(@runs) do |number|
+            { edit: session.seconds_after_edit(number), method: session.seconds_after_new_method(number),
+              **script("load.rb", @root) }
+          end
         end
       end
 

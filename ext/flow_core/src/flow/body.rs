@@ -144,11 +144,15 @@ impl Body {
     }
 }
 
+/// Whether a `raise` in a `rescue` clause may raise what the clause took. None is a class that is not known.
+pub(super) fn lets_out(raised: Option<Name>, rescued: &[Name]) -> bool {
+    raised.is_none_or(|raised| rescued.contains(&raised))
+}
+
 fn raises_again(handler: &Handler) -> bool {
     let mut again = false;
     Operation::walk(&handler.ops, &mut |operation| {
-        again |= operation.op_type == OperationType::Raise
-            && operation.exception.is_none_or(|raised| handler.exceptions.contains(&raised));
+        again |= operation.op_type == OperationType::Raise && lets_out(operation.exception, &handler.exceptions);
     });
     again
 }

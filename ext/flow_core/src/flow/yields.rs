@@ -1,10 +1,11 @@
 //! What stands around the place where a method runs its block. The block stays in the method that wrote it,
 //! so its call must say whether it runs inside a transaction or a `rescue`.
 
+use super::body::lets_out;
 use crate::Name;
 use crate::document::Operation;
 use crate::infer::{Routine, World};
-use crate::syntax::{Kind, Node, ParamKind};
+use crate::syntax::{Kind, Node, ParamKind, Rescue};
 
 #[derive(Clone, Default)]
 struct Surroundings {
@@ -38,16 +39,7 @@ fn find(
         Kind::Var(var) if Some(var.name) == block => return Some(inner),
         Kind::Call(call) => inner.in_transaction |= matches!(call.name.as_str(), "transaction" | "with_lock"),
         Kind::Begin(begin) => {
-            let raises_again = |body: &Node| body.any(|node| node.as_call().is_some_and(|call| call.name == "raise"));
-            for clause in begin.rescues.iter().filter(|clause| !raises_again(&clause.body)) {
-                inner.rescues.extend(
-                    clause
-                        .classes
-                        .iter()
-                        .filter_map(class_name)
-                        .chain(clause.classes.is_empty().then(|| "StandardError".into())),
-                );
-            }
+            inner.rescues.extend(begin.rescues.iter().flat_map(|clause| swallowed(clause, class_name)));
             if let Some(found) = find(&begin.body, block, &inner, class_name) {
                 return Some(found);
             }
@@ -58,4 +50,19 @@ fn find(
     let mut found = None;
     node.each_child(&mut |child| found = found.take().or_else(|| find(child, block, &inner, class_name)));
     found
+}
+
+/// The classes that a clause takes, unless it raises them again.
+fn swallowed(clause: &Rescue, class_name: &dyn Fn(&Node) -> Option<Name>) -> Vec<Name> {
+    let by_default = clause.classes.is_empty().then(|| "StandardError".into());
+    let rescued: Vec<Name> = clause.classes.iter().filter_map(class_name).chain(by_default).collect();
+    let class_of = |error: &Node| {
+        let made_by = error.as_call().filter(|call| call.name == "new").and_then(|call| call.receiver.as_ref());
+        class_name(made_by.unwrap_or(error))
+    };
+    let raises_again = |node: &Node| {
+        let raise = node.as_call().filter(|call| matches!(call.name.as_str(), "raise" | "fail"));
+        raise.is_some_and(|call| lets_out(call.args.first().and_then(class_of), &rescued))
+    };
+    if clause.body.any(raises_again) { vec![] } else { rescued }
 }

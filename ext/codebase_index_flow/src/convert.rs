@@ -24,7 +24,11 @@ pub fn text(string: RString) -> String {
 }
 
 pub fn json(value: &impl Serialize) -> flow_core::Result<String> {
-    serde_json::to_string(value).map_err(|cause| flow_core::Error::Invalid(cause.to_string()))
+    serde_json::to_string(value).map_err(json_fault)
+}
+
+pub fn json_fault(cause: serde_json::Error) -> flow_core::Error {
+    flow_core::Error::Invalid(cause.to_string())
 }
 
 pub fn error(ruby: &Ruby, error: &flow_core::Error) -> Error {

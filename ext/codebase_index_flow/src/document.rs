@@ -65,7 +65,7 @@ impl Document {
 
     fn json(ruby: &Ruby, document: &Self) -> Result<String, Error> {
         let flow = Arc::clone(&document.flow);
-        work::run(ruby, move |_| convert::json(&flow))
+        work::run(ruby, move |_| flow.to_json().map_err(convert::json_fault))
     }
 
     fn effects(ruby: &Ruby, document: &Self) -> Result<Value, Error> {

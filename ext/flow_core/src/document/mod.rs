@@ -1,6 +1,7 @@
 //! The flow document: plain data that `flow` fills in, and the only thing that a renderer reads.
 
 pub mod effects;
+mod json;
 mod links;
 mod meaning;
 mod operation;
@@ -9,17 +10,16 @@ mod routes;
 pub mod status;
 pub mod trace;
 
-use std::sync::Arc;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use json::Operations;
 pub use links::StepIndex;
 pub use meaning::{EffectKind, UNKNOWN_STATUS};
 pub use operation::{Branch, Effect, FilterKind, Handler, Operation, OperationType, Reason};
 pub use routes::RouteEntry;
 
-use crate::Name;
+use crate::{Error, Name};
 
 /// The version of the document's format.
 pub const FORMAT: u32 = 1;
@@ -62,7 +62,7 @@ pub struct Document {
 
 impl Document {
     /// Stands for the flow of a routed action that could not be traced.
-    pub fn not_traced(entry_point: String, max_depth: u32, cause: &crate::Error) -> Self {
+    pub fn not_traced(entry_point: String, max_depth: u32, cause: &Error) -> Self {
         Self {
             format: FORMAT,
             entry_point,
@@ -179,7 +179,7 @@ pub struct Step {
     #[serde(skip_serializing_if = "is_false")]
     pub deferred: bool,
     /// In the order Ruby evaluates them.
-    pub operations: Arc<Vec<Operation>>,
+    pub operations: Operations,
 }
 
 /// Something that could not be read or understood, and that may leave a gap in an answer.

@@ -1,7 +1,6 @@
 //! Makes a document of a graph: its summary, then its steps cut to `max_depth`, with cycles marked.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -168,7 +167,7 @@ impl<'a> Assembly<'a> {
         }
         self.visits[index] = Visit::Done;
         if !cut.is_empty() || !cycles.is_empty() {
-            mark(Arc::make_mut(&mut self.steps[own].operations), &cut, &cycles);
+            mark(self.steps[own].operations.to_mut(), &cut, &cycles);
         }
     }
 }

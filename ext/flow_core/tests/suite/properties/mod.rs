@@ -126,6 +126,8 @@ fn any_flow_links_only_to_its_own_steps_and_renders_in_every_format() {
     for_each_case(40, |random| {
         let app = load(&random_sources(random), None);
         for flow in ruby::ENTRY_POINTS.iter().filter_map(|entry_point| answer(&app, entry_point).ok()) {
+            // A key's text inside a string must not be taken for the key.
+            let flow = Document { entry_point: r#""steps":[] "operations":[]"#.into(), ..flow };
             let ids: std::collections::BTreeSet<_> = flow.steps.iter().filter_map(|step| step.id).collect();
             assert_eq!(ids.len(), flow.steps.len());
             for step in &flow.steps {
@@ -133,7 +135,9 @@ fn any_flow_links_only_to_its_own_steps_and_renders_in_every_format() {
                     assert!(operation.step.iter().chain(&operation.candidates).all(|id| ids.contains(id)));
                 });
             }
-            let stored: Document = serde_json::from_str(&serde_json::to_string(&flow).unwrap()).unwrap();
+            let json = serde_json::to_string(&flow).unwrap();
+            assert_eq!([flow.to_json().unwrap(), flow.to_json().unwrap()], [&*json; 2]);
+            let stored: Document = serde_json::from_str(&json).unwrap();
             let options = Options { detail: random.choice(Detail::NAMES).unwrap().1, ..Options::default() };
             let (name, format) = random.choice(Format::NAMES).unwrap();
             let text = render(&flow, format, &options);

@@ -1,5 +1,7 @@
 //! `Native::App`: an app that has been read, its routes and its flows.
 
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -28,9 +30,27 @@ pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
 #[derive(TypedData)]
 #[magnus(class = "CodebaseIndexFlow::Native::App", size)]
 pub struct App {
-    core: Arc<flow_core::App>,
+    core: Arc<Core>,
     /// What Ruby's collector was told that this holds.
     bytes: usize,
+}
+
+/// Freed on a thread of its own, since that takes long enough to hold up Ruby's collector or its exit.
+pub struct Core(ManuallyDrop<flow_core::App>);
+
+impl Deref for Core {
+    type Target = flow_core::App;
+
+    fn deref(&self) -> &flow_core::App {
+        &self.0
+    }
+}
+
+impl Drop for Core {
+    fn drop(&mut self) {
+        // SAFETY: nothing reads the field after this.
+        work::discard(unsafe { ManuallyDrop::take(&mut self.0) });
+    }
 }
 
 impl DataTypeFunctions for App {
@@ -52,7 +72,7 @@ impl App {
     pub fn ask<T: Send + 'static>(
         &self,
         ruby: &Ruby,
-        question: impl FnOnce(&Arc<flow_core::App>, &Interrupt) -> flow_core::Result<T> + Send + 'static,
+        question: impl FnOnce(&Arc<Core>, &Interrupt) -> flow_core::Result<T> + Send + 'static,
     ) -> Result<T, Error> {
         let core = Arc::clone(&self.core);
         work::run(ruby, move |interrupt| question(&core, interrupt))
@@ -65,7 +85,8 @@ impl App {
         no_extraction: bool,
     ) -> Result<Self, Error> {
         let location = Location { root, extracted_dir, no_extraction };
-        let core = Arc::new(work::run(ruby, move |interrupt| flow_core::App::load(&location, interrupt))?);
+        let core = work::run(ruby, move |interrupt| flow_core::App::load(&location, interrupt))?;
+        let core = Arc::new(Core(ManuallyDrop::new(core)));
         let bytes = core.memory_bytes();
         ruby.gc_adjust_memory_usage(bytes.cast_signed());
         Ok(Self { core, bytes })

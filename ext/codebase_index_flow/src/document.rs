@@ -1,12 +1,14 @@
 //! `Native::Document`: a flow that stays in Rust until Ruby asks for its text or its data.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use flow_core::document::{self, Step};
-use flow_core::{App, render};
+use flow_core::render;
 use magnus::prelude::*;
 use magnus::{DataTypeFunctions, Error, RArray, RHash, RModule, Ruby, TypedData, Value, function, method};
 
+use crate::app::Core;
 use crate::rendering::Rendering;
 use crate::{convert, work};
 
@@ -28,7 +30,7 @@ pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
 pub struct Document {
     flow: Arc<document::Document>,
     /// Where links and source text come from. None for a document that Ruby made.
-    app: Option<Arc<App>>,
+    app: Option<Arc<Core>>,
 }
 
 impl DataTypeFunctions for Document {
@@ -38,7 +40,7 @@ impl DataTypeFunctions for Document {
 }
 
 impl Document {
-    pub fn of(app: &Arc<App>, flow: document::Document) -> Self {
+    pub fn of(app: &Arc<Core>, flow: document::Document) -> Self {
         Self { flow: Arc::new(flow), app: Some(Arc::clone(app)) }
     }
 
@@ -83,7 +85,7 @@ impl Document {
     fn render(ruby: &Ruby, document: &Self, rendering: RHash) -> Result<String, Error> {
         let (Self { flow, app }, rendering) = (document.clone(), Rendering::from_ruby(ruby, rendering)?);
         work::run(ruby, move |_| {
-            let (format, mut options) = (rendering.format()?, rendering.options(app.as_deref())?);
+            let (format, mut options) = (rendering.format()?, rendering.options(app.as_deref().map(Deref::deref))?);
             if let (render::Format::Html, Some(app)) = (format, app) {
                 let shown = render::source_paths(&flow);
                 let files = app.sources().files.iter().filter(|file| shown.contains(&file.path));

@@ -62,6 +62,12 @@ pub fn run<T: Send + 'static>(
     }
 }
 
+/// Drops a value without waiting for that. With no thread to be had, it is dropped here.
+pub fn discard(value: impl Send + 'static) {
+    let running = Running::start();
+    workers::detach(move || drop((value, running))).ok();
+}
+
 /// Calls `wait`, unless Ruby has an interrupt to handle first.
 fn without_gvl(mut wait: &mut dyn FnMut()) {
     unsafe extern "C" fn call(wait: *mut c_void) -> *mut c_void {

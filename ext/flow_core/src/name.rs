@@ -1,21 +1,38 @@
 //! Interned text: one machine word that is copied, compared and hashed without reading its characters.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 
+use hashbrown::HashTable;
+use parking_lot::Mutex;
+use rustc_hash::FxBuildHasher;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::{Deserialize, Serialize};
-use ustr::Ustr;
+use serde::{Deserialize, Serialize, Serializer};
 
 /// A name, a path or a short piece of source. Ordered by its text, so sorting is the same on every run.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
-#[serde(transparent)]
-pub struct Name(Ustr);
+#[derive(Clone, Copy)]
+pub struct Name(&'static Interned);
+
+/// Never freed.
+struct Interned {
+    /// Of the text, so that the order of a hash table is the same on every run.
+    hash: u64,
+    text: Box<str>,
+}
+
+/// Several, so that threads seldom wait for one another. They start empty: the large table that an interning
+/// library starts with costs a page fault for each of the first few thousand names.
+static TABLES: [Mutex<HashTable<Name>>; 64] = [const { Mutex::new(HashTable::new()) }; 64];
 
 impl Name {
     pub fn new(text: &str) -> Self {
-        Self(Ustr::from(text))
+        let hash = FxBuildHasher.hash_one(text);
+        let mut table = TABLES[(hash >> 32) as usize % TABLES.len()].lock();
+        let entry = table.entry(hash, |known| known.0.hash == hash && *known == text, |known| known.0.hash);
+        *entry.or_insert_with(|| Self(Box::leak(Box::new(Interned { hash, text: text.into() })))).get()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Self {
@@ -23,7 +40,7 @@ impl Name {
     }
 
     pub fn as_str(self) -> &'static str {
-        self.0.as_str()
+        &self.0.text
     }
 
     /// `note=` and `[]=`, but not `==`.
@@ -50,6 +67,38 @@ pub(crate) use name;
 impl Default for Name {
     fn default() -> Self {
         name!("")
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Name {}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash.hash(state);
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.as_str().cmp(other.as_str())
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self)
     }
 }
 

@@ -1,4 +1,4 @@
-//! A document as one line of JSON. Flows share most of their steps, so each step's operations are written once.
+//! A document as one line of JSON. Flows share most of their steps, so each step is written once.
 
 use std::borrow::Cow;
 use std::ops::Deref;
@@ -12,45 +12,44 @@ use super::{Document, Operation, Step};
 /// The operations of a step, which is cheap to copy.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(from = "Vec<Operation>")]
-pub struct Operations(Arc<(Vec<Operation>, OnceLock<String>)>);
+pub struct Operations(Arc<(Vec<Operation>, OnceLock<Written>)>);
+
+/// The first step that was written with these operations, without them, and its whole text.
+type Written = (Step, String);
 
 impl Document {
     /// The same text as `serde_json::to_string` gives.
     pub fn to_json(&self) -> serde_json::Result<String> {
+        // No string can hold this, since its quotes would be escaped there.
+        const NO_STEPS: &str = r#""steps":[]"#;
         let frame = serde_json::to_string(&Self { steps: vec![], ..self.clone() })?;
-        let (start, end) = split_in_empty(&frame, r#""steps":[]"#);
-        let lists: Vec<&str> = self.steps.iter().map(|step| step.operations.json()).collect::<Result<_, _>>()?;
-        let (mut text, none) = (start.to_owned(), Operations::default());
-        text.reserve(end.len() + lists.iter().map(|list| list.len() + USUAL_HEADING_BYTES).sum::<usize>());
-        for (index, (step, list)) in self.steps.iter().zip(lists).enumerate() {
-            let heading = serde_json::to_string(&Step { operations: none.clone(), ..*step })?;
-            let (start, end) = split_in_empty(&heading, r#""operations":[]"#);
-            text.extend([if index == 0 { "" } else { "," }, start, &list[1..list.len() - 1], end]);
-        }
-        Ok(text + end)
+        let (start, end) = frame.split_at(frame.rfind(NO_STEPS).map_or(frame.len(), |at| at + NO_STEPS.len() - 1));
+        let none = Operations::default();
+        let steps: Vec<_> = self.steps.iter().map(|step| step.json(&none)).collect::<Result<_, _>>()?;
+        let separated = steps.iter().flat_map(|step| [",", step]).skip(1);
+        Ok([start].into_iter().chain(separated).chain([end]).collect::<Vec<_>>().concat())
     }
 }
 
-const USUAL_HEADING_BYTES: usize = 250;
-
-/// Splits between the brackets. No string can hold `entry`, since its quotes would be escaped there.
-fn split_in_empty<'a>(json: &'a str, entry: &str) -> (&'a str, &'a str) {
-    json.split_at(json.rfind(entry).map_or(json.len(), |start| start + entry.len() - 1))
+impl Step {
+    fn json(&self, none: &Operations) -> serde_json::Result<Cow<'_, str>> {
+        let (heading, written) = (Self { operations: none.clone(), ..*self }, &self.operations.0.1);
+        if written.get().is_none() {
+            let text = serde_json::to_string(self)?;
+            written.get_or_init(|| (heading.clone(), text));
+        }
+        match written.get() {
+            Some((known, text)) if *known == heading => Ok(text.into()),
+            _ => serde_json::to_string(self).map(Cow::Owned),
+        }
+    }
 }
 
 impl Operations {
-    fn json(&self) -> serde_json::Result<&str> {
-        let (list, json) = &*self.0;
-        match json.get() {
-            Some(known) => Ok(known),
-            None => serde_json::to_string(list).map(|new| json.get_or_init(|| new).as_str()),
-        }
-    }
-
     /// To change them for this step alone.
     pub fn to_mut(&mut self) -> &mut Vec<Operation> {
-        let (list, json) = Arc::make_mut(&mut self.0);
-        json.take();
+        let (list, written) = Arc::make_mut(&mut self.0);
+        written.take();
         list
     }
 }

@@ -137,6 +137,9 @@ fn any_flow_links_only_to_its_own_steps_and_renders_in_every_format() {
             }
             let json = serde_json::to_string(&flow).unwrap();
             assert_eq!([flow.to_json().unwrap(), flow.to_json().unwrap()], [&*json; 2]);
+            let mut later = flow.clone();
+            later.steps.iter_mut().for_each(|step| step.deferred ^= true);
+            assert_eq!(later.to_json().unwrap(), serde_json::to_string(&later).unwrap());
             let stored: Document = serde_json::from_str(&json).unwrap();
             let options = Options { detail: random.choice(Detail::NAMES).unwrap().1, ..Options::default() };
             let (name, format) = random.choice(Format::NAMES).unwrap();

@@ -42,6 +42,9 @@ impl Default for FlowOptions {
     }
 }
 
+/// With the facts that it was made from.
+type OwnBody = (Arc<Facts>, Arc<Body>);
+
 /// Every flow of one app.
 #[derive(Debug)]
 pub struct Flows {
@@ -53,7 +56,7 @@ pub struct Flows {
     /// A model's sequence has one body for each set of its autosaves that a flow can need.
     bodies: RwLock<FxHashMap<(Routine, u64), Arc<Body>>>,
     /// A controller's method as the last request had it. A filter is mostly the same for every action.
-    own_bodies: RwLock<FxHashMap<Routine, (Arc<Facts>, Arc<Body>)>>,
+    own_bodies: RwLock<FxHashMap<Routine, OwnBody>>,
 }
 
 impl Flows {

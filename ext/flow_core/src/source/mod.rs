@@ -86,7 +86,21 @@ impl Sources {
 
     /// Whether the two differ in their Ruby files and templates at most.
     pub fn has_same_data(&self, other: &Self) -> bool {
-        self.config == other.config && self.structure_sql == other.structure_sql && self.extraction == other.extraction
+        // With no `..`, so that a new field cannot be passed over.
+        let Self {
+            structure_sql,
+            rails_version,
+            config,
+            extraction,
+            root: _,
+            files: _,
+            templates: _,
+            diagnostics: _,
+            tree: _,
+            stamps: _,
+        } = self;
+        (structure_sql, rails_version, config, extraction)
+            == (&other.structure_sql, &other.rails_version, &other.config, &other.extraction)
     }
 
     fn read(tree: Tree, root: Option<&Path>, interrupt: &Interrupt) -> Result<Self> {

@@ -113,3 +113,14 @@ fn nothing_is_reused_after_an_edit_outside_the_bodies_of_methods() {
         assert!(!after_edit(old, new).1, "{new}");
     }
 }
+
+#[test]
+fn nothing_is_reused_after_rails_is_upgraded() {
+    let on = |release: &str| {
+        let lock = ("Gemfile.lock", format!("GEM\n  specs:\n    railties ({release})\n"));
+        FILES.iter().map(|&(path, text)| (path, text.to_owned())).chain([lock]).collect::<Vec<_>>()
+    };
+    let before = load(&on("7.1.5"), Some(&load(&[], None)));
+    assert!(walks(&load(&on("7.1.5"), Some(&before))) < walks(&before));
+    assert_eq!(walks(&load(&on("8.1.0"), Some(&before))), walks(&before));
+}

@@ -97,14 +97,14 @@ impl App {
     }
 
     pub fn flow(&self, entry_point: &str, options: &FlowOptions) -> Result<Document> {
-        workers::on_large_stack(|| Ok(self.finish(self.flows.flow(entry_point, options)?)))
+        workers::on_large_stack(|| Ok(self.finish(self.flows.document(entry_point, options)?)))
     }
 
     /// The flow of each routed action. One that fails does not stop the rest.
     pub fn flows(&self, options: &FlowOptions, interrupt: &Interrupt) -> Result<Vec<(String, Result<Document>)>> {
         let one = |(name, routine): (String, _)| {
             interrupt.check()?;
-            let flow = catch_unwind(AssertUnwindSafe(|| self.finish(self.flows.flow_of(routine, &name, options))));
+            let flow = catch_unwind(AssertUnwindSafe(|| self.finish(self.flows.document_of(routine, &name, options))));
             let flow = flow.map_err(|_| {
                 Error::Invalid(format!("{name} could not be traced because of a fault in this tool. Please report it."))
             });

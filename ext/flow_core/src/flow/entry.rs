@@ -4,7 +4,7 @@ use super::{Flows, nearest};
 use crate::document::{Diagnostic, RouteEntry};
 use crate::infer::{Code, Receiver, Routine};
 use crate::program::{Body, FileId, MethodId, NamespaceId, Side, Visibility};
-use crate::rails::{Role, Sequence, routes};
+use crate::rails::{Cause, Role, Sequence, routes};
 use crate::{Error, Name, Result};
 
 const FORMS: &str = "An entry point is Class#method, Class.method, a service or job class, orders#create, FILE:LINE or \"POST /orders\".";
@@ -39,7 +39,7 @@ impl Flows {
     /// Each routed action of the app's own controllers, once, in the order of the routes.
     pub fn actions(&self) -> Vec<(String, Routine)> {
         let routines = self.routes.iter().filter_map(|route| self.action_of(route)).collect::<indexmap::IndexSet<_>>();
-        routines.into_iter().map(|routine| (super::steps::id(self.world(), routine).to_string(), routine)).collect()
+        routines.into_iter().map(|routine| (super::body::id(self.world(), routine).to_string(), routine)).collect()
     }
 
     pub fn action_of(&self, route: &RouteEntry) -> Option<Routine> {
@@ -162,7 +162,7 @@ impl Flows {
                 .rails
                 .stages(&world.program, class, sequence)
                 .iter()
-                .any(|stage| stage.callbacks().iter().any(|it| it.label != "main"));
+                .any(|stage| stage.callbacks().iter().any(|it| it.cause != Cause::Main));
             has_callbacks.then_some(Code::Sequence(sequence))
         };
         let code = match (role, name.as_str(), entry) {

@@ -1,18 +1,15 @@
 //! What runs, in order. Each routine's operations are built once and shared by all flows; a flow is a walk over
 //! them. Reads no file and knows nothing of Prism.
 
-mod answers;
 mod assembly;
-mod body;
-mod calls;
+pub mod body;
+mod builder;
 mod entry;
-mod graph;
-mod operations;
+mod export;
+pub mod graph;
 mod request;
-mod sequences;
-mod steps;
 mod suggestions;
-mod yields;
+pub mod summary;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,7 +17,7 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
-pub use body::{Body, Link};
+pub use assembly::Flow;
 pub use entry::{file_and_line, unquoted};
 pub use suggestions::nearest;
 
@@ -28,6 +25,7 @@ use crate::Name;
 use crate::document::{DEFAULT_MAX_DEPTH, Operation, RouteEntry};
 use crate::infer::{Code, Facts, Inference, Routine, World};
 use crate::syntax::{File, Kind, Node};
+use body::Body;
 
 #[derive(Clone, Copy, Debug)]
 pub struct FlowOptions {
@@ -75,7 +73,7 @@ impl Flows {
 
     fn own_body(&self, routine: Routine, facts: &Arc<Facts>) -> Arc<Body> {
         let last = self.own_bodies.read().get(&routine).cloned();
-        last.filter(|(known, _)| known == facts).map(|(_, body)| body).unwrap_or_else(|| {
+        last.filter(|(known, _)| known.is_same_as(facts)).map(|(_, body)| body).unwrap_or_else(|| {
             let body = Arc::new(Body::of(self.world(), routine, facts, 0));
             self.own_bodies.write().insert(routine, (Arc::clone(facts), Arc::clone(&body)));
             body
@@ -97,7 +95,5 @@ pub fn operations_in(file: &Arc<File>, node: &Node) -> Vec<Operation> {
     let inference = Inference::empty();
     let facts = inference.facts_in(node);
     let body = if let Kind::Def(def) = &node.kind { &def.body } else { node };
-    let mut operations = operations::Builder::new(&inference.world, &facts, Some(file)).method(&[], body);
-    Operation::walk_mut(&mut operations, &mut |operation| (operation.resolved, operation.reason) = (None, None));
-    operations
+    export::snippet(&Body::of_snippet(&inference.world, file, body, &facts))
 }

@@ -1,257 +1,209 @@
 //! The entry step of a request: its filters, its action, Rails' own answer, and the handlers that it can reach.
 
-use std::sync::Arc;
+use indexmap::IndexSet;
 
-use super::answers::{always_halts, can_end_unanswered};
-use super::body::Body;
-use super::graph::Graph;
-use super::operations::Builder;
-use super::{Flows, steps, yields};
+use super::body::{Call, Form, Op, OpKind, Raise, RequestOps};
+use super::builder::Builder;
+use super::graph::{ENTRY, Graph, NodeId};
+use super::summary::{exceptions, exits};
+use super::{Flow, Flows};
 use crate::Name;
-use crate::document::{Answer, Diagnostic, Document, FilterKind, Operation, OperationType, Reason, Step};
-use crate::infer::{Code, Facts, HookFacts, RequestFacts, RequestPlan, Routine, Statuses};
+use crate::document::{Answer, Diagnostic, FilterKind, Reason, RouteEntry};
+use crate::infer::{Code, Facts, Routine, Statuses};
 use crate::program::{Body as MethodBody, NamespaceId};
-use crate::rails::{Callback, Rescuer, is_rescued_by};
+use crate::rails::{self, Cause, is_rescued_by};
 
-/// Exceptions of Rails and gems whose every usual source is known, so that a flow without one cannot raise them.
-const TRACED: &[&str] = &[
-    "ActiveRecord::RecordNotFound",
-    "ActiveRecord::RecordInvalid",
-    "ActionController::ParameterMissing",
-    "NotImplementedError",
-    "Pundit::NotAuthorizedError",
-    "CanCan::AccessDenied",
-    "ActiveInteraction::InvalidInteractionError",
-];
-
-pub(super) struct Request<'a> {
+pub(super) struct Request<'a, 'b> {
     flows: &'a Flows,
     entry: Routine,
     action: Name,
-    plan: RequestPlan<'a>,
-    facts: &'a RequestFacts,
-    pub answers: Vec<Answer>,
+    facts: &'a Facts,
+    ops: RequestOps,
+    builder: &'a mut Builder<'b>,
+    flow: &'a mut Flow,
 }
 
-impl<'a> Request<'a> {
-    pub fn new(flows: &'a Flows, entry: Routine, action: Name, facts: &'a RequestFacts) -> Self {
-        Self {
-            flows,
-            entry,
-            action,
-            plan: RequestPlan::new(flows.world(), entry.receiver.class(), action),
-            facts,
-            answers: vec![],
+impl<'a, 'b> Request<'a, 'b> {
+    pub fn assemble(
+        flows: &'a Flows,
+        entry: Routine,
+        action: Name,
+        facts: &'a Facts,
+        builder: &'a mut Builder<'b>,
+        flow: &'a mut Flow,
+    ) {
+        let (world, class) = (flows.world(), entry.receiver.class());
+        let leads_here =
+            |route: &&RouteEntry| route.action == Some(action) && route.controller == Some(world.name(class));
+        let routes: IndexSet<_> = flows.routes.iter().filter(leads_here).map(RouteEntry::route).collect();
+        flow.routes = routes.into_iter().collect();
+        flow.skipped_filters = world.rails.filters(&world.program, class, action).skipped;
+        let mut request = Self { flows, entry, action, facts, ops: RequestOps::of(world, entry, facts), builder, flow };
+        let (handlers, gem_ancestor) = (std::mem::take(&mut request.ops.handlers), request.gem_ancestor());
+        if request.action_method().is_none() && gem_ancestor.is_none() && request.has_template() == Some(false) {
+            return request.refuse();
         }
+        request.start();
+        if !request.stop_at_dead_end() {
+            request.end_action(gem_ancestor);
+        }
+        request.note_answers();
+        request.add_handlers(handlers);
+        request.start();
     }
 
-    pub fn assemble(&mut self, graph: &mut Graph, document: &mut Document) {
-        let (world, none) = (self.flows.world(), Facts::default());
-        let facts = self.facts.get(&self.entry).map_or(&none, Arc::as_ref);
-        let (before, rest) = facts.hooks.split_at(self.plan.filters.before.len());
-        let (after, handlers) = rest[1..].split_at(self.plan.filters.after.len());
-        let method = rest[0].call.targets.first().copied();
-        let own_facts = method.and_then(|method| self.facts.get(&method)).map_or(&none, Arc::as_ref);
-        let step =
-            Step { id: Some(steps::id(world, self.entry)), ..steps::heading(world, method.unwrap_or(self.entry)) };
-        let written = method.and_then(|method| world.written(method.code));
-        let mut builder = Builder::new(world, own_facts, written.as_ref().map(|written| &*world.program[written.file]));
-        let gem_ancestor = self.gem_ancestor(document);
-        document.skipped_filters = std::mem::take(&mut self.plan.filters.skipped);
-
-        if method.is_none() && gem_ancestor.is_none() && self.has_template() == Some(false) {
-            let exception = Name::new("AbstractController::ActionNotFound");
-            self.answers.push(Answer { status: Some(404), filter: None, exception: Some(exception) });
-            let raise = Operation {
-                op_type: OperationType::Raise,
-                line: step.line,
-                exception: Some(exception),
-                ..Operation::default()
-            };
-            return graph.start(self.entry, Arc::new(Body::new(step, vec![raise], &builder.linked, &[])));
-        }
-        let filters = std::mem::take(&mut self.plan.filters);
-        let mut operations = self.filters(&mut builder, &filters.before, before, &step);
-        let action = written.map(|written| builder.method(written.params, written.body)).unwrap_or_default();
-        let after = self.filters(&mut builder, &filters.after, after, &step);
-        self.answer(&rest[0].call.statuses, None, None);
-        let mut start = |operations: Vec<Operation>, builder: &Builder| {
-            graph
-                .start(self.entry, Arc::new(Body::new(step.clone(), operations, &builder.linked, &[own_facts, facts])));
-        };
-        start([&operations[..], &action, &after].concat(), &builder);
-
-        let is_dead_end = |filter: &Operation| {
-            filter.filter == Some(FilterKind::Before)
-                && filter.condition.is_none()
-                && filter.step.is_some_and(|step| !filter.halts.is_empty() && always_halts(graph, step, 0))
-        };
-        if let Some(last) = operations.iter().position(is_dead_end) {
-            operations.truncate(last + 1);
-            let name = operations[last].method.unwrap_or_default();
-            self.answers.retain(|answer| {
-                answer.filter.is_some_and(|filter| operations.iter().any(|it| it.method.or(it.label) == Some(filter)))
-            });
-            document.diagnostics.push(Diagnostic::new(
-                "unreachable_action",
-                format!("{name} always responds, so the action never runs"),
-            ));
-            graph.clear();
-            graph.start(self.entry, Arc::new(Body::new(step.clone(), operations.clone(), &builder.linked, &[facts])));
-            self.rescue(&mut builder, graph.escaping_exceptions(), handlers, &step, &mut operations);
-            return graph.start(self.entry, Arc::new(Body::new(step, operations, &builder.linked, &[facts])));
-        }
-        let implicit = match (method, gem_ancestor) {
-            (None, Some(class)) => Some(self.action_of_gem(class, &step)),
-            _ => can_end_unanswered(graph, &action)
-                .then(|| self.implicit_response(method, !rest[0].call.statuses.is_empty(), &step)),
-        };
-        operations.extend(action.into_iter().chain(implicit).chain(after));
-        self.rescue(&mut builder, graph.escaping_exceptions(), handlers, &step, &mut operations);
-        graph.start(self.entry, Arc::new(Body::new(step, operations, &builder.linked, &[own_facts, facts])));
+    fn start(&mut self) {
+        self.builder.start(self.entry, self.ops.clone().into_body(self.flows.world(), self.facts).into());
     }
 
-    fn answer(&mut self, statuses: &Statuses, filter: Option<Name>, exception: Option<Name>) {
-        let all = statuses.codes.iter().copied().map(Some).chain(statuses.unknown.then_some(None));
-        self.answers.extend(all.map(|status| Answer { status, filter, exception }));
+    fn action_method(&self) -> Option<Routine> {
+        self.ops.action.first()?.as_call()?.targets.first().copied()
     }
 
-    fn filters(
-        &mut self,
-        builder: &mut Builder,
-        filters: &[Callback],
-        facts: &[HookFacts],
-        step: &Step,
-    ) -> Vec<Operation> {
-        let mut operations = vec![];
-        for (filter, facts) in filters.iter().zip(facts) {
-            let mut operation = builder.callback(filter, facts, step, &mut operations);
-            if facts.ruled_out {
-                continue;
+    /// Rails runs no filter for an action that it cannot find.
+    fn refuse(&mut self) {
+        let exception = Name::new(rails::ACTION_NOT_FOUND);
+        self.flow.lacks_action = true;
+        self.flow.answers.push(Answer { status: Some(404), filter: None, exception: Some(exception) });
+        let raise = Op::new(self.ops.heading.line, OpKind::Raise(Raise { classes: [exception].into() }));
+        let ops = RequestOps { heading: self.ops.heading, action: vec![raise], ..RequestOps::default() };
+        self.builder.start(self.entry, ops.into_body(self.flows.world(), &Facts::default()).into());
+    }
+
+    /// Leaves out all that follows a filter which always responds. False if there is none.
+    fn stop_at_dead_end(&mut self) -> bool {
+        let graph = &self.builder.graph;
+        let is_dead_end = |call: &Call| {
+            let halts = call.filter.as_ref().is_some_and(|it| it.kind == FilterKind::Before && !it.halts.is_empty());
+            match call.targets[..] {
+                [only] if halts && call.condition.is_none() => {
+                    node_of(graph, only).is_some_and(|node| exits::always_halts(graph, node))
+                }
+                _ => false,
             }
-            (operation.op_type, operation.filter) = (OperationType::Call, Some(filter.kind));
-            operation.inherited = filter.declared_by.is_some_and(|class| class != self.entry.receiver.class());
-            if filter.kind != FilterKind::After {
-                operation.halts = std::mem::take(&mut operation.status_codes);
+        };
+        let Some(last) = self.ops.before.iter().position(|op| op.as_call().is_some_and(is_dead_end)) else {
+            return false;
+        };
+        let name = self.ops.before[last].as_call().and_then(|filter| filter.method).unwrap_or_default();
+        let message = format!("{name} always responds, so the action never runs");
+        self.flow.diagnostics.push(Diagnostic::new("unreachable_action", message));
+        self.ops.before.truncate(last + 1);
+        self.ops.action.clear();
+        self.ops.after.clear();
+        self.builder.clear();
+        self.start();
+        true
+    }
+
+    /// Adds what Rails or a gem does where the app's own action does not answer.
+    fn end_action(&mut self, gem_ancestor: Option<NamespaceId>) {
+        let (graph, method) = (&self.builder.graph, self.action_method());
+        let ending = match (method.and_then(|method| node_of(graph, method)), gem_ancestor) {
+            (None, Some(class)) => self.action_of_gem(class),
+            (Some(action), _) if !exits::can_end_unanswered(graph, action) => return,
+            _ => self.implicit_response(method),
+        };
+        self.ops.action.push(ending);
+    }
+
+    fn note_answers(&mut self) {
+        let ops = self.ops.before.iter().chain(&self.ops.action).chain(&self.ops.after);
+        for call in ops.filter_map(Op::as_call) {
+            if call.filter.is_some() {
+                self.flow.answers.extend(answers(&call.statuses, call.method.or(call.label), None));
+            } else if matches!(call.cause, Some(Cause::Action) | None) {
+                self.flow.answers.extend(answers(&call.statuses, None, None));
             }
-            if let (FilterKind::Around, [callee]) = (filter.kind, &facts.call.targets[..]) {
-                yields::note_surroundings(builder.world, *callee, &mut operation);
-            }
-            let mut statuses = Statuses::default();
-            facts.call.each(&mut |call| statuses.add(&call.statuses));
-            operation.halts.extend(
-                statuses
-                    .codes
-                    .iter()
-                    .filter(|code| filter.kind != FilterKind::After && !operation.halts.contains(code))
-                    .collect::<Vec<_>>(),
-            );
-            self.answer(&statuses, operation.method.or(operation.label), None);
-            operations.push(operation);
-            builder.beside(filter, &facts.call.after, step, &mut operations);
         }
-        operations
     }
 
     /// A class above the controller whose filters and actions cannot be read.
-    fn gem_ancestor(&self, document: &mut Document) -> Option<NamespaceId> {
+    fn gem_ancestor(&mut self) -> Option<NamespaceId> {
         let (program, class) = (&self.flows.world().program, self.entry.receiver.class());
-        let unknown = program
-            .superclasses(class)
-            .find(|&above| !program[above].is_app() && !program[above].name.starts_with("ActionController::"))?;
+        let unknown = rails::unknown_controller_above(program, class)?;
         let message = format!(
             "{} inherits from {}, which is not in the app; its filters and actions are not known",
             program[class].name, program[unknown].name
         );
         let place = program[class].place?;
-        document
+        self.flow
             .diagnostics
             .push(Diagnostic::new("unknown_ancestor", message).at(program[place.file].path, place.line));
+        self.flow.has_unknown_ancestor = true;
         Some(unknown)
     }
 
-    fn action_of_gem(&mut self, class: NamespaceId, step: &Step) -> Operation {
-        self.answers.push(Answer { status: None, filter: None, exception: None });
-        let mut call = Operation {
-            line: step.line,
-            target: Some(self.flows.world().name(class)),
+    fn action_of_gem(&self, class: NamespaceId) -> Op {
+        let call = Call {
+            receiver: Some(self.flows.world().name(class)),
             method: Some(self.action),
-            ..Operation::default()
+            unfollowed: Some(Reason::External),
+            statuses: Statuses { unknown: true, ..Statuses::default() },
+            ..Call::default()
         };
-        call.unlink(Reason::External);
-        call
+        Op::call(self.ops.heading.line, call)
     }
 
     fn has_template(&self) -> Option<bool> {
         self.flows.has_template(self.entry.receiver.class(), self.action)
     }
 
-    fn implicit_response(&mut self, method: Option<Routine>, may_have_responded: bool, step: &Step) -> Operation {
-        let program = &self.flows.world().program;
-        let end_line = method.and_then(|method| match method.code {
-            Code::Method(id) => {
-                if let MethodBody::Def(def, _) = &program[id].body {
-                    Some(def.end_line)
-                } else {
-                    None
-                }
+    fn implicit_response(&self, method: Option<Routine>) -> Op {
+        let line = match method.map(|method| method.code) {
+            Some(Code::Method(id)) if let MethodBody::Def(def, _) = &self.flows.world().program[id].body => {
+                Some(def.end_line)
             }
-            _ => None,
-        });
+            _ => self.ops.heading.line,
+        };
         let has_template = self.has_template();
-        let status = if has_template == Some(false) { 204 } else { 200 };
-        self.answers.push(Answer { status: Some(status), filter: None, exception: None });
-        Operation {
-            op_type: OperationType::Response,
-            line: end_line.or(step.line),
-            status_code: Some(status),
-            label: Some(if status == 200 { "implicit render" } else { "no template" }.into()),
+        let (status, label) = if has_template == Some(false) { (204, "no template") } else { (200, "implicit render") };
+        let may_have_responded = self.ops.action.iter().filter_map(Op::as_call).any(|it| !it.statuses.is_empty());
+        let response = Call {
+            form: Form::Response,
+            statuses: Statuses::of(&[status]),
+            label: Some(label.into()),
             condition: may_have_responded.then(|| "unless it has responded".into()),
             inferred: has_template.is_none(),
-            ..Operation::default()
-        }
+            ..Call::default()
+        };
+        Op::call(line, response)
     }
 
-    fn rescue(
-        &mut self,
-        builder: &mut Builder,
-        raised: Vec<Name>,
-        facts: &[HookFacts],
-        step: &Step,
-        out: &mut Vec<Operation>,
-    ) {
-        let (world, rescuers) = (self.flows.world(), std::mem::take(&mut self.plan.rescuers));
+    /// Keeps the handlers that an exception can get to, and notes Rails' own status for each that gets to none.
+    fn add_handlers(&mut self, handlers: Vec<Vec<Op>>) {
+        let (world, declared) = (self.flows.world(), &self.facts.plan.handlers);
         let taker = |exception: Name| {
-            rescuers.iter().position(|rescuer| is_rescued_by(&world.program, exception, rescuer.exception))
+            declared.iter().position(|handler| is_rescued_by(&world.program, exception, handler.rescuer.exception))
         };
-        let takers: Vec<_> = raised.iter().map(|&exception| taker(exception)).collect();
-        for (&exception, _) in raised.iter().zip(&takers).filter(|(_, taker)| taker.is_none()) {
-            self.answers.extend(world.rails.unrescued_status(exception).map(|status| Answer {
-                status: Some(status),
-                filter: None,
-                exception: Some(exception),
-            }));
+        let mut takers = vec![];
+        for exception in exceptions::escaping(&world.program, &self.builder.graph) {
+            match (taker(exception), world.rails.unrescued_status(exception)) {
+                (Some(handler), _) => takers.push(handler),
+                (None, None) => {}
+                (None, status) => self.flow.answers.push(Answer { status, filter: None, exception: Some(exception) }),
+            }
         }
-        for (index, (rescuer, facts)) in rescuers.iter().zip(facts).enumerate() {
-            let Rescuer { exception, place, handler: Some(hook), .. } = rescuer else { continue };
-            let is_app_class =
-                world.program.namespace_named(exception).is_some_and(|class| world.program[class].is_app());
-            let may_come_unseen =
-                !is_app_class && !TRACED.contains(&exception.as_str()) && taker(*exception) == Some(index);
-            if takers.contains(&Some(index)) || may_come_unseen {
-                let callback =
-                    Callback { place: Some(*place), ..Callback::new(FilterKind::After, "rescue_from", hook.clone()) };
-                let handler = builder.callback(&callback, facts, step, out);
-                out.push(Operation {
-                    op_type: OperationType::Call,
-                    callback: Some(callback.label),
-                    exception: Some(*exception),
-                    ..handler
-                });
-                self.answer(&facts.call.statuses, None, Some(*exception));
+        for (index, (handler, ops)) in declared.iter().zip(handlers).enumerate() {
+            let exception = handler.rescuer.exception;
+            if takers.contains(&index)
+                || rails::may_come_unseen(&world.program, exception) && taker(exception) == Some(index)
+            {
+                self.flow.answers.extend(answers(&handler.call.statuses, None, Some(exception)));
+                self.ops.handlers.push(ops);
             }
         }
     }
+}
+
+/// The node of something that the entry calls.
+fn node_of(graph: &Graph, routine: Routine) -> Option<NodeId> {
+    graph[ENTRY].links().find(|(link, _)| link.routine == routine).map(|(_, node)| node)
+}
+
+fn answers(statuses: &Statuses, filter: Option<Name>, exception: Option<Name>) -> impl Iterator<Item = Answer> {
+    let all = statuses.codes.iter().copied().map(Some).chain(statuses.unknown.then_some(None));
+    all.map(move |status| Answer { status, filter, exception })
 }
 
 impl Flows {

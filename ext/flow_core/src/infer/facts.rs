@@ -3,11 +3,13 @@
 use rustc_hash::FxHashMap;
 use thin_vec::ThinVec;
 
+use super::effect::{BlockUse, Effect, Enqueue};
+use super::plan::PlanFacts;
 use super::types::{Atom, Receiver, Type, Types};
 use crate::Name;
-use crate::document::{Effect, Reason};
+use crate::document::Reason;
 use crate::program::{ClosureId, MethodId, NamespaceId, Side};
-use crate::rails::Sequence;
+use crate::rails::{Cause, Sequence, Sql};
 use crate::syntax::{CallId, Span};
 
 /// Some code as it runs on one receiver. Types are inferred, and steps made, for each of these.
@@ -27,7 +29,7 @@ pub enum Code {
     Request(Name),
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub struct Facts {
     pub calls: FxHashMap<CallId, CallFacts>,
     /// Calls that Ruby makes for an expression, such as `to_s` in a string, by the expression's span.
@@ -36,8 +38,10 @@ pub struct Facts {
     pub rescued: FxHashMap<Span, Vec<Name>>,
     /// Parameters whose default is never needed.
     pub always_given: Vec<Name>,
-    /// For a sequence or a request, one for each of its callbacks in order.
-    pub hooks: Vec<HookFacts>,
+    /// For a sequence or a request.
+    pub plan: PlanFacts,
+    /// The call that a method made by `delegate` passes on.
+    pub delegation: Option<Box<CallFacts>>,
     /// What each call is made on. Kept only where it is asked for.
     pub subjects: Option<FxHashMap<CallId, Subject>>,
 }
@@ -63,12 +67,18 @@ impl Subject {
     }
 }
 
-#[derive(Debug, Default, PartialEq)]
-pub struct HookFacts {
-    pub conditions: Vec<Implicit>,
-    /// In this request one of its conditions is sure to fail.
-    pub ruled_out: bool,
-    pub call: CallFacts,
+/// What the name of a call tells, beyond what the call does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Meaning {
+    #[default]
+    Nothing,
+    AsksIfResponded,
+    /// A helper such as `render_error`, which counts as a response if it makes one.
+    NamedAsResponse,
+    /// Its first argument is the name of the method to call.
+    Sends,
+    /// Its receiver is the call that builds a mail.
+    Delivers,
 }
 
 /// An association or an attachment that holds something unsaved, which its owner's next save will write.
@@ -98,15 +108,14 @@ pub struct CallFacts {
     pub inferred: bool,
     /// Why there are no targets, where it is not simply that the method is Ruby's, Rails' or a gem's.
     pub unfollowed: Option<Reason>,
-    pub effect: Option<Effect>,
-    pub detail: Option<Name>,
-    pub writes: ThinVec<Name>,
-    pub enqueues: ThinVec<Name>,
+    pub effects: ThinVec<Effect>,
+    pub block: BlockUse,
+    pub meaning: Meaning,
     pub raises: ThinVec<Name>,
-    /// Exceptions from the targets that Rails does not let out.
+    /// Exceptions from the targets that the app has told Rails to handle, as with `discard_on`.
     pub rescues: ThinVec<Name>,
-    /// The enqueue waits for the transaction around it to commit.
-    pub after_commit: bool,
+    /// The exception from the targets for which the call gives false, as `save` does.
+    pub swallows: Option<Name>,
     pub statuses: Statuses,
     pub permits: ThinVec<Name>,
     pub stages: ThinVec<Staged>,
@@ -122,14 +131,13 @@ pub struct CallFacts {
 /// A call that is not written anywhere.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Implicit {
-    /// Why it is made: `assign`, `after_initialize` and so on.
-    pub cause: Name,
+    pub cause: Cause,
     pub method: Name,
     pub condition: Option<Name>,
     pub call: CallFacts,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Statuses {
     pub codes: ThinVec<u16>,
     /// Some status is computed at run time.
@@ -208,12 +216,31 @@ impl CallFacts {
     /// It runs the app's code, or does something that a flow must show.
     pub fn matters(&self) -> bool {
         self.kind > CallKind::Plain
-            || self.effect.is_some()
             || self.unfollowed.is_some()
             || !(self.targets.is_empty()
                 && self.raises.is_empty()
                 && self.statuses.is_empty()
-                && self.enqueues.is_empty())
+                && self.effects.is_empty())
+    }
+
+    pub fn is_write(&self) -> bool {
+        self.effects.iter().any(|effect| effect.is_write())
+    }
+
+    pub fn statements(&self) -> impl Iterator<Item = Sql> {
+        self.effects.iter().filter_map(|effect| effect.as_sql())
+    }
+
+    pub fn enqueues(&self) -> impl Iterator<Item = Enqueue> {
+        self.effects.iter().filter_map(|effect| effect.as_enqueue())
+    }
+
+    pub(super) fn change_enqueues(&mut self, change: impl Fn(&mut Enqueue)) {
+        for effect in &mut self.effects {
+            if let Effect::Enqueue(enqueue) = effect {
+                change(enqueue);
+            }
+        }
     }
 
     /// This call and the implicit ones around it.
@@ -232,16 +259,14 @@ impl CallFacts {
         self.kind = self.kind.max(other.kind);
         self.inferred |= other.inferred;
         self.unfollowed = self.unfollowed.or(other.unfollowed);
-        self.effect = self.effect.or(other.effect);
-        self.detail = self.detail.or(other.detail);
+        self.swallows = self.swallows.or(other.swallows);
         self.arguments = self.arguments.take().or(other.arguments);
         self.statuses.add(&other.statuses);
         add_new(&mut self.targets, other.targets);
-        add_new(&mut self.writes, other.writes);
-        add_new(&mut self.enqueues, other.enqueues);
+        add_new(&mut self.effects, other.effects);
         add_new(&mut self.raises, other.raises);
         add_new(&mut self.rescues, other.rescues);
-        self.after_commit |= other.after_commit;
+
         add_new(&mut self.permits, other.permits);
         add_new(&mut self.stages, other.stages);
         other.before.into_iter().for_each(|implicit| implicit.add_to(&mut self.before));
@@ -261,8 +286,19 @@ impl Implicit {
 impl Facts {
     /// Every call, written or implicit, in no particular order.
     pub fn each_call<'a>(&'a self, visit: &mut impl FnMut(&'a CallFacts)) {
-        let implicit = self.implicit.values().flatten().chain(self.hooks.iter().flat_map(|hook| &hook.conditions));
-        let calls = self.calls.values().chain(self.hooks.iter().map(|hook| &hook.call));
-        calls.chain(implicit.map(|implicit| &implicit.call)).for_each(|call| call.each(visit));
+        let hooks = self.plan.hooks();
+        let implicit = self.implicit.values().flatten().chain(hooks.iter().flat_map(|hook| &hook.conditions));
+        let planned = hooks.iter().map(|hook| &hook.call).chain(self.plan.handlers.iter().map(|handler| &handler.call));
+        let written = self.calls.values().chain(self.delegation.as_deref());
+        for call in written.chain(planned).chain(implicit.map(|implicit| &implicit.call)) {
+            call.each(visit);
+        }
+    }
+
+    /// Whether it is of the same written code, and says the same.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.plan.stages.is_empty()
+            && (&self.calls, &self.implicit, &self.rescued, &self.always_given, &self.delegation)
+                == (&other.calls, &other.implicit, &other.rescued, &other.always_given, &other.delegation)
     }
 }

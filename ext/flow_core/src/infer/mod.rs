@@ -6,10 +6,13 @@
 
 mod calls;
 mod edits;
+mod effect;
 mod facts;
 mod hints;
 mod journal;
 mod memo;
+mod narrowing;
+mod plan;
 mod request;
 mod seeds;
 mod sharing;
@@ -24,8 +27,10 @@ mod world;
 
 use std::sync::Arc;
 
-pub use facts::{CallFacts, CallKind, Code, Facts, HookFacts, Implicit, Routine, Staged, Statuses};
-pub use request::{RequestFacts, RequestPlan};
+pub use effect::{BlockUse, Effect, Enqueue, Runs};
+pub use facts::{CallFacts, CallKind, Code, Facts, Implicit, Meaning, Routine, Staged, Statuses};
+pub use plan::{HandlerFacts, HookFacts, PlanFacts, StageFacts};
+pub use request::RequestFacts;
 pub use types::Receiver;
 pub use world::World;
 

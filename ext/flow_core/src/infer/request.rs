@@ -3,42 +3,17 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
+use super::Inference;
 use super::facts::{Arguments, CallFacts, CallKind, Code, Facts, Routine, Statuses};
+use super::plan::StageFacts;
 use super::store::Store;
 use super::tables::Tables;
 use super::types::Receiver;
 use super::walker::Walker;
-use super::{Inference, World};
-use crate::Name;
-use crate::document::FilterKind;
-use crate::program::NamespaceId;
-use crate::rails::{Callback, Filters, Hook, Rescuer};
 use crate::workers::Interrupt;
 
 /// Helpers inside helpers that are read again with their arguments. Past it, all of a helper's statuses count.
 const MOST_READINGS: usize = 2_000;
-
-/// What Rails runs for one action.
-pub struct RequestPlan<'a> {
-    pub filters: Filters,
-    pub action: Callback,
-    pub rescuers: Vec<&'a Rescuer>,
-}
-
-impl<'a> RequestPlan<'a> {
-    pub fn new(world: &'a World, controller: NamespaceId, action: Name) -> Self {
-        Self {
-            filters: world.rails.filters(&world.program, controller, action),
-            action: Callback::new(FilterKind::Before, "action", Hook::Method(action)),
-            rescuers: world.rails.rescuers(&world.program, controller),
-        }
-    }
-
-    /// In the order of `Facts::hooks`, where one for each rescuer follows.
-    pub fn callbacks(&self) -> impl Iterator<Item = &Callback> {
-        self.filters.before.iter().chain([&self.action]).chain(&self.filters.after)
-    }
-}
 
 /// The facts of each routine that runs on the controller itself.
 pub type RequestFacts = FxHashMap<Routine, Arc<Facts>>;
@@ -61,8 +36,17 @@ impl Inference {
             let Some(facts) = facts.get_mut(&routine) else { continue };
             let mut written: Vec<_> = facts.calls.iter_mut().collect();
             written.sort_unstable_by_key(|(id, _)| **id);
-            let calls =
-                written.into_iter().map(|(_, call)| call).chain(facts.hooks.iter_mut().map(|hook| &mut hook.call));
+            let hooks = facts.plan.stages.iter_mut().filter_map(|stage| match stage {
+                StageFacts::Run(hook) => Some(&mut hook.call),
+                StageFacts::Transaction(_) => None,
+            });
+            let handlers = facts.plan.handlers.iter_mut().map(|handler| &mut handler.call);
+            let calls = written
+                .into_iter()
+                .map(|(_, call)| call)
+                .chain(facts.delegation.as_deref_mut())
+                .chain(hooks)
+                .chain(handlers);
             calls.for_each(|call| {
                 call.each_mut(&mut |call| (call.statuses, call.arguments) = (reader.of_call(call), None))
             });

@@ -27,7 +27,7 @@ impl<T: Send> Survey<T> {
         let one = |(name, routine): (String, Routine)| {
             interrupt.check()?;
             let answer = catch_unwind(AssertUnwindSafe(|| {
-                let mut flow = flows.flow_of(routine, &name, &WHOLE);
+                let mut flow = flows.document_of(routine, &name, &WHOLE);
                 // So that the entry step names its class, as every other does.
                 flow.steps[0].unit = flows.world().name(routine.receiver.class());
                 let answer = ask(&flow);

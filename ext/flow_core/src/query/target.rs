@@ -109,7 +109,7 @@ impl Target {
         if let Some(method) = method {
             return Self::method(flows, method, Some(side.namespace));
         }
-        let name = flows.body(routine).step.method.unwrap_or_default();
+        let name = flows.body(routine).heading.method.unwrap_or_default();
         let family = Some(Family::of(flows, side.namespace));
         Self::new(format!("{}#{name}", world.name(side.namespace)), Subject::Generated(name), family)
     }

@@ -1,7 +1,7 @@
 //! Associations: the methods and callbacks that each adds, and the classes that it leads to.
 
 use super::callbacks::{Callback, Cascade, Change, Hook, declare};
-use super::{Eval, Generated, Rails, attributes, concerns, generate, validations};
+use super::{Cause, Eval, Generated, Rails, attributes, concerns, generate, validations};
 use crate::Name;
 use crate::document::FilterKind;
 use crate::program::{Body, ClosureId, Invocation, NamespaceId, Program, Value};
@@ -191,12 +191,12 @@ fn add_callbacks(eval: &mut Eval, id: AssociationId, call: &Invocation) {
     let association = &eval.macros[id];
     let belongs_to = association.kind == AssociationKind::BelongsTo;
     let mut callbacks = vec![];
-    let mut add = |wanted: bool, kind, chains: &[&'static str], label, cascade| {
+    let mut add = |wanted: bool, kind, chains: &[&'static str], cause: Cause, cascade| {
         callbacks.extend(
             chains
                 .iter()
                 .filter(|_| wanted)
-                .map(|&chain| (chain, Callback::new(kind, label, Hook::Cascade(id, cascade)))),
+                .map(|&chain| (chain, Callback::new(kind, cause, Hook::Cascade(id, cascade)))),
         );
     };
     let is_ignored = association.kind == AssociationKind::HasOne && association.has("through");
@@ -207,16 +207,16 @@ fn add_callbacks(eval: &mut Eval, id: AssociationId, call: &Invocation) {
         has_dependents && !is_later,
         if belongs_to { After } else { Before },
         &["destroy"],
-        "dependent",
+        Cause::Dependent,
         Cascade::Dependent,
     );
-    add(belongs_to, Before, &["save"], "autosave", Cascade::Autosave);
-    add(!belongs_to, After, &["create", "update"], "autosave", Cascade::Autosave);
+    add(belongs_to, Before, &["save"], Cause::Autosave, Cascade::Autosave);
+    add(!belongs_to, After, &["create", "update"], Cause::Autosave, Cascade::Autosave);
     let counts = belongs_to && association.has("counter_cache");
-    add(counts, After, &["counter"], "counter_cache", Cascade::CounterCache);
+    add(counts, After, &["counter"], "counter_cache".into(), Cascade::CounterCache);
     // The update of a counter touches too, with no transaction of the parent's.
     let touched_by: &[_] = if counts { &["update", "touch"] } else { &["create", "update", "destroy", "touch"] };
-    add(association.has("touch"), After, touched_by, "touch", Cascade::Touch);
+    add(association.has("touch"), After, touched_by, "touch".into(), Cascade::Touch);
     let later = Callback {
         on: Some(vec!["destroy".into()]),
         ..Callback::new(After, "after_commit", Hook::Cascade(id, Cascade::Dependent))

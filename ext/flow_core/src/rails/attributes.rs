@@ -1,7 +1,7 @@
 //! Model macros that only add methods: scopes, enums, attributes and attachments.
 
 use super::callbacks::{Callback, Change, Hook, declare};
-use super::{Eval, Generated, generate, validations};
+use super::{Cause, Eval, Generated, generate, validations};
 use crate::document::FilterKind;
 use crate::program::{Body, Invocation, NamespaceId, Storage, Value, Visibility};
 
@@ -43,11 +43,11 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
             generate(eval, class, &name, Generated::Stored { rich_text }, call.place);
             generate(eval, class, &format!("{name}="), Generated::StoredWriter(class, name), call.place);
             let plain = call.to(call.receiver.clone(), &call.name, vec![]);
-            let callback = |kind, label, destroys| {
-                Callback::new(kind, label, Hook::Stored { owner: class, name, rich_text, destroys })
+            let callback = |kind, cause, destroys| {
+                Callback::new(kind, cause, Hook::Stored { owner: class, name, rich_text, destroys })
             };
-            declare(eval, &plain, "save", Change::Prepend, callback(FilterKind::After, "autosave", false));
-            declare(eval, &plain, "destroy", Change::Append, callback(FilterKind::Before, "dependent", true));
+            declare(eval, &plain, "save", Change::Prepend, callback(FilterKind::After, Cause::Autosave, false));
+            declare(eval, &plain, "destroy", Change::Append, callback(FilterKind::Before, Cause::Dependent, true));
         }
         "has_secure_password" => {
             let name = call.arg(0).name().unwrap_or("password".into());

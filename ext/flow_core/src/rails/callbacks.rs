@@ -1,7 +1,7 @@
 //! ActiveSupport::Callbacks: the chains behind filters, model callbacks, validations and job callbacks.
 
 use super::associations::AssociationId;
-use super::{Eval, Rails};
+use super::{Cause, Eval, Rails, Sql};
 use crate::Name;
 use crate::document::FilterKind;
 use crate::program::{ClosureId, Invocation, NamespaceId, Place, Program, Value};
@@ -9,8 +9,7 @@ use crate::program::{ClosureId, Invocation, NamespaceId, Place, Program, Value};
 #[derive(Clone, Debug)]
 pub struct Callback {
     pub kind: FilterKind,
-    /// Why it runs, such as `before_save`.
-    pub label: Name,
+    pub cause: Cause,
     pub hook: Hook,
     pub conditions: Vec<Condition>,
     /// The events or validation contexts that it is limited to.
@@ -42,8 +41,8 @@ pub enum Hook {
         rich_text: bool,
         destroys: bool,
     },
-    /// The SQL statement itself, such as `insert orders`.
-    Write(Name),
+    /// The SQL statement itself.
+    Write(Sql),
     /// CanCanCan's `load_resource` and `authorize_resource`.
     Resource {
         name: Name,
@@ -100,10 +99,10 @@ pub(super) enum Change {
 }
 
 impl Callback {
-    pub fn new(kind: FilterKind, label: &str, hook: Hook) -> Self {
+    pub fn new(kind: FilterKind, cause: impl Into<Cause>, hook: Hook) -> Self {
         Self {
             kind,
-            label: label.into(),
+            cause: cause.into(),
             hook,
             conditions: vec![],
             on: None,
@@ -239,7 +238,7 @@ pub(super) fn declare(eval: &mut Eval, call: &Invocation, chain: &str, change: C
 /// A reset under a condition that cannot be decided leaves the callbacks, since they may still run.
 pub(super) fn reset(eval: &mut Eval, call: &Invocation, chain: &str) {
     if eval.doubts().is_empty() {
-        let nothing = Callback::new(FilterKind::Before, &call.name, Hook::Foreign(call.name, &[]));
+        let nothing = Callback::new(FilterKind::Before, call.name, Hook::Foreign(call.name, &[]));
         declare(eval, call, chain, Change::Reset, nothing);
     }
 }

@@ -5,6 +5,19 @@ use super::{Eval, Rails, statuses};
 use crate::Name;
 use crate::program::{Invocation, NamespaceId, Place, Program, Value};
 
+pub const ACTION_NOT_FOUND: &str = "AbstractController::ActionNotFound";
+
+/// Exceptions of Rails and gems whose every usual source is known, so that a flow without one cannot raise them.
+const TRACED: &[&str] = &[
+    "ActiveRecord::RecordNotFound",
+    "ActiveRecord::RecordInvalid",
+    "ActionController::ParameterMissing",
+    "NotImplementedError",
+    "Pundit::NotAuthorizedError",
+    "CanCan::AccessDenied",
+    "ActiveInteraction::InvalidInteractionError",
+];
+
 #[derive(Clone, Debug)]
 pub struct Rescuer {
     /// `rescue_from`, `retry_on` or `discard_on`.
@@ -46,4 +59,10 @@ pub fn is_rescued_by(program: &Program, raised: Name, rescued: Name) -> bool {
     let Some(class) = program.namespace_named(&raised) else { return rescued == "StandardError" };
     let is_ancestor = program.linearize(class.instances()).iter().any(|side| program[side.namespace].name == rescued);
     is_ancestor || (rescued == "StandardError" && !program.inherits(class, "Exception"))
+}
+
+/// Whether Ruby, Rails or a gem may raise it from a call that is not known to.
+pub fn may_come_unseen(program: &Program, exception: Name) -> bool {
+    let is_app_class = program.namespace_named(&exception).is_some_and(|class| program[class].is_app());
+    !is_app_class && !TRACED.contains(&exception.as_str())
 }

@@ -37,7 +37,7 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
             );
         }
         "skip_forgery_protection" => {
-            declare(eval, call, CHAIN, Change::Skip, Callback { label: call.name, ..token_check() })
+            declare(eval, call, CHAIN, Change::Skip, Callback { cause: call.name.into(), ..token_check() })
         }
         name => match FRAMEWORK_FILTERS.iter().find(|(known, _)| *known == name) {
             Some((_, halts)) => {
@@ -70,7 +70,7 @@ fn action_macro(eval: &mut Eval, call: &Invocation) -> Option<()> {
     };
     let filter_kind = kind_named(kind)?;
     for hook in hooks_in(call, kind) {
-        declare(eval, call, CHAIN, change, Callback::new(filter_kind, &call.name, hook));
+        declare(eval, call, CHAIN, change, Callback::new(filter_kind, call.name, hook));
     }
     Some(())
 }
@@ -130,7 +130,7 @@ fn skip_reason(skip: &Callback) -> Name {
         }
         _ => None,
     });
-    format!("{}{}", skip.label, scopes.collect::<String>()).into()
+    format!("{}{}", skip.cause.word(), scopes.collect::<String>()).into()
 }
 
 /// Adds the named filters that only a booted app knows of, each after the one that it followed there.
@@ -152,4 +152,11 @@ fn add_extracted(chain: &mut Chain, extracted: &[ExtractedFilter]) {
             next += 1;
         }
     }
+}
+
+/// A class above the controller that is a gem's, so that its filters and actions cannot be read.
+pub fn unknown_controller_above(program: &Program, controller: NamespaceId) -> Option<NamespaceId> {
+    let is_unknown =
+        |&class: &NamespaceId| !program[class].is_app() && !program[class].name.starts_with("ActionController::");
+    program.superclasses(controller).find(is_unknown)
 }

@@ -71,17 +71,11 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
                 loads: call.name.contains("load"),
                 authorizes: call.name.contains("authorize"),
             };
-            declare(
-                eval,
-                call,
-                "skipped_resource",
-                Change::Append,
-                Callback::new(FilterKind::Before, &call.name, hook),
-            );
+            declare(eval, call, "skipped_resource", Change::Append, Callback::new(FilterKind::Before, call.name, hook));
         }
         "before" | "around" | "after" if role(eval) == Role::Interactor => {
             for hook in hooks_in(call, "call") {
-                declare(eval, call, "call", Change::Append, Callback::new(kind_named(&call.name)?, &call.name, hook));
+                declare(eval, call, "call", Change::Append, Callback::new(kind_named(&call.name)?, call.name, hook));
             }
         }
         "organize" => {
@@ -141,7 +135,7 @@ fn resource_filter(eval: &mut Eval, controller: NamespaceId, call: &Invocation) 
     filters::add(
         eval,
         &Invocation { receiver: controller.into(), ..call.clone() },
-        Callback::new(FilterKind::Before, &call.name, hook),
+        Callback::new(FilterKind::Before, call.name, hook),
     );
 }
 

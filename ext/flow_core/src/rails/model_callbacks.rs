@@ -64,7 +64,13 @@ fn set_callback(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Optio
     let rest = Invocation { args: call.args[1 + usize::from(written.is_some())..].to_vec(), ..call.clone() };
     let change = if call.name == "skip_callback" { Change::Skip } else { Change::Append };
     for hook in hooks_in(&rest, &object_method(eval, class, &kind, &chain)) {
-        declare(eval, &rest, &chain, change, Callback::new(kind_named(&kind)?, &format!("{kind}_{chain}"), hook));
+        declare(
+            eval,
+            &rest,
+            &chain,
+            change,
+            Callback::new(kind_named(&kind)?, format!("{kind}_{chain}").as_str(), hook),
+        );
     }
     Some(())
 }

@@ -2,7 +2,7 @@
 
 use super::callbacks::{Callback, Cascade, Hook};
 use super::state_machines::EventId;
-use super::{Rails, Role};
+use super::{Cause, Rails, Role, Verb};
 use crate::Name;
 use crate::document::FilterKind;
 use crate::program::{MethodId, NamespaceId, Program};
@@ -72,13 +72,13 @@ impl Rails {
     pub fn stages(&self, program: &Program, class: NamespaceId, sequence: Sequence) -> Vec<Stage> {
         let builder = Builder { rails: self, program, class };
         match sequence {
-            Sequence::Create { validate } => builder.save("create", "insert", validate),
-            Sequence::Update { validate } => builder.save("update", "update", validate),
+            Sequence::Create { validate } => builder.save("create", Verb::Insert, validate),
+            Sequence::Update { validate } => builder.save("update", Verb::Update, validate),
             Sequence::Destroy => {
-                let delete = [builder.write("delete"), builder.around("counter", &[], vec![])].concat();
+                let delete = [builder.write(Verb::Delete), builder.around("counter", &[], vec![])].concat();
                 builder.committed("destroy", builder.around("destroy", &[], delete))
             }
-            Sequence::Touch => builder.committed("update", builder.around("touch", &[], builder.write("update"))),
+            Sequence::Touch => builder.committed("update", builder.around("touch", &[], builder.write(Verb::Update))),
             Sequence::Validate(None) => builder.validation(&["create", "update"]),
             Sequence::Validate(Some(context)) => builder.validation(&[&context]),
             Sequence::Wrapped { chain, method } => builder.wrapped(chain, method),
@@ -89,7 +89,8 @@ impl Rails {
                 let in_transaction = save.is_some();
                 let all = before.into_iter().chain(save).chain(after);
                 let (late, early): (Vec<_>, Vec<_>) = all.partition(|it| {
-                    it.label.contains("commit") || it.label.starts_with("after") && it.label.contains("transaction")
+                    let phase = it.cause.word();
+                    phase.contains("commit") || phase.starts_with("after") && phase.contains("transaction")
                 });
                 if in_transaction { [vec![Stage::Transaction(run(early))], run(late)].concat() } else { run(early) }
             }
@@ -135,10 +136,10 @@ impl Builder<'_> {
         [run(before), inner, run(after)].concat()
     }
 
-    fn write(&self, verb: &str) -> Vec<Stage> {
+    fn write(&self, verb: Verb) -> Vec<Stage> {
         run(vec![Callback::new(
             FilterKind::Before,
-            "write",
+            Cause::Write,
             Hook::Write(self.rails.write(self.program, verb, self.class)),
         )])
     }
@@ -147,7 +148,7 @@ impl Builder<'_> {
         self.around("validation", events, self.around("validate", events, vec![]))
     }
 
-    fn save(&self, event: &str, verb: &str, validate: bool) -> Vec<Stage> {
+    fn save(&self, event: &str, verb: Verb, validate: bool) -> Vec<Stage> {
         let counters = if event == "create" { self.around("counter", &[], vec![]) } else { vec![] };
         let write = self.around(
             event,
@@ -164,17 +165,17 @@ impl Builder<'_> {
 
     /// Methods of Active Record that the app has wrapped in its own.
     fn overrides(&self, names: &[&str]) -> Vec<Stage> {
-        self.defined(names, FilterKind::Around, "override")
+        self.defined(names, FilterKind::Around, "override".into())
     }
 
     /// Those of these methods that the app defines.
-    fn defined(&self, names: &[&str], kind: FilterKind, label: &str) -> Vec<Stage> {
+    fn defined(&self, names: &[&str], kind: FilterKind, cause: Cause) -> Vec<Stage> {
         let ancestors = self.program.linearize(self.class.instances());
         let defined =
             names.iter().filter_map(|&name| Some((name, self.program.find_in(&ancestors, name.into())?.method)));
         let callback = |(name, method): (&str, MethodId)| Callback {
             place: Some(self.program[method].place),
-            ..Callback::new(kind, label, Hook::Method(name.into()))
+            ..Callback::new(kind, cause, Hook::Method(name.into()))
         };
         run(defined.map(callback).collect())
     }
@@ -195,7 +196,7 @@ impl Builder<'_> {
     }
 
     fn wrapped(&self, chain: Name, method: Name) -> Vec<Stage> {
-        let main = run(vec![Callback::new(FilterKind::Before, "main", Hook::Method(method))]);
+        let main = run(vec![Callback::new(FilterKind::Before, Cause::Main, Hook::Method(method))]);
         match self.rails.role(self.class) {
             Role::Mailer => {
                 let filters = self.rails.filters(self.program, self.class, method);
@@ -207,7 +208,7 @@ impl Builder<'_> {
                 self.around(&chain, &[], if organized.is_empty() { main } else { organized })
             }
             Role::Worker if self.includes("Sidekiq::IterableJob") => {
-                self.defined(ITERATION, FilterKind::Before, "main")
+                self.defined(ITERATION, FilterKind::Before, Cause::Main)
             }
             Role::Interaction => [self.validation(&[]), self.around(&chain, &[], main)].concat(),
             _ => self.around(&chain, &[], main),

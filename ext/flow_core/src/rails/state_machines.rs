@@ -238,7 +238,7 @@ impl Rails {
             Callback {
                 conditions,
                 place: Some(it.place),
-                ..Callback::new(FilterKind::Before, &it.phase, it.hook.clone())
+                ..Callback::new(FilterKind::Before, it.phase, it.hook.clone())
             }
         };
         [BEFORE_SAVE, AFTER_SAVE].map(|phases| {

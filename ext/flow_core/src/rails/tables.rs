@@ -6,7 +6,7 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::associations::{Association, AssociationKind};
-use super::{Eval, Rails, Role, framework};
+use super::{Eval, Rails, Role, Sql, Verb, framework};
 use crate::Name;
 use crate::program::{Invocation, NamespaceId, Program, Value};
 use crate::syntax::{Call, File};
@@ -146,9 +146,9 @@ impl Rails {
         self.schema.values().flatten().copied()
     }
 
-    /// Such as `insert orders`. The class's name stands in where the table cannot be worked out.
-    pub fn write(&self, program: &Program, verb: &str, class: NamespaceId) -> Name {
-        format!("{verb} {}", self.table(class).unwrap_or(program[class].name)).into()
+    /// The class's name stands in where the table cannot be worked out.
+    pub fn write(&self, program: &Program, verb: Verb, class: NamespaceId) -> Sql {
+        verb.on(self.table(class).unwrap_or(program[class].name))
     }
 
     /// The table between the two sides of a `has_and_belongs_to_many`.

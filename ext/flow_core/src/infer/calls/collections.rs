@@ -1,10 +1,10 @@
 //! Arrays, sets and everything else that is `Enumerable`.
 
 use super::vocabulary::Table;
-use super::{Outcome, Site};
+use super::{Outcome, Site, implicit};
 use crate::infer::facts::Arguments;
 use crate::infer::types::{Atom, Shape, Type};
-use crate::infer::walker::Walker;
+use crate::infer::walker::CallCx;
 use crate::name::name;
 
 /// What a method gives. Each hands its block one element unless the rule says otherwise.
@@ -74,68 +74,66 @@ static METHODS: Table<Gives> = Table::new(&[
     ),
 ]);
 
-impl Walker<'_, '_> {
-    pub(super) fn list_call(&mut self, list: &Atom, site: &Site) -> Option<Outcome> {
-        let (element, args) = (list.elements(), site.args);
-        if let Some(outcome) = by_position(list, site) {
-            return Some(outcome);
-        }
-        let same = || Type::list(element);
-        let with = |more: Type| Type::list(element.or(&more));
-        let result = || Type::from(Atom::BlockResult);
-        let rule = METHODS.get(site.name)?;
-        let mut outcome = Outcome::quiet(match rule {
-            Gives::Same | Gives::Sorted => same(),
-            Gives::Mapped | Gives::FlatMapped if !site.has_block => same(),
-            Gives::Some | Gives::Extreme if !args.is_empty() && !matches!(site.name.as_str(), "[]" | "slice") => same(),
-            Gives::Some if args.given.len() > 1 => same(),
-            Gives::Some if args.at(0).atoms().contains(&Atom::Foreign(name!("Range"))) => same(),
-            Gives::Element | Gives::Some | Gives::Extreme => element.or(&Atom::Nil.into()),
-            Gives::Mapped => Type::list(result()),
-            Gives::FlatMapped => Type::list(Atom::BlockElements.into()),
-            Gives::Flattened => Type::list(element.flattened()),
-            Gives::WithOthers | Gives::Extended => with(args.all().flattened()),
-            Gives::Appended if matches!(site.name.as_str(), "insert" | "[]=") => with(args.after(1).all()),
-            Gives::Appended => with(args.all()),
-            Gives::Groups => Type::list(same()),
-            Gives::Partitioned => Type::array(&[same(), same()]),
-            Gives::Zipped => Type::list(Type::array(&[element, args.at(0).elements()])),
-            Gives::Grouped => Type::hash(Shape::of(result(), same())),
-            Gives::IndexedBy => Type::hash(Shape::of(result(), element)),
-            Gives::IndexedWith => Type::hash(Shape::of(element, result().or(&args.at(0)))),
-            Gives::Pairs if site.has_block => Type::hash(Shape::from_block()),
-            Gives::Pairs => Type::hash(Shape::of(element.part(0), element.part(1))),
-            Gives::Memo => opened(&args.at(0)),
-            Gives::Folded if !site.has_block => element,
-            Gives::Folded => opened(&args.at(0)).or(&result()),
-            Gives::Grepped if args.at(0).classes().next().is_some() => {
-                Type::list(self.narrowed(&element, &args.at(0), true))
-            }
-            Gives::Grepped => same(),
-            Gives::Joined | Gives::Plain => Type::plain(),
-        });
-        outcome.yields = match rule {
-            _ if !site.has_block => Type::default(),
-            Gives::Sorted | Gives::Extreme => Type::array(&[element, element]),
-            Gives::Memo => Type::array(&[element, args.at(0)]),
-            Gives::Folded => Type::array(&[if args.is_empty() { element } else { opened(&args.at(0)) }, element]),
-            Gives::Groups => Type::array(&[same()]),
-            _ if site.name.ends_with("with_index") => Type::array(&[element, Type::plain()]),
-            _ => Type::array(&[element]),
-        };
-        if matches!(rule, Gives::Appended | Gives::Extended) || matches!(site.name.as_str(), "map!" | "collect!") {
-            outcome.changed_receiver = Some(outcome.returns);
-        }
-        let implicit = match rule {
-            Gives::Sorted | Gives::Extreme if !site.has_block => {
-                self.implicit(&element, "<=>", "implicit", &Arguments::of([element]))
-            }
-            Gives::Joined => self.implicit(&element, "to_s", "implicit", &Arguments::default()),
-            _ => None,
-        };
-        outcome.facts.before.extend(implicit);
-        Some(outcome)
+pub(super) fn list_call(cx: &mut CallCx, list: &Atom, site: &Site) -> Option<Outcome> {
+    let (element, args) = (list.elements(), site.args);
+    if let Some(outcome) = by_position(list, site) {
+        return Some(outcome);
     }
+    let same = || Type::list(element);
+    let with = |more: Type| Type::list(element.or(&more));
+    let result = || Type::from(Atom::BlockResult);
+    let rule = METHODS.get(site.name)?;
+    let mut outcome = Outcome::quiet(match rule {
+        Gives::Same | Gives::Sorted => same(),
+        Gives::Mapped | Gives::FlatMapped if !site.has_block => same(),
+        Gives::Some | Gives::Extreme if !args.is_empty() && !matches!(site.name.as_str(), "[]" | "slice") => same(),
+        Gives::Some if args.given.len() > 1 => same(),
+        Gives::Some if args.at(0).atoms().contains(&Atom::Foreign(name!("Range"))) => same(),
+        Gives::Element | Gives::Some | Gives::Extreme => element.or(&Atom::Nil.into()),
+        Gives::Mapped => Type::list(result()),
+        Gives::FlatMapped => Type::list(Atom::BlockElements.into()),
+        Gives::Flattened => Type::list(element.flattened()),
+        Gives::WithOthers | Gives::Extended => with(args.all().flattened()),
+        Gives::Appended if matches!(site.name.as_str(), "insert" | "[]=") => with(args.after(1).all()),
+        Gives::Appended => with(args.all()),
+        Gives::Groups => Type::list(same()),
+        Gives::Partitioned => Type::array(&[same(), same()]),
+        Gives::Zipped => Type::list(Type::array(&[element, args.at(0).elements()])),
+        Gives::Grouped => Type::hash(Shape::of(result(), same())),
+        Gives::IndexedBy => Type::hash(Shape::of(result(), element)),
+        Gives::IndexedWith => Type::hash(Shape::of(element, result().or(&args.at(0)))),
+        Gives::Pairs if site.has_block => Type::hash(Shape::from_block()),
+        Gives::Pairs => Type::hash(Shape::of(element.part(0), element.part(1))),
+        Gives::Memo => opened(&args.at(0)),
+        Gives::Folded if !site.has_block => element,
+        Gives::Folded => opened(&args.at(0)).or(&result()),
+        Gives::Grepped if args.at(0).classes().next().is_some() => {
+            Type::list(cx.world.narrowed(&element, &args.at(0), true))
+        }
+        Gives::Grepped => same(),
+        Gives::Joined | Gives::Plain => Type::plain(),
+    });
+    outcome.yields = match rule {
+        _ if !site.has_block => Type::default(),
+        Gives::Sorted | Gives::Extreme => Type::array(&[element, element]),
+        Gives::Memo => Type::array(&[element, args.at(0)]),
+        Gives::Folded => Type::array(&[if args.is_empty() { element } else { opened(&args.at(0)) }, element]),
+        Gives::Groups => Type::array(&[same()]),
+        _ if site.name.ends_with("with_index") => Type::array(&[element, Type::plain()]),
+        _ => Type::array(&[element]),
+    };
+    if matches!(rule, Gives::Appended | Gives::Extended) || matches!(site.name.as_str(), "map!" | "collect!") {
+        outcome.changed_receiver = Some(outcome.returns);
+    }
+    let implicit = match rule {
+        Gives::Sorted | Gives::Extreme if !site.has_block => {
+            implicit(cx, &element, "<=>", "implicit", &Arguments::of([element]))
+        }
+        Gives::Joined => implicit(cx, &element, "to_s", "implicit", &Arguments::default()),
+        _ => None,
+    };
+    outcome.facts.before.extend(implicit);
+    Some(outcome)
 }
 
 /// A collection that a block fills in, whose elements are no longer all known.

@@ -1,11 +1,11 @@
 //! What a controller inherits: the ways to respond, with their statuses, and the request's objects.
 
 use super::vocabulary::Table;
-use super::{Outcome, Site};
+use super::{Outcome, Site, hooks, implicit, presenters};
 use crate::Name;
 use crate::infer::facts::{Arguments, CallKind, Implicit, Statuses};
 use crate::infer::types::{Atom, Receiver, Row, Type};
-use crate::infer::walker::Walker;
+use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::rails::statuses::code_of;
 
@@ -51,9 +51,6 @@ static METHODS: Table<Does> = Table::new(&[
     ("verify_authenticity_token", Does::Calls("handle_unverified_request")),
 ]);
 
-/// The local under which the walker keeps what `response.status =` has set.
-pub(super) const STATUS_SET: &str = "response status";
-
 /// `default` is for an argument that is nil or left out.
 fn statuses_in(status: &Type, default: &Type) -> Statuses {
     let mut statuses = Statuses { unknown: status.unknown || status.is_empty(), ..Statuses::default() };
@@ -95,81 +92,78 @@ pub(super) fn respond_by_name(site: &Site) -> Option<Outcome> {
     Some(outcome)
 }
 
-impl Walker<'_, '_> {
-    pub(super) fn controller_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
-        if site.name == "status=" {
-            self.env.set(STATUS_SET.into(), site.args.at(0));
-            return Some(responding(CallKind::Plain, statuses_in(&site.args.at(0), &Type::unknown())));
-        }
-        let Some(does) = METHODS.get(site.name) else { return respond_by_name(site) };
-        let (args, inflector) = (site.args, &self.world.rails.inflector);
-        Some(match does {
-            Does::Respond(default) => {
-                let set = self.env.get(STATUS_SET.into()).filter(|_| default == 200);
-                let default = set
-                    .unwrap_or(Atom::Nil.into())
-                    .map(|atom| if *atom == Atom::Nil { Atom::Int(default.into()) } else { *atom }.into());
-                let may_hold_status =
-                    site.name == "render" && args.given.len() <= 1 && (args.splat.is_some() || is_opaque(&args.at(0)));
-                let status = args.option("status");
-                let mut statuses = statuses_in(&status.unwrap_or(Atom::Missing.into()), &default);
-                statuses.unknown |= may_hold_status;
-                let mut outcome = responding(CallKind::Respond, statuses);
-                outcome.facts.before = self.render_json(args);
-                let is_page = ["json", "plain", "xml", "body", "js", "partial"]
-                    .iter()
-                    .all(|key| args.option(key).is_none_or(|it| it.may_be_missing()));
-                if site.name == "render" && is_page && args.option("layout").is_none_or(|it| it.may_be_missing()) {
-                    outcome.facts.before.extend(self.load_callbacks(receiver, &[name!("layout")]).pop());
-                }
-                outcome
-            }
-            Does::Head => responding(CallKind::Respond, statuses_in(&args.at(0), &Atom::Int(200).into())),
-            Does::RespondWith => {
-                let status = args.option("status").unwrap_or_else(Type::unknown);
-                responding(CallKind::Respond, statuses_in(&status, &Type::unknown()))
-                    .yielding([Type::foreign(name!("format"))])
-            }
-            Does::MayRespond(codes) => {
-                responding(CallKind::Plain, Statuses::of(codes)).yielding([Type::plain(), Type::plain()])
-            }
-            Does::Formats => Outcome::of(CallKind::Formats, Type::plain()).yielding([Type::foreign(name!("format"))]),
-            Does::Paginate => Outcome::plain(Type::array(&[
-                Type::foreign(name!("Pagy")),
-                args.all().without(|it| matches!(it, Atom::Hash(_) | Atom::Sym(_))),
-            ])),
-            Does::Params => Outcome::quiet(Atom::Params(Name::default())),
-            Does::ActionName => Outcome::quiet(self.store.action.map_or(Atom::Plain, Atom::Str)),
-            Does::ControllerName => {
-                let path = inflector.underscore(self.world.name(receiver.class()).trim_end_matches("Controller"));
-                let name =
-                    if site.name == "controller_name" { path.rsplit('/').next().unwrap_or_default() } else { &path };
-                Outcome::quiet(Atom::Str(name.into()))
-            }
-            Does::Read => Outcome::quiet(Atom::Foreign(site.name)),
-            Does::Calls(name) => {
-                let mut outcome = Outcome::plain(Type::plain());
-                let called =
-                    self.implicit(&Atom::Object(receiver, Row::Either).into(), name, &site.name, &Arguments::default());
-                outcome
-                    .facts
-                    .after
-                    .extend(called.map(|call| Implicit { condition: Some("if the check fails".into()), ..call }));
-                outcome
-            }
-        })
+pub(super) fn controller_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
+    if site.name == "status=" {
+        cx.set_status(site.args.at(0));
+        return Some(responding(CallKind::Plain, statuses_in(&site.args.at(0), &Type::unknown())));
     }
+    let Some(does) = METHODS.get(site.name) else { return respond_by_name(site) };
+    let (args, inflector) = (site.args, &cx.world.rails.inflector);
+    Some(match does {
+        Does::Respond(default) => {
+            let set = cx.status().filter(|_| default == 200);
+            let default = set
+                .unwrap_or(Atom::Nil.into())
+                .map(|atom| if *atom == Atom::Nil { Atom::Int(default.into()) } else { *atom }.into());
+            let may_hold_status =
+                site.name == "render" && args.given.len() <= 1 && (args.splat.is_some() || is_opaque(&args.at(0)));
+            let status = args.option("status");
+            let mut statuses = statuses_in(&status.unwrap_or(Atom::Missing.into()), &default);
+            statuses.unknown |= may_hold_status;
+            let mut outcome = responding(CallKind::Respond, statuses);
+            outcome.facts.before = presenters::render_json(cx, args);
+            let is_page = ["json", "plain", "xml", "body", "js", "partial"]
+                .iter()
+                .all(|key| args.option(key).is_none_or(|it| it.may_be_missing()));
+            if site.name == "render" && is_page && args.option("layout").is_none_or(|it| it.may_be_missing()) {
+                outcome.facts.before.extend(hooks::load_callbacks(cx, receiver, &[name!("layout")]).pop());
+            }
+            outcome
+        }
+        Does::Head => responding(CallKind::Respond, statuses_in(&args.at(0), &Atom::Int(200).into())),
+        Does::RespondWith => {
+            let status = args.option("status").unwrap_or_else(Type::unknown);
+            responding(CallKind::Respond, statuses_in(&status, &Type::unknown()))
+                .yielding([Type::foreign(name!("format"))])
+        }
+        Does::MayRespond(codes) => {
+            responding(CallKind::Plain, Statuses::of(codes)).yielding([Type::plain(), Type::plain()])
+        }
+        Does::Formats => Outcome::of(CallKind::Formats, Type::plain()).yielding([Type::foreign(name!("format"))]),
+        Does::Paginate => Outcome::plain(Type::array(&[
+            Type::foreign(name!("Pagy")),
+            args.all().without(|it| matches!(it, Atom::Hash(_) | Atom::Sym(_))),
+        ])),
+        Does::Params => Outcome::quiet(Atom::Params(Name::default())),
+        Does::ActionName => Outcome::quiet(cx.action().map_or(Atom::Plain, Atom::Str)),
+        Does::ControllerName => {
+            let path = inflector.underscore(cx.world.name(receiver.class()).trim_end_matches("Controller"));
+            let name = if site.name == "controller_name" { path.rsplit('/').next().unwrap_or_default() } else { &path };
+            Outcome::quiet(Atom::Str(name.into()))
+        }
+        Does::Read => Outcome::quiet(Atom::Foreign(site.name)),
+        Does::Calls(name) => {
+            let mut outcome = Outcome::plain(Type::plain());
+            let called =
+                implicit(cx, &Atom::Object(receiver, Row::Either).into(), name, &site.name, &Arguments::default());
+            outcome
+                .facts
+                .after
+                .extend(called.map(|call| Implicit { condition: Some("if the check fails".into()), ..call }));
+            outcome
+        }
+    })
+}
 
-    /// Devise's `authenticate_user!` redirects a browser and gives any other client a 401.
-    pub(super) fn devise_call(&mut self, site: &Site) -> Option<Outcome> {
-        let (rails, name) = (&self.world.rails, site.name.as_str());
-        if let Some(class) = name.strip_prefix("current_").and_then(|scope| rails.devise_model(scope)) {
-            return Some(Outcome::quiet(self.world.instance(class, true, Row::Stored)));
-        }
-        if name.strip_suffix("_signed_in?").and_then(|scope| rails.devise_model(scope)).is_some() {
-            return Some(Outcome::quiet(Type::plain()));
-        }
-        rails.devise_model(name.strip_prefix("authenticate_")?.strip_suffix('!')?)?;
-        Some(responding(CallKind::Plain, Statuses::of(&[302, 401])))
+/// Devise's `authenticate_user!` redirects a browser and gives any other client a 401.
+pub(super) fn devise_call(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
+    let (rails, name) = (&cx.world.rails, site.name.as_str());
+    if let Some(class) = name.strip_prefix("current_").and_then(|scope| rails.devise_model(scope)) {
+        return Some(Outcome::quiet(cx.world.instance(class, true, Row::Stored)));
     }
+    if name.strip_suffix("_signed_in?").and_then(|scope| rails.devise_model(scope)).is_some() {
+        return Some(Outcome::quiet(Type::plain()));
+    }
+    rails.devise_model(name.strip_prefix("authenticate_")?.strip_suffix('!')?)?;
+    Some(responding(CallKind::Plain, Statuses::of(&[302, 401])))
 }

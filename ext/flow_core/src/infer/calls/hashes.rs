@@ -1,126 +1,124 @@
 //! Hashes, and the request's parameters.
 
-use super::{Outcome, Site};
+use super::{Outcome, Site, collections};
 use crate::Name;
 use crate::infer::facts::{Arguments, CallKind};
 use crate::infer::types::{Atom, Id, Shape, Type};
-use crate::infer::walker::Walker;
+use crate::infer::walker::CallCx;
 
-impl Walker<'_, '_> {
-    pub(super) fn hash_call(&mut self, id: Id<Shape>, site: &Site) -> Option<Outcome> {
-        let (args, name, hash, shape) = (site.args, site.name.as_str(), Atom::Hash(id), &*id.get());
-        let same = || Type::from(hash);
-        let changed = |change: &dyn Fn(&mut Shape)| {
-            let mut changed = shape.clone();
-            change(&mut changed);
-            Type::hash(changed)
-        };
-        let listed = |key: Name| args.all().flattened().names().any(|it| it == key);
-        let mut outcome = Outcome::quiet(match name {
-            "[]" | "delete" => shape.at(&args.at(0)).or_nil(),
-            "dig" => args
-                .given
-                .iter()
-                .fold(same(), |inner, key| inner.shape().map_or_else(Type::unknown, |it| it.at(key).or_nil())),
-            "fetch" => {
-                let found = shape.at(&args.at(0));
-                let default = if site.has_block { Atom::BlockResult.into() } else { args.at(1) };
-                if found.may_be_missing() { found.given().or(&default) } else { found }
-            }
-            "key?" | "has_key?" | "include?" => match shape.at(&args.at(0)) {
-                found if found.only() == Some(Atom::Missing) && !shape.is_open() => Atom::Bool(false).into(),
-                found if !found.may_be_missing() => Atom::Bool(true).into(),
-                _ => Type::plain(),
-            },
-            "[]=" | "store" => changed(&|shape| shape.store(&args.at(0), args.at(1))),
-            "merge" | "merge!" | "update" | "deep_merge" | "deep_merge!" => {
-                changed(&|shape| args.given.iter().for_each(|more| shape.merge(more)))
-            }
-            "reverse_merge" | "reverse_merge!" | "with_defaults" => changed(&|shape| {
-                let own = Type::hash(std::mem::take(shape));
-                shape.merge(&args.at(0));
-                shape.merge(&own);
-            }),
-            "except" | "without" if args.all().flattened().only_names().is_some() => {
-                Type::hash(shape.retain(|key| !listed(key)))
-            }
-            "slice" if args.all().flattened().only_names().is_some() => Type::hash(shape.retain(listed)),
-            "keys" => Type::list(shape.keys()),
-            "values" | "values_at" | "fetch_values" => Type::list(shape.values()),
-            "transform_values" => Type::hash(Shape::of(shape.keys(), Atom::BlockResult.into())),
-            "to_h" if site.has_block => Type::hash(Shape::from_block()),
-            "each"
-            | "each_pair"
-            | "each_key"
-            | "each_value"
-            | "select"
-            | "filter"
-            | "reject"
-            | "delete_if"
-            | "keep_if"
-            | "compact"
-            | "compact_blank"
-            | "except"
-            | "without"
-            | "slice"
-            | "to_h"
-            | "to_hash"
-            | "to_unsafe_h"
-            | "to_unsafe_hash"
-            | "permit!"
-            | "symbolize_keys"
-            | "stringify_keys"
-            | "deep_symbolize_keys"
-            | "deep_stringify_keys"
-            | "with_indifferent_access" => same(),
-            // An OpenStruct is kept as the hash that it was made from.
-            _ if !super::vocabulary::is_core(site.name) && shape.entries().iter().any(|(key, _)| *key == site.name) => {
-                shape.get(site.name).or_nil()
-            }
-            _ => return self.list_call(&Atom::list(hash.elements()), site),
-        });
-        outcome = outcome.yielding_to(site, || {
-            [match name {
-                "each_key" | "fetch" => shape.keys(),
-                "each_value" | "transform_values" => shape.values(),
-                _ => hash.elements(),
-            }]
-        });
-        if matches!(name, "[]=" | "store" | "merge!" | "update" | "deep_merge!" | "reverse_merge!") {
-            outcome.changed_receiver = Some(outcome.returns);
+pub(super) fn hash_call(cx: &mut CallCx, id: Id<Shape>, site: &Site) -> Option<Outcome> {
+    let (args, name, hash, shape) = (site.args, site.name.as_str(), Atom::Hash(id), &*id.get());
+    let same = || Type::from(hash);
+    let changed = |change: &dyn Fn(&mut Shape)| {
+        let mut changed = shape.clone();
+        change(&mut changed);
+        Type::hash(changed)
+    };
+    let listed = |key: Name| args.all().flattened().names().any(|it| it == key);
+    let mut outcome = Outcome::quiet(match name {
+        "[]" | "delete" => shape.at(&args.at(0)).or_nil(),
+        "dig" => args
+            .given
+            .iter()
+            .fold(same(), |inner, key| inner.shape().map_or_else(Type::unknown, |it| it.at(key).or_nil())),
+        "fetch" => {
+            let found = shape.at(&args.at(0));
+            let default = if site.has_block { Atom::BlockResult.into() } else { args.at(1) };
+            if found.may_be_missing() { found.given().or(&default) } else { found }
         }
-        if name == "delete" {
-            let without_key = changed(&|shape| {
-                args.at(0).only_names().into_iter().flatten().for_each(|key| *shape = shape.retain(|it| it != key))
-            });
-            outcome.changed_receiver = Some(without_key);
+        "key?" | "has_key?" | "include?" => match shape.at(&args.at(0)) {
+            found if found.only() == Some(Atom::Missing) && !shape.is_open() => Atom::Bool(false).into(),
+            found if !found.may_be_missing() => Atom::Bool(true).into(),
+            _ => Type::plain(),
+        },
+        "[]=" | "store" => changed(&|shape| shape.store(&args.at(0), args.at(1))),
+        "merge" | "merge!" | "update" | "deep_merge" | "deep_merge!" => {
+            changed(&|shape| args.given.iter().for_each(|more| shape.merge(more)))
         }
-        Some(outcome)
+        "reverse_merge" | "reverse_merge!" | "with_defaults" => changed(&|shape| {
+            let own = Type::hash(std::mem::take(shape));
+            shape.merge(&args.at(0));
+            shape.merge(&own);
+        }),
+        "except" | "without" if args.all().flattened().only_names().is_some() => {
+            Type::hash(shape.retain(|key| !listed(key)))
+        }
+        "slice" if args.all().flattened().only_names().is_some() => Type::hash(shape.retain(listed)),
+        "keys" => Type::list(shape.keys()),
+        "values" | "values_at" | "fetch_values" => Type::list(shape.values()),
+        "transform_values" => Type::hash(Shape::of(shape.keys(), Atom::BlockResult.into())),
+        "to_h" if site.has_block => Type::hash(Shape::from_block()),
+        "each"
+        | "each_pair"
+        | "each_key"
+        | "each_value"
+        | "select"
+        | "filter"
+        | "reject"
+        | "delete_if"
+        | "keep_if"
+        | "compact"
+        | "compact_blank"
+        | "except"
+        | "without"
+        | "slice"
+        | "to_h"
+        | "to_hash"
+        | "to_unsafe_h"
+        | "to_unsafe_hash"
+        | "permit!"
+        | "symbolize_keys"
+        | "stringify_keys"
+        | "deep_symbolize_keys"
+        | "deep_stringify_keys"
+        | "with_indifferent_access" => same(),
+        // An OpenStruct is kept as the hash that it was made from.
+        _ if !super::vocabulary::is_core(site.name) && shape.entries().iter().any(|(key, _)| *key == site.name) => {
+            shape.get(site.name).or_nil()
+        }
+        _ => return collections::list_call(cx, &Atom::list(hash.elements()), site),
+    });
+    outcome = outcome.yielding_to(site, || {
+        [match name {
+            "each_key" | "fetch" => shape.keys(),
+            "each_value" | "transform_values" => shape.values(),
+            _ => hash.elements(),
+        }]
+    });
+    if matches!(name, "[]=" | "store" | "merge!" | "update" | "deep_merge!" | "reverse_merge!") {
+        outcome.changed_receiver = Some(outcome.returns);
     }
+    if name == "delete" {
+        let without_key = changed(&|shape| {
+            args.at(0).only_names().into_iter().flatten().for_each(|key| *shape = shape.retain(|it| it != key))
+        });
+        outcome.changed_receiver = Some(without_key);
+    }
+    Some(outcome)
+}
 
-    /// `path` is the key that leads here from `params`, as `order`.
-    pub(super) fn params_call(&mut self, path: Name, site: &Site) -> Option<Outcome> {
-        let key = site.args.at(0).only_names().and_then(|names| names.first().copied());
-        let inner = || key.filter(|_| path.is_empty()).map_or(Atom::Params(path), Atom::Params);
-        let missing = |outcome: Outcome| outcome.raising("ActionController::ParameterMissing");
-        Some(match site.name.as_str() {
-            "[]" if key.is_some_and(|key| key == "action")
-                && let Some(action) = self.store.action =>
-            {
-                Outcome::quiet(Atom::Str(action))
-            }
-            "[]" | "dig" | "delete" => Outcome::quiet(inner()),
-            "fetch" if site.has_block || site.args.given.len() > 1 => Outcome::quiet(inner()),
-            "require" | "required" | "fetch" => missing(Outcome::plain(inner())),
-            "permit" => permit(path, &site.args.all()),
-            "expect" => missing(expect(path, site.args)),
-            "expect!" => expect(path, site.args).raising("ActionController::ExpectedParameterMissing"),
-            "permit!" => permit(path, &Type::unknown()),
-            "slice" | "except" | "merge" | "reverse_merge" | "to_h" | "to_hash" | "to_unsafe_h" | "to_unsafe_hash"
-            | "compact_blank" => Outcome::quiet(Atom::Params(path)),
-            _ => return None,
-        })
-    }
+/// `path` is the key that leads here from `params`, as `order`.
+pub(super) fn params_call(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
+    let key = site.args.at(0).only_names().and_then(|names| names.first().copied());
+    let inner = || key.filter(|_| path.is_empty()).map_or(Atom::Params(path), Atom::Params);
+    let missing = |outcome: Outcome| outcome.raising("ActionController::ParameterMissing");
+    Some(match site.name.as_str() {
+        "[]" if key.is_some_and(|key| key == "action")
+            && let Some(action) = cx.action() =>
+        {
+            Outcome::quiet(Atom::Str(action))
+        }
+        "[]" | "dig" | "delete" => Outcome::quiet(inner()),
+        "fetch" if site.has_block || site.args.given.len() > 1 => Outcome::quiet(inner()),
+        "require" | "required" | "fetch" => missing(Outcome::plain(inner())),
+        "permit" => permit(path, &site.args.all()),
+        "expect" => missing(expect(path, site.args)),
+        "expect!" => expect(path, site.args).raising("ActionController::ExpectedParameterMissing"),
+        "permit!" => permit(path, &Type::unknown()),
+        "slice" | "except" | "merge" | "reverse_merge" | "to_h" | "to_hash" | "to_unsafe_h" | "to_unsafe_hash"
+        | "compact_blank" => Outcome::quiet(Atom::Params(path)),
+        _ => return None,
+    })
 }
 
 fn expect(path: Name, args: &Arguments) -> Outcome {

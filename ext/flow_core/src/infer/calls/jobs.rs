@@ -1,13 +1,14 @@
 //! Jobs, mail and service objects: what is enqueued, and what runs inline inside its callbacks.
 
-use super::{Outcome, Site};
+use super::{Outcome, Site, hooks, methods, send, send_named, strings};
 use crate::Name;
-use crate::document::{Effect, Reason};
+use crate::document::Reason;
+use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallFacts, CallKind};
 use crate::infer::store::Use;
 use crate::infer::tables::Slot;
 use crate::infer::types::{Atom, Receiver, Row, Type};
-use crate::infer::walker::Walker;
+use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::{NamespaceId, Side};
 use crate::rails::{Role, Sequence};
@@ -27,218 +28,215 @@ pub(super) fn job_arguments(site: &Site) -> Option<Arguments> {
     }
 }
 
-impl Walker<'_, '_> {
-    /// Links to the method itself where no callback stands around it.
-    pub(super) fn run_wrapped(&mut self, receiver: Receiver, chain: &str, method: Name, args: &Arguments) -> Outcome {
-        let (world, sequence) = (self.world, Sequence::Wrapped { chain: chain.into(), method });
-        let direct = self.send_named(&Atom::Object(receiver, Row::Either).into(), method, args);
-        let stages = world.rails.stages(&world.program, receiver.class(), sequence);
-        if stages.len() == 1 && !direct.facts.targets.is_empty() {
-            direct
-        } else {
-            self.run_sequence(receiver, sequence).giving(direct.returns)
+/// Links to the method itself where no callback stands around it.
+pub(super) fn run_wrapped(cx: &mut CallCx, receiver: Receiver, chain: &str, method: Name, args: &Arguments) -> Outcome {
+    let (world, sequence) = (cx.world, Sequence::Wrapped { chain: chain.into(), method });
+    let direct = send_named(cx, &Atom::Object(receiver, Row::Either).into(), method, args);
+    let stages = world.rails.stages(&world.program, receiver.class(), sequence);
+    if stages.len() == 1 && !direct.facts.targets.is_empty() {
+        direct
+    } else {
+        methods::run_sequence(cx, receiver, sequence).giving(direct.returns)
+    }
+}
+
+fn enqueued(cx: &CallCx, class: NamespaceId, work: Outcome) -> Outcome {
+    let facts = CallFacts {
+        kind: CallKind::Enqueue,
+        targets: work.facts.targets,
+        effects: [Effect::enqueue(cx.world.name(class))].into(),
+        ..CallFacts::default()
+    };
+    Outcome { facts, ..Outcome::quiet(Type::plain()) }
+}
+
+pub(super) fn enqueue(cx: &mut CallCx, job: Receiver, args: &Arguments) -> Outcome {
+    let world = cx.world;
+    let performs = |side: &Side| world.find(side.namespace.instances(), "perform".into()).is_some();
+    let mut classes: Vec<_> = world.sides(job).filter(performs).map(|side| side.namespace).collect();
+    classes.extend(classes.is_empty().then_some(job.class()));
+    let enqueue_one = |class: NamespaceId| {
+        let instance = Receiver::exactly(class.instances());
+        let work = run_wrapped(cx, instance, "perform", "perform".into(), args);
+        let mut outcome = enqueued(cx, class, work);
+        outcome.facts.before = hooks::load_callbacks(cx, instance, &[name!("enqueue")]);
+        let waits = cx.keeps_facts() && world.rails.enqueues_after_commit(&world.program, class);
+        outcome.facts.change_enqueues(|it| it.waits = waits);
+        outcome
+    };
+    classes.into_iter().map(enqueue_one).collect()
+}
+
+pub(super) fn job_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
+    let instance = Receiver { side: receiver.class().instances(), ..receiver };
+    if let Some(args) = job_arguments(site).filter(|_| receiver.side.singleton) {
+        let mut outcome = enqueue(cx, receiver, &args);
+        outcome.facts.change_enqueues(|it| it.waits &= site.name != "perform_bulk");
+        return Some(outcome);
+    }
+    let is_job = matches!(cx.world.role(receiver), Role::ActiveJob | Role::Worker);
+    match site.name.as_str() {
+        "set" if is_job => Some(Outcome::quiet(Atom::Object(receiver, Row::Either))),
+        "enqueue" | "retry_job" if is_job && !receiver.side.singleton => {
+            Some(enqueue(cx, receiver, &Arguments::default()))
         }
+        "perform_now" | "perform_inline" | "perform_sync" if is_job => {
+            let rescued =
+                cx.world.rails.rescuers(&cx.world.program, receiver.class()).into_iter().map(|it| it.exception);
+            Some(run_wrapped(cx, instance, "perform", "perform".into(), site.args).rescuing(rescued))
+        }
+        "step"
+            if is_job
+                && !site.has_block
+                && cx.world.ancestor_names(receiver.side).any(|name| name == "ActiveJob::Continuable") =>
+        {
+            let own = Type::from(Atom::Object(receiver, Row::Either));
+            Some(send_named(cx, &own, site.args.at(0).names().next()?, &Arguments::of([Type::unknown()])))
+        }
+        "run_callbacks" => hooks::custom_callbacks(cx, receiver, site),
+        "broadcast_to" if cx.world.role(receiver) == Role::Channel => {
+            Some(Outcome::plain(Type::plain()).with_effect(Effect::Broadcast))
+        }
+        "params" if cx.world.role(receiver) == Role::Mailer => {
+            Some(Outcome::quiet(cx.read(Slot::Keyed("mailer".into(), cx.world.name(receiver.class())))))
+        }
+        _ => None,
     }
+}
 
-    fn enqueued(&self, class: NamespaceId, work: Outcome) -> Outcome {
-        let facts = CallFacts {
-            kind: CallKind::Enqueue,
-            targets: work.facts.targets,
-            enqueues: [self.world.name(class)].into(),
-            ..CallFacts::default()
-        };
-        Outcome { facts, ..Outcome::quiet(Type::plain()) }
-    }
-
-    pub(super) fn enqueue(&mut self, job: Receiver, args: &Arguments) -> Outcome {
-        let world = self.world;
-        let performs = |side: &Side| world.find(side.namespace.instances(), "perform".into()).is_some();
-        let mut classes: Vec<_> = world.sides(job).filter(performs).map(|side| side.namespace).collect();
-        classes.extend(classes.is_empty().then_some(job.class()));
-        let enqueue = |class: NamespaceId| {
-            let instance = Receiver::exactly(class.instances());
-            let work = self.run_wrapped(instance, "perform", "perform".into(), args);
-            let mut outcome = self.enqueued(class, work);
-            outcome.facts.before = self.load_callbacks(instance, &[name!("enqueue")]);
-            outcome.facts.after_commit =
-                self.facts.is_some() && world.rails.enqueues_after_commit(&world.program, class);
-            outcome
-        };
-        classes.into_iter().map(enqueue).collect()
-    }
-
-    pub(super) fn job_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
-        let instance = Receiver { side: receiver.class().instances(), ..receiver };
-        if let Some(args) = job_arguments(site).filter(|_| receiver.side.singleton) {
-            let mut outcome = self.enqueue(receiver, &args);
-            outcome.facts.after_commit &= site.name != "perform_bulk";
+/// Queues that take the job's class, or the job itself, as an argument.
+pub(super) fn queue_call(cx: &mut CallCx, path: &str, site: &Site) -> Option<Outcome> {
+    let (args, name) = (site.args, site.name.as_str());
+    let (jobs, rest) = match (path, name) {
+        ("Resque", "enqueue") => (args.at(0), args.after(1)),
+        ("Resque", "enqueue_to" | "enqueue_in" | "enqueue_at") => (args.at(1), args.after(2)),
+        ("Delayed::Job", "enqueue") | ("ActiveJob", "perform_all_later") => {
+            (args.all().flattened(), Arguments::default())
+        }
+        ("Sidekiq::Client", "push" | "push_bulk") => (args.option("class").unwrap_or_default(), Arguments::default()),
+        ("Sidekiq::Client", "enqueue") => (args.at(0), args.after(1)),
+        ("Sidekiq::Client", "enqueue_to" | "enqueue_in") => (args.at(1), args.after(2)),
+        ("Sidekiq::Client", "enqueue_to_in") => (args.at(2), args.after(3)),
+        ("ActionMailer", "deliver_all_later" | "deliver_all_later!") => {
+            let mut outcome = send_named(cx, &args.all().flattened(), "deliver_later", &Arguments::default());
+            outcome.facts.kind = CallKind::Enqueue;
             return Some(outcome);
         }
-        let is_job = matches!(self.world.role(receiver), Role::ActiveJob | Role::Worker);
-        match site.name.as_str() {
-            "set" if is_job => Some(Outcome::quiet(Atom::Object(receiver, Row::Either))),
-            "enqueue" | "retry_job" if is_job && !receiver.side.singleton => {
-                Some(self.enqueue(receiver, &Arguments::default()))
-            }
-            "perform_now" | "perform_inline" | "perform_sync" if is_job => {
-                let rescued =
-                    self.world.rails.rescuers(&self.world.program, receiver.class()).into_iter().map(|it| it.exception);
-                Some(self.run_wrapped(instance, "perform", "perform".into(), site.args).rescuing(rescued))
-            }
-            "step"
-                if is_job
-                    && !site.has_block
-                    && self.world.ancestor_names(receiver.side).any(|name| name == "ActiveJob::Continuable") =>
-            {
-                let own = Type::from(Atom::Object(receiver, Row::Either));
-                Some(self.send_named(&own, site.args.at(0).names().next()?, &Arguments::of([Type::unknown()])))
-            }
-            "run_callbacks" => self.custom_callbacks(receiver, site),
-            "broadcast_to" if self.world.role(receiver) == Role::Channel => {
-                Some(Outcome::plain(Type::plain()).with_effect(Effect::Broadcast, None))
-            }
-            "params" if self.world.role(receiver) == Role::Mailer => {
-                Some(Outcome::quiet(self.store.read(Slot::Keyed("mailer".into(), self.world.name(receiver.class())))))
-            }
-            _ => None,
+        _ => return None,
+    };
+    let jobs = jobs.map(|atom| {
+        if let Atom::Str(_) = atom { strings::constantize(cx, None, &(*atom).into()) } else { (*atom).into() }
+    });
+    let one = |job: Receiver| match path {
+        "Resque" => {
+            let work = send_named(cx, &Atom::Object(job, Row::Either).into(), "perform", &rest);
+            enqueued(cx, job.class(), work)
         }
+        _ => enqueue(cx, job, &rest),
+    };
+    let mut outcome: Outcome = jobs.receivers().map(one).collect();
+    outcome.facts.kind = CallKind::Enqueue;
+    if name == "perform_all_later" {
+        outcome.facts.before.clear();
+        outcome.facts.change_enqueues(|it| it.waits &= cx.world.rails.settings.has_release((8, 1)));
     }
+    outcome.facts.change_enqueues(|it| it.waits &= name != "push_bulk");
+    outcome.facts.unfollowed = outcome.facts.effects.is_empty().then_some(Reason::UnknownReceiver);
+    Some(outcome)
+}
 
-    /// Queues that take the job's class, or the job itself, as an argument.
-    pub(super) fn queue_call(&mut self, path: &str, site: &Site) -> Option<Outcome> {
-        let (args, name) = (site.args, site.name.as_str());
-        let (jobs, rest) = match (path, name) {
-            ("Resque", "enqueue") => (args.at(0), args.after(1)),
-            ("Resque", "enqueue_to" | "enqueue_in" | "enqueue_at") => (args.at(1), args.after(2)),
-            ("Delayed::Job", "enqueue") | ("ActiveJob", "perform_all_later") => {
-                (args.all().flattened(), Arguments::default())
-            }
-            ("Sidekiq::Client", "push" | "push_bulk") => {
-                (args.option("class").unwrap_or_default(), Arguments::default())
-            }
-            ("Sidekiq::Client", "enqueue") => (args.at(0), args.after(1)),
-            ("Sidekiq::Client", "enqueue_to" | "enqueue_in") => (args.at(1), args.after(2)),
-            ("Sidekiq::Client", "enqueue_to_in") => (args.at(2), args.after(3)),
-            ("ActionMailer", "deliver_all_later" | "deliver_all_later!") => {
-                let mut outcome = self.send_named(&args.all().flattened(), "deliver_later", &Arguments::default());
-                outcome.facts.kind = CallKind::Enqueue;
-                return Some(outcome);
-            }
-            _ => return None,
-        };
-        let jobs = jobs
-            .map(|atom| if let Atom::Str(_) = atom { self.constantize(None, &(*atom).into()) } else { (*atom).into() });
-        let one = |job: Receiver| match path {
-            "Resque" => {
-                let work = self.send_named(&Atom::Object(job, Row::Either).into(), "perform", &rest);
-                self.enqueued(job.class(), work)
-            }
-            _ => self.enqueue(job, &rest),
-        };
-        let mut outcome: Outcome = jobs.receivers().map(one).collect();
-        outcome.facts.kind = CallKind::Enqueue;
-        if name == "perform_all_later" {
-            outcome.facts.before.clear();
-            outcome.facts.after_commit &= self.world.rails.settings.has_release((8, 1));
+/// A method that the configuration lists under `enqueue`. The job is its first class argument, or its receiver.
+pub(super) fn custom_enqueue(cx: &mut CallCx, receiver: &Type, site: &Site, own: CallFacts) -> CallFacts {
+    let given = site.args.at(0).receivers().find(|it| it.side.singleton).map(|job| (job, site.args.after(1)));
+    match given.or_else(|| Some((receiver.receivers().next()?, site.args.clone()))) {
+        Some((job, args)) if cx.world.find(job.class().instances(), "perform".into()).is_some() => {
+            enqueue(cx, job, &args).facts
         }
-        outcome.facts.after_commit &= name != "push_bulk";
-        outcome.facts.unfollowed = outcome.facts.enqueues.is_empty().then_some(Reason::UnknownReceiver);
-        Some(outcome)
+        job => CallFacts {
+            kind: CallKind::Enqueue,
+            effects: job.map(|(job, _)| Effect::enqueue(cx.world.name(job.class()))).into_iter().collect(),
+            ..own
+        },
     }
+}
 
-    /// A method that the configuration lists under `enqueue`. The job is its first class argument, or its receiver.
-    pub(super) fn custom_enqueue(&mut self, receiver: &Type, site: &Site, own: CallFacts) -> CallFacts {
-        let given = site.args.at(0).receivers().find(|it| it.side.singleton).map(|job| (job, site.args.after(1)));
-        match given.or_else(|| Some((receiver.receivers().next()?, site.args.clone()))) {
-            Some((job, args)) if self.world.find(job.class().instances(), "perform".into()).is_some() => {
-                self.enqueue(job, &args).facts
-            }
-            job => CallFacts {
-                kind: CallKind::Enqueue,
-                enqueues: job.map(|(job, _)| self.world.name(job.class())).into_iter().collect(),
-                ..own
-            },
+pub(super) fn delayed_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Outcome {
+    let mut work = send(cx, &Atom::Object(receiver, Row::Either).into(), &Site { used: Use::Value, ..*site });
+    if let [Atom::Mail(mailer, action)] = *work.returns.atoms() {
+        work = run_mailer(cx, mailer, action, true);
+    }
+    enqueued(cx, receiver.class(), work)
+}
+
+/// An action called on the class does not run until the mail is delivered.
+pub(super) fn mailer_call(cx: &mut CallCx, mailer: NamespaceId, site: &Site) -> Option<Outcome> {
+    if site.name == "with" {
+        cx.write(Slot::Keyed("mailer".into(), cx.world.name(mailer)), &site.args.at(0));
+        return Some(Outcome::quiet(cx.world.class_object(mailer)));
+    }
+    cx.world.find(mailer.instances(), site.name)?;
+    send(
+        cx,
+        &cx.world.instance(mailer, false, Row::Either),
+        &Site { has_block: false, used: Use::EffectsOnly, ..*site },
+    );
+    Some(Outcome::quiet(Atom::Mail(mailer, site.name)))
+}
+
+fn run_mailer(cx: &mut CallCx, mailer: NamespaceId, action: Name, delivers: bool) -> Outcome {
+    let has_callbacks = || !cx.world.rails.chain(&cx.world.program, mailer, "deliver").callbacks.is_empty();
+    let chain = if delivers && has_callbacks() { "deliver" } else { "process_action" };
+    run_wrapped(cx, Receiver::exactly(mailer.instances()), chain, action, &Arguments::elsewhere())
+}
+
+pub(super) fn mail_call(cx: &mut CallCx, mailer: NamespaceId, action: Name, site: &Site) -> Option<Outcome> {
+    let mail = Some(Name::from(format!("{}#{action}", cx.world.name(mailer))));
+    let built = match site.name.trim_end_matches('!') {
+        "deliver_later" | "deliver_now" => run_mailer(cx, mailer, action, true),
+        "deliver" | "message" => run_mailer(cx, mailer, action, false),
+        _ => return None,
+    };
+    Some(match site.name.trim_end_matches('!') {
+        "deliver_later" => {
+            let mut outcome = enqueued(cx, mailer, built);
+            let waits = cx.world.rails.enqueues_after_commit(&cx.world.program, mailer);
+            outcome.facts.change_enqueues(|it| (it.mail, it.waits) = (mail, waits));
+            outcome
         }
-    }
+        "message" => built.giving(Type::foreign(name!("Mail"))),
+        _ => built.giving(Type::foreign(name!("Mail"))).with_effect(Effect::Mail(mail)),
+    })
+}
 
-    pub(super) fn delayed_call(&mut self, receiver: Receiver, site: &Site) -> Outcome {
-        let mut work = self.send(&Atom::Object(receiver, Row::Either).into(), &Site { used: Use::Value, ..*site });
-        if let [Atom::Mail(mailer, action)] = *work.returns.atoms() {
-            work = self.run_mailer(mailer, action, true);
+/// Interactor and ActiveInteraction.
+pub(super) fn service_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
+    let instance = Receiver { side: receiver.class().instances(), ..receiver };
+    let none = Arguments::default();
+    Some(match (cx.world.role(receiver), receiver.side.singleton, site.name.as_str()) {
+        (Role::Interactor, true, "call" | "call!") => {
+            for (key, value) in site.args.at(0).shape().iter().flat_map(|shape| shape.entries()) {
+                cx.write(Slot::Keyed(CONTEXT.into(), *key), value);
+            }
+            let outcome = run_wrapped(cx, instance, "call", "call".into(), &none).giving(Type::foreign(CONTEXT));
+            if site.is_bang() { outcome.raising("Interactor::Failure") } else { outcome }
         }
-        self.enqueued(receiver.class(), work)
-    }
-
-    /// An action called on the class does not run until the mail is delivered.
-    pub(super) fn mailer_call(&mut self, mailer: NamespaceId, site: &Site) -> Option<Outcome> {
-        if site.name == "with" {
-            self.store.write(Slot::Keyed("mailer".into(), self.world.name(mailer)), &site.args.at(0));
-            return Some(Outcome::quiet(self.world.class_object(mailer)));
+        (Role::Interactor, false, "context") => Outcome::quiet(Type::foreign(CONTEXT)),
+        (Role::Interaction, true, "run!") => run_wrapped(cx, instance, "execute", "execute".into(), &none)
+            .raising("ActiveInteraction::InvalidInteractionError"),
+        (Role::Interaction, true, "run") => {
+            run_wrapped(cx, instance, "execute", "execute".into(), &none).giving(Atom::Object(instance, Row::Either))
         }
-        self.world.find(mailer.instances(), site.name)?;
-        self.send(
-            &self.world.instance(mailer, false, Row::Either),
-            &Site { has_block: false, used: Use::EffectsOnly, ..*site },
-        );
-        Some(Outcome::quiet(Atom::Mail(mailer, site.name)))
-    }
-
-    fn run_mailer(&mut self, mailer: NamespaceId, action: Name, delivers: bool) -> Outcome {
-        let has_callbacks = || !self.world.rails.chain(&self.world.program, mailer, "deliver").callbacks.is_empty();
-        let chain = if delivers && has_callbacks() { "deliver" } else { "process_action" };
-        self.run_wrapped(Receiver::exactly(mailer.instances()), chain, action, &Arguments::elsewhere())
-    }
-
-    pub(super) fn mail_call(&mut self, mailer: NamespaceId, action: Name, site: &Site) -> Option<Outcome> {
-        let detail = format!("{}#{action}", self.world.name(mailer));
-        let built = match site.name.trim_end_matches('!') {
-            "deliver_later" | "deliver_now" => self.run_mailer(mailer, action, true),
-            "deliver" | "message" => self.run_mailer(mailer, action, false),
-            _ => return None,
-        };
-        Some(match site.name.trim_end_matches('!') {
-            "deliver_later" => {
-                let mut outcome = self.enqueued(mailer, built);
-                outcome.facts.detail = Some(detail.into());
-                outcome.facts.after_commit = self.world.rails.enqueues_after_commit(&self.world.program, mailer);
-                outcome
-            }
-            "message" => built.giving(Type::foreign(name!("Mail"))),
-            _ => built.giving(Type::foreign(name!("Mail"))).with_effect(Effect::Mail, Some(&detail)),
-        })
-    }
-
-    /// Interactor and ActiveInteraction.
-    pub(super) fn service_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
-        let instance = Receiver { side: receiver.class().instances(), ..receiver };
-        let none = Arguments::default();
-        Some(match (self.world.role(receiver), receiver.side.singleton, site.name.as_str()) {
-            (Role::Interactor, true, "call" | "call!") => {
-                for (key, value) in site.args.at(0).shape().iter().flat_map(|shape| shape.entries()) {
-                    self.store.write(Slot::Keyed(CONTEXT.into(), *key), value);
-                }
-                let outcome = self.run_wrapped(instance, "call", "call".into(), &none).giving(Type::foreign(CONTEXT));
-                if site.is_bang() { outcome.raising("Interactor::Failure") } else { outcome }
-            }
-            (Role::Interactor, false, "context") => Outcome::quiet(Type::foreign(CONTEXT)),
-            (Role::Interaction, true, "run!") => self
-                .run_wrapped(instance, "execute", "execute".into(), &none)
-                .raising("ActiveInteraction::InvalidInteractionError"),
-            (Role::Interaction, true, "run") => self
-                .run_wrapped(instance, "execute", "execute".into(), &none)
-                .giving(Atom::Object(instance, Row::Either)),
-            (Role::Interaction, false, "result") => {
-                Outcome::quiet(self.send_named(&Atom::Object(instance, Row::Either).into(), "execute", &none).returns)
-            }
-            (Role::Interaction, false, "compose") => {
-                let mut composed = self.send_named(&site.args.at(0), "run!", &site.args.after(1));
-                composed.facts.raises.clear();
-                composed
-            }
-            (Role::Interaction, false, "valid?" | "invalid?" | "errors" | "inputs") => {
-                Outcome::quiet(Type::foreign(name!("errors")))
-            }
-            _ => return None,
-        })
-    }
+        (Role::Interaction, false, "result") => {
+            Outcome::quiet(send_named(cx, &Atom::Object(instance, Row::Either).into(), "execute", &none).returns)
+        }
+        (Role::Interaction, false, "compose") => {
+            let mut composed = send_named(cx, &site.args.at(0), "run!", &site.args.after(1));
+            composed.facts.raises.clear();
+            composed
+        }
+        (Role::Interaction, false, "valid?" | "invalid?" | "errors" | "inputs") => {
+            Outcome::quiet(Type::foreign(name!("errors")))
+        }
+        _ => return None,
+    })
 }

@@ -1,12 +1,12 @@
 //! Calls that no method answers by its name: `method_missing`, delegators, and methods whose names are computed.
 
-use super::{Outcome, Site, vocabulary};
+use super::{Outcome, Site, guesses, methods, vocabulary};
 use crate::Name;
 use crate::document::Reason;
 use crate::infer::facts::CallKind;
 use crate::infer::memo::remember;
 use crate::infer::types::{Atom, Receiver, Row, Type};
-use crate::infer::walker::Walker;
+use crate::infer::walker::CallCx;
 use crate::infer::world::World;
 use crate::name::name;
 use crate::program::{Entry, MethodId, Side, WILDCARD};
@@ -49,42 +49,38 @@ impl Fallbacks {
     }
 }
 
-impl Walker<'_, '_> {
-    pub(super) fn method_missing(&mut self, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
-        let (world, side) = (self.world, receiver.side);
-        let fallbacks =
-            remember(|memo| &mut memo.fallbacks, (side, site.name), || Fallbacks::of(world, side, site.name));
-        if let Some(to) = fallbacks.delegate {
-            return Some(self.delegate(receiver, row, to, site));
-        }
-        if site.on_self && (vocabulary::is_core(site.name) || site.name.starts_with(char::is_uppercase)) {
-            return None;
-        }
-        let on = || world.receiver(side, receiver.open);
-        if let Some(method) = fallbacks.by_pattern.filter(|&method| self.accepts(method, site)) {
-            let mut outcome = self.call_method(on(), row, method, site);
-            outcome.facts.inferred = true;
-            return Some(outcome);
-        }
-        if let Some(method) = fallbacks.method_missing {
-            let mut args = site.args.clone();
-            args.given.insert(0, Atom::Sym(site.name).into());
-            let mut outcome = self.call_method(on(), row, method, &Site { args: &args, ..*site });
-            let is_seen =
-                |side: &Side| world.program[side.namespace].is_app() || world.name(side.namespace) == "Object";
-            outcome.facts.kind = CallKind::Dispatch;
-            outcome.facts.inferred = !world.hierarchy.ancestors(side).iter().all(is_seen);
-            return Some(outcome);
-        }
-        let is_like_column = site.args.given.len() == usize::from(site.name.ends_with('=')) && !site.is_bang();
-        if fallbacks.lacks_schema && is_like_column && !site.has_block {
-            return Some(Outcome::quiet(Type::unknown()));
-        }
-        if fallbacks.has_unknown_mixins
-            && let Some(guessed) = self.guess_from(site, |side| !world.program[side.namespace].is_class)
-        {
-            return Some(guessed);
-        }
-        fallbacks.has_unknown_methods.then(|| Outcome::unfollowed(Reason::Dynamic))
+pub(super) fn method_missing(cx: &mut CallCx, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
+    let (world, side) = (cx.world, receiver.side);
+    let fallbacks = remember(|memo| &mut memo.fallbacks, (side, site.name), || Fallbacks::of(world, side, site.name));
+    if let Some(to) = fallbacks.delegate {
+        return Some(methods::delegate(cx, receiver, row, to, site));
     }
+    if site.on_self && (vocabulary::is_core(site.name) || site.name.starts_with(char::is_uppercase)) {
+        return None;
+    }
+    let on = || world.receiver(side, receiver.open);
+    if let Some(method) = fallbacks.by_pattern.filter(|&method| guesses::accepts(cx, method, site)) {
+        let mut outcome = methods::call_method(cx, on(), row, method, site);
+        outcome.facts.inferred = true;
+        return Some(outcome);
+    }
+    if let Some(method) = fallbacks.method_missing {
+        let mut args = site.args.clone();
+        args.given.insert(0, Atom::Sym(site.name).into());
+        let mut outcome = methods::call_method(cx, on(), row, method, &Site { args: &args, ..*site });
+        let is_seen = |side: &Side| world.program[side.namespace].is_app() || world.name(side.namespace) == "Object";
+        outcome.facts.kind = CallKind::Dispatch;
+        outcome.facts.inferred = !world.hierarchy.ancestors(side).iter().all(is_seen);
+        return Some(outcome);
+    }
+    let is_like_column = site.args.given.len() == usize::from(site.name.ends_with('=')) && !site.is_bang();
+    if fallbacks.lacks_schema && is_like_column && !site.has_block {
+        return Some(Outcome::quiet(Type::unknown()));
+    }
+    if fallbacks.has_unknown_mixins
+        && let Some(guessed) = guesses::guess_from(cx, site, |side| !world.program[side.namespace].is_class)
+    {
+        return Some(guessed);
+    }
+    fallbacks.has_unknown_methods.then(|| Outcome::unfollowed(Reason::Dynamic))
 }

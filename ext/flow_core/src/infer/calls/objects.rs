@@ -2,13 +2,16 @@
 
 use thin_vec::ThinVec;
 
-use super::{Outcome, Site, vocabulary};
+use super::{
+    Outcome, Site, collections, foreign, hooks, implicit, methods, records, send, send_named, strings, vocabulary,
+};
 use crate::Name;
-use crate::document::{Effect, Reason};
+use crate::document::Reason;
+use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallKind, Implicit, add_new};
 use crate::infer::store::Use;
 use crate::infer::types::{Atom, Receiver, Row, Type};
-use crate::infer::walker::Walker;
+use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::Side;
 use crate::rails::Role;
@@ -16,280 +19,272 @@ use crate::rails::Role;
 /// A name built at run time may stand for this many methods before the call counts as not followed.
 const MOST_DISPATCHED: usize = 24;
 
-impl Walker<'_, '_> {
-    pub(super) fn object_call(&mut self, atom: &Atom, site: &Site) -> Option<Outcome> {
-        let itself = || Type::from(*atom);
-        Some(match site.name.as_str() {
-            "dup" | "clone" | "deep_dup" => match atom {
-                Atom::Object(receiver, _) if self.world.role(*receiver) == Role::Model => {
-                    Outcome::quiet(Atom::Object(*receiver, Row::New))
-                }
-                _ => Outcome::quiet(itself()),
-            },
-            "freeze" | "itself" | "presence" | "extend" | "presence_in" => Outcome::quiet(itself()),
-            "tap" => Outcome::quiet(itself()).yielding([itself()]),
-            "then" | "yield_self" => Outcome::quiet(Atom::BlockResult).yielding([itself()]),
-            "instance_eval" | "instance_exec" => Outcome {
-                block_self: Some(itself()),
-                yields: Type::array(&site.args.given),
-                ..Outcome::quiet(Atom::BlockResult)
-            },
-            "class" => match atom {
-                Atom::Object(own, _) if !own.side.singleton => {
-                    Outcome::quiet(Atom::Object(self.world.receiver(own.class().singleton(), own.open), Row::Either))
-                }
-                _ => Outcome::quiet(Type::foreign(name!("Class"))),
-            },
-            "is_a?" | "kind_of?" => {
-                let known = site.args.at(0).atoms().first().and_then(|class| self.is_instance(atom, class));
-                Outcome::quiet(known.map_or(Atom::Plain, Atom::Bool))
+pub(super) fn object_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
+    let itself = || Type::from(*atom);
+    Some(match site.name.as_str() {
+        "dup" | "clone" | "deep_dup" => match atom {
+            Atom::Object(receiver, _) if cx.world.role(*receiver) == Role::Model => {
+                Outcome::quiet(Atom::Object(*receiver, Row::New))
             }
-            "nil?" => Outcome::quiet(if itself().truth().is_some() { Atom::Bool(false) } else { Atom::Plain }),
-            "!" => Outcome::quiet(itself().truth().map_or(Atom::Plain, |truth| Atom::Bool(!truth))),
-            "try" | "try!" if site.args.is_empty() => Outcome::quiet(Atom::BlockResult).yielding([itself()]),
-            "try" | "try!" | "send" | "__send__" | "public_send" => self.dispatch(atom, site),
-            "method" if let Some(name) = site.args.at(0).names().next() => {
-                let mut outcome = Outcome::quiet(Type::foreign(name!("Method")));
-                let call = self.implicit(&itself(), &name, "method", &Arguments::elsewhere());
-                outcome
-                    .facts
-                    .after
-                    .extend(call.map(|call| Implicit { condition: Some("if it is called".into()), ..call }));
-                outcome
+            _ => Outcome::quiet(itself()),
+        },
+        "freeze" | "itself" | "presence" | "extend" | "presence_in" => Outcome::quiet(itself()),
+        "tap" => Outcome::quiet(itself()).yielding([itself()]),
+        "then" | "yield_self" => Outcome::quiet(Atom::BlockResult).yielding([itself()]),
+        "instance_eval" | "instance_exec" => Outcome {
+            block_self: Some(itself()),
+            yields: Type::array(&site.args.given),
+            ..Outcome::quiet(Atom::BlockResult)
+        },
+        "class" => match atom {
+            Atom::Object(own, _) if !own.side.singleton => {
+                Outcome::quiet(Atom::Object(cx.world.receiver(own.class().singleton(), own.open), Row::Either))
             }
-            "instance_variable_get" | "instance_variable_set" => self.reflect_on_variable(atom, site),
-            "delay" => Outcome::quiet(Atom::Delayed(itself().receivers().next()?)),
-            "blank?" | "present?" | "to_json" if matches!(atom, Atom::Object(..)) => {
-                let mut outcome = Outcome::quiet(Type::plain());
-                let asked: &[&str] = match site.name.as_str() {
-                    "to_json" => &["as_json"],
-                    "present?" => &["blank?", "empty?"],
-                    _ => &["empty?"],
-                };
-                outcome.facts.before.extend(
-                    asked.iter().find_map(|name| self.implicit(&itself(), name, "implicit", &Arguments::default())),
-                );
-                outcome
-            }
-            _ if site.on_self => return self.kernel_call(site),
-            _ => return None,
-        })
-    }
-
-    /// What `nil` and the booleans give, which decides branches when a helper is read for one call.
-    pub(super) fn answer_for_nil(&self, receiver: &Type, site: &Site, outcome: &mut Outcome) {
-        if receiver.only().is_some_and(|atom| !matches!(atom, Atom::Nil | Atom::Missing | Atom::Bool(_))) {
-            return;
+            _ => Outcome::quiet(Type::foreign(name!("Class"))),
+        },
+        "is_a?" | "kind_of?" => {
+            let known = site.args.at(0).atoms().first().and_then(|class| cx.world.is_instance(atom, class));
+            Outcome::quiet(known.map_or(Atom::Plain, Atom::Bool))
         }
-        for atom in receiver.atoms().iter() {
-            let truthy = match atom {
-                Atom::Nil | Atom::Missing | Atom::Bool(false) => false,
-                Atom::Bool(true) => true,
-                _ => continue,
-            };
-            let answer = match site.name.as_str() {
-                "nil?" => Atom::Bool(!matches!(atom, Atom::Bool(_))),
-                "!" | "blank?" => Atom::Bool(!truthy),
-                "present?" => Atom::Bool(truthy),
-                "is_a?" | "kind_of?" => Atom::Bool(false),
-                "==" | "!=" | "to_s" | "to_i" => Atom::Plain,
-                _ => Atom::Nil,
-            };
-            outcome.returns.add(&answer.into());
+        "nil?" => Outcome::quiet(if itself().truth().is_some() { Atom::Bool(false) } else { Atom::Plain }),
+        "!" => Outcome::quiet(itself().truth().map_or(Atom::Plain, |truth| Atom::Bool(!truth))),
+        "try" | "try!" if site.args.is_empty() => Outcome::quiet(Atom::BlockResult).yielding([itself()]),
+        "try" | "try!" | "send" | "__send__" | "public_send" => dispatch(cx, atom, site),
+        "method" if let Some(name) = site.args.at(0).names().next() => {
+            let mut outcome = Outcome::quiet(Type::foreign(name!("Method")));
+            let call = implicit(cx, &itself(), &name, "method", &Arguments::elsewhere());
+            outcome.facts.after.extend(call.map(|call| Implicit { condition: Some("if it is called".into()), ..call }));
+            outcome
         }
-    }
-
-    /// The private methods of `Kernel`.
-    pub(super) fn kernel_call(&mut self, site: &Site) -> Option<Outcome> {
-        Some(match site.name.as_str() {
-            "raise" | "fail" => self.raise(site),
-            "throw" => Outcome::plain(Type::default()),
-            "loop" => Outcome::quiet(Type::default()),
-            "catch" => Outcome::quiet(Type::from(Atom::BlockResult).or(&Type::unknown())),
-            "Array" => Outcome::quiet(Type::list(site.args.at(0).flattened())),
-            "system" | "spawn" | "exec" => Outcome::plain(Type::plain()).with_effect(Effect::Io, Some("shell")),
-            "define_method" | "define_singleton_method" | "eval" => {
-                let mut outcome = Outcome::unfollowed(Reason::Dynamic);
-                outcome.facts.kind = CallKind::Dispatch;
-                outcome
-            }
-            "logger" => Outcome::quiet(Type::foreign(name!("logger"))),
-            "block_given?" | "respond_to?" | "format" | "sprintf" | "rand" | "t" | "l" => Outcome::quiet(Type::plain()),
-            _ => return None,
-        })
-    }
-
-    fn raise(&mut self, site: &Site) -> Outcome {
-        let (mut outcome, raised) = (Outcome::of(CallKind::Raise, Type::default()), site.args.at(0));
-        let is_message = raised.atoms().iter().any(|atom| matches!(atom, Atom::Str(_) | Atom::Affixed(..)));
-        outcome.facts.raises = match self.rescuing.last() {
-            Some(rescued) if site.args.is_empty() || raised.only() == Some(Atom::Foreign(name!("exception"))) => {
-                rescued[..].into()
-            }
-            _ if is_message || site.args.is_empty() => [name!("RuntimeError")].into(),
-            _ => self.world.class_names(&raised).into(),
-        };
-        let classes = raised.without(|atom| !matches!(atom, Atom::Object(receiver, _) if receiver.side.singleton));
-        if !classes.is_blank() {
-            let made = self.send_named(&classes, "new", &site.args.after(1));
-            outcome.facts.before.extend(made.facts.into_implicit("raise", "new"));
-        }
-        outcome
-    }
-
-    /// `send` and `try`, followed where the name is a literal or has a literal start or end.
-    pub(super) fn dispatch(&mut self, atom: &Atom, site: &Site) -> Outcome {
-        let (written, rest, receiver) = (site.args.at(0), site.args.after(1), Type::from(*atom));
-        let mut names: ThinVec<Name> = written.names().collect();
-        let is_literal = written.only_names().is_some();
-        for (start, end) in
-            written.atoms().iter().filter_map(|it| if let Atom::Affixed(ends) = it { Some(*ends.get()) } else { None })
-        {
-            let tables = receiver
-                .receivers()
-                .flat_map(|own| self.world.sides(own))
-                .flat_map(|side| self.world.hierarchy.ancestors(side));
-            let defined = tables.flat_map(|&side| self.world.program.table(side).methods.keys().copied());
-            let fits = |name: &Name| {
-                start.len() + end.len() > 1
-                    && name.len() > start.len() + end.len()
-                    && name.starts_with(start.as_str())
-                    && name.ends_with(end.as_str())
-            };
-            add_new(&mut names, defined.filter(fits));
-        }
-        if names.len() > MOST_DISPATCHED || self.delegations > 2 {
-            names.clear();
-        }
-        self.delegations += 1;
-        let called = |name: &Name| self.send(&receiver, &Site { name: *name, args: &rest, on_self: true, ..*site });
-        let mut outcome: Outcome = names.iter().map(called).collect();
-        self.delegations -= 1;
-        if names.is_empty() && matches!(atom, Atom::Object(..)) {
-            outcome = Outcome::unfollowed(Reason::Dynamic);
-        }
-        outcome.returns.unknown |= !is_literal;
-        outcome.facts.inferred |= !is_literal && !outcome.facts.targets.is_empty();
-        if !site.name.starts_with("try") && outcome.facts.kind <= CallKind::Plain {
-            outcome.facts.kind = CallKind::Dispatch;
-        }
-        outcome
-    }
-
-    fn reflect_on_variable(&mut self, atom: &Atom, site: &Site) -> Outcome {
-        let (Atom::Object(receiver, _), Some(names)) = (atom, site.args.at(0).only_names()) else {
-            return Outcome::quiet(Type::unknown());
-        };
-        if site.name == "instance_variable_set" {
-            names.iter().for_each(|&name| self.write_instance(*receiver, name, &site.args.at(1)));
-            return Outcome::quiet(site.args.at(1));
-        }
-        Outcome::quiet(names.into_iter().map(|name| self.read_instance(*receiver, name)).collect::<Type>())
-    }
-
-    pub(super) fn class_call(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
-        let (world, class) = (self.world, receiver.class());
-        if !receiver.side.singleton {
-            return self.enumerable_object(receiver, site);
-        }
-        let below = |deep: bool| {
-            let classes = world
-                .hierarchy
-                .descendants(class)
-                .iter()
-                .filter(|&&it| deep || world.program[it].superclass == Some(class));
-            Type::list(classes.map(|&it| world.class_object(it)).collect())
-        };
-        Some(match site.name.as_str() {
-            "new" if world.program[class].is_class => self.instantiate(receiver, site.args),
-            "instance" | "allocate" => Outcome::quiet(world.instance(class, receiver.open, Row::Either)),
-            "name" | "to_s" => Outcome::quiet(
-                world.sides(receiver).map(|side| Type::from(Atom::Str(world.name(side.namespace)))).collect::<Type>(),
-            ),
-            "superclass" => Outcome::quiet(
-                world.program[class].superclass.map_or_else(Type::unknown, |above| world.type_of(&above.into())),
-            ),
-            "subclasses" | "descendants" => Outcome::quiet(below(site.name == "descendants")),
-            "const_get" => Outcome::quiet(self.constantize(Some(class), &site.args.at(0))),
-            "get" | "post" | "put" | "patch" | "delete" | "head"
-                if world.mixes_in(class.instances(), name!("HTTParty")) =>
-            {
-                self.foreign_call("HTTParty".into(), site)
-            }
-            "class_eval" | "module_eval" => Outcome {
-                block_self: Some(Atom::Object(receiver, Row::Either).into()),
-                ..Outcome::plain(Type::unknown())
-            },
-            _ => return None,
-        })
-    }
-
-    pub(super) fn instantiate(&mut self, class: Receiver, args: &Arguments) -> Outcome {
-        let world = self.world;
-        let receiver = Receiver { side: Side { singleton: false, ..class.side }, open: class.open };
-        let role = world.role(receiver);
-        let made = Type::from(Atom::Object(receiver, if role == Role::Model { Row::New } else { Row::Either }));
-        let site = Site { has_block: true, used: Use::EffectsOnly, ..Site::new(name!("initialize"), args) };
-        let dispatch = world.dispatch(receiver, site.name, false);
-        let found = dispatch.as_ref().map_or(&[][..], |dispatch| &dispatch.found);
-        let mut outcome: Outcome =
-            found.iter().map(|&(on, method)| self.call_method(on, Row::New, method, &site)).collect();
-        if matches!(role, Role::Model | Role::ActiveModel)
-            && (found.is_empty() || role == Role::Model)
-            && !args.is_empty()
-        {
-            outcome.facts.after = self.assign_attributes(receiver, Row::New, &args.at(0));
-        }
-        outcome.facts.after.extend(self.load_callbacks(receiver, &[name!("initialize")]));
-        let members = world.program.superclasses(class.class()).flat_map(|class| &world.program[class].members);
-        for (index, member) in members.enumerate() {
-            let by_keyword = args.option(member).filter(|value| !value.is_blank());
-            self.write_instance(
-                receiver,
-                format!("@{member}").into(),
-                &by_keyword.unwrap_or_else(|| args.at(index)).or_nil(),
-            );
-        }
-        if world.program.inherits(class.class(), "SimpleDelegator") {
-            self.write_instance(receiver, "@__wrapped".into(), &args.at(0));
-        }
-        outcome.facts.kind = CallKind::Plain;
-        if outcome.yields.is_empty() {
-            outcome = outcome.yielding([made]);
-        }
-        outcome.giving(made)
-    }
-
-    /// `Enumerable` and `Comparable` call back into `each` and `<=>`.
-    fn enumerable_object(&mut self, receiver: Receiver, site: &Site) -> Option<Outcome> {
-        let (world, own) = (self.world, Type::from(Atom::Object(receiver, Row::Either)));
-
-        if matches!(site.name.as_str(), "<" | "<=" | ">" | ">=" | "between?" | "clamp") {
+        "instance_variable_get" | "instance_variable_set" => reflect_on_variable(cx, atom, site),
+        "delay" => Outcome::quiet(Atom::Delayed(itself().receivers().next()?)),
+        "blank?" | "present?" | "to_json" if matches!(atom, Atom::Object(..)) => {
             let mut outcome = Outcome::quiet(Type::plain());
-            outcome.facts.before.extend(self.implicit(&own, "<=>", "implicit", site.args));
-            return Some(outcome);
+            let asked: &[&str] = match site.name.as_str() {
+                "to_json" => &["as_json"],
+                "present?" => &["blank?", "empty?"],
+                _ => &["empty?"],
+            };
+            outcome
+                .facts
+                .before
+                .extend(asked.iter().find_map(|name| implicit(cx, &itself(), name, "implicit", &Arguments::default())));
+            outcome
         }
-        if !site.has_block && !vocabulary::is_core(site.name)
-            || !world.mixes_in(receiver.side, name!("Enumerable"))
-            || site.name == "each"
-        {
-            return None;
-        }
-        let each = self.send(&own, &Site { has_block: true, ..Site::new("each", &Arguments::default()) });
-        let mut outcome = self.list_call(&Atom::list(each.yields.part(0)), site)?;
-        outcome.facts.before.extend(each.facts.into_implicit("implicit", "each"));
-        Some(outcome)
-    }
+        _ if site.on_self => return kernel_call(cx, site),
+        _ => return None,
+    })
+}
 
-    /// `Current.user` is `Current.instance.user`.
-    pub(super) fn current_call(&mut self, class: Receiver, site: &Site) -> Option<Outcome> {
-        let instance = self.world.instance(class.class(), false, Row::Either);
-        if matches!(site.name.as_str(), "set" | "with") {
-            let mut outcome = Outcome::quiet(Atom::BlockResult);
-            outcome.facts.before =
-                self.assign_attributes(Receiver::exactly(class.class().instances()), Row::Either, &site.args.at(0));
-            return Some(outcome);
-        }
-        self.world.find(class.class().instances(), site.name).map(|_| self.send(&instance, site))
+/// What `nil` and the booleans give, which decides branches when a helper is read for one call.
+pub(super) fn answer_for_nil(receiver: &Type, site: &Site, outcome: &mut Outcome) {
+    if receiver.only().is_some_and(|atom| !matches!(atom, Atom::Nil | Atom::Missing | Atom::Bool(_))) {
+        return;
     }
+    for atom in receiver.atoms().iter() {
+        let truthy = match atom {
+            Atom::Nil | Atom::Missing | Atom::Bool(false) => false,
+            Atom::Bool(true) => true,
+            _ => continue,
+        };
+        let answer = match site.name.as_str() {
+            "nil?" => Atom::Bool(!matches!(atom, Atom::Bool(_))),
+            "!" | "blank?" => Atom::Bool(!truthy),
+            "present?" => Atom::Bool(truthy),
+            "is_a?" | "kind_of?" => Atom::Bool(false),
+            "==" | "!=" | "to_s" | "to_i" => Atom::Plain,
+            _ => Atom::Nil,
+        };
+        outcome.returns.add(&answer.into());
+    }
+}
+
+/// The private methods of `Kernel`.
+pub(super) fn kernel_call(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
+    Some(match site.name.as_str() {
+        "raise" | "fail" => raise(cx, site),
+        "throw" => Outcome::plain(Type::default()),
+        "loop" => Outcome::quiet(Type::default()),
+        "catch" => Outcome::quiet(Type::from(Atom::BlockResult).or(&Type::unknown())),
+        "Array" => Outcome::quiet(Type::list(site.args.at(0).flattened())),
+        "system" | "spawn" | "exec" => Outcome::plain(Type::plain()).with_effect(Effect::Io(Some(name!("shell")))),
+        "define_method" | "define_singleton_method" | "eval" => {
+            let mut outcome = Outcome::unfollowed(Reason::Dynamic);
+            outcome.facts.kind = CallKind::Dispatch;
+            outcome
+        }
+        "logger" => Outcome::quiet(Type::foreign(name!("logger"))),
+        "block_given?" | "respond_to?" | "format" | "sprintf" | "rand" | "t" | "l" => Outcome::quiet(Type::plain()),
+        _ => return None,
+    })
+}
+
+fn raise(cx: &mut CallCx, site: &Site) -> Outcome {
+    let (mut outcome, raised) = (Outcome::of(CallKind::Raise, Type::default()), site.args.at(0));
+    let is_message = raised.atoms().iter().any(|atom| matches!(atom, Atom::Str(_) | Atom::Affixed(..)));
+    outcome.facts.raises = match cx.rescued() {
+        Some(rescued) if site.args.is_empty() || raised.only() == Some(Atom::Foreign(name!("exception"))) => {
+            rescued[..].into()
+        }
+        _ if is_message || site.args.is_empty() => [name!("RuntimeError")].into(),
+        _ => cx.world.class_names(&raised).into(),
+    };
+    let classes = raised.without(|atom| !matches!(atom, Atom::Object(receiver, _) if receiver.side.singleton));
+    if !classes.is_blank() {
+        let made = send_named(cx, &classes, "new", &site.args.after(1));
+        outcome.facts.before.extend(made.facts.into_implicit("raise", "new"));
+    }
+    outcome
+}
+
+/// `send` and `try`, followed where the name is a literal or has a literal start or end.
+pub(super) fn dispatch(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
+    let (written, rest, receiver) = (site.args.at(0), site.args.after(1), Type::from(*atom));
+    let mut names: ThinVec<Name> = written.names().collect();
+    let is_literal = written.only_names().is_some();
+    for (start, end) in
+        written.atoms().iter().filter_map(|it| if let Atom::Affixed(ends) = it { Some(*ends.get()) } else { None })
+    {
+        let tables = receiver
+            .receivers()
+            .flat_map(|own| cx.world.sides(own))
+            .flat_map(|side| cx.world.hierarchy.ancestors(side));
+        let defined = tables.flat_map(|&side| cx.world.program.table(side).methods.keys().copied());
+        let fits = |name: &Name| {
+            start.len() + end.len() > 1
+                && name.len() > start.len() + end.len()
+                && name.starts_with(start.as_str())
+                && name.ends_with(end.as_str())
+        };
+        add_new(&mut names, defined.filter(fits));
+    }
+    if names.len() > MOST_DISPATCHED || cx.indirections() > 2 {
+        names.clear();
+    }
+    let mut outcome: Outcome = cx.indirectly(|cx| {
+        names.iter().map(|&name| send(cx, &receiver, &Site { name, args: &rest, on_self: true, ..*site })).collect()
+    });
+    if names.is_empty() && matches!(atom, Atom::Object(..)) {
+        outcome = Outcome::unfollowed(Reason::Dynamic);
+    }
+    outcome.returns.unknown |= !is_literal;
+    outcome.facts.inferred |= !is_literal && !outcome.facts.targets.is_empty();
+    if !site.name.starts_with("try") && outcome.facts.kind <= CallKind::Plain {
+        outcome.facts.kind = CallKind::Dispatch;
+    }
+    outcome
+}
+
+fn reflect_on_variable(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
+    let (Atom::Object(receiver, _), Some(names)) = (atom, site.args.at(0).only_names()) else {
+        return Outcome::quiet(Type::unknown());
+    };
+    if site.name == "instance_variable_set" {
+        names.iter().for_each(|&name| cx.write_instance(*receiver, name, &site.args.at(1)));
+        return Outcome::quiet(site.args.at(1));
+    }
+    Outcome::quiet(names.into_iter().map(|name| cx.read_instance(*receiver, name)).collect::<Type>())
+}
+
+pub(super) fn class_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
+    let (world, class) = (cx.world, receiver.class());
+    if !receiver.side.singleton {
+        return enumerable_object(cx, receiver, site);
+    }
+    let below = |deep: bool| {
+        let classes = world
+            .hierarchy
+            .descendants(class)
+            .iter()
+            .filter(|&&it| deep || world.program[it].superclass == Some(class));
+        Type::list(classes.map(|&it| world.class_object(it)).collect())
+    };
+    Some(match site.name.as_str() {
+        "new" if world.program[class].is_class => instantiate(cx, receiver, site.args),
+        "instance" | "allocate" => Outcome::quiet(world.instance(class, receiver.open, Row::Either)),
+        "name" | "to_s" => Outcome::quiet(
+            world.sides(receiver).map(|side| Type::from(Atom::Str(world.name(side.namespace)))).collect::<Type>(),
+        ),
+        "superclass" => Outcome::quiet(
+            world.program[class].superclass.map_or_else(Type::unknown, |above| world.type_of(&above.into())),
+        ),
+        "subclasses" | "descendants" => Outcome::quiet(below(site.name == "descendants")),
+        "const_get" => Outcome::quiet(strings::constantize(cx, Some(class), &site.args.at(0))),
+        "get" | "post" | "put" | "patch" | "delete" | "head"
+            if world.mixes_in(class.instances(), name!("HTTParty")) =>
+        {
+            foreign::foreign_call(cx, "HTTParty".into(), site)
+        }
+        "class_eval" | "module_eval" => {
+            Outcome { block_self: Some(Atom::Object(receiver, Row::Either).into()), ..Outcome::plain(Type::unknown()) }
+        }
+        _ => return None,
+    })
+}
+
+pub(super) fn instantiate(cx: &mut CallCx, class: Receiver, args: &Arguments) -> Outcome {
+    let world = cx.world;
+    let receiver = Receiver { side: Side { singleton: false, ..class.side }, open: class.open };
+    let role = world.role(receiver);
+    let made = Type::from(Atom::Object(receiver, if role == Role::Model { Row::New } else { Row::Either }));
+    let site = Site { has_block: true, used: Use::EffectsOnly, ..Site::new(name!("initialize"), args) };
+    let dispatch = world.dispatch(receiver, site.name, false);
+    let found = dispatch.as_ref().map_or(&[][..], |dispatch| &dispatch.found);
+    let mut outcome: Outcome =
+        found.iter().map(|&(on, method)| methods::call_method(cx, on, Row::New, method, &site)).collect();
+    if matches!(role, Role::Model | Role::ActiveModel) && (found.is_empty() || role == Role::Model) && !args.is_empty()
+    {
+        outcome.facts.after = records::assign_attributes(cx, receiver, Row::New, &args.at(0));
+    }
+    outcome.facts.after.extend(hooks::load_callbacks(cx, receiver, &[name!("initialize")]));
+    let members = world.program.superclasses(class.class()).flat_map(|class| &world.program[class].members);
+    for (index, member) in members.enumerate() {
+        let by_keyword = args.option(member).filter(|value| !value.is_blank());
+        cx.write_instance(
+            receiver,
+            format!("@{member}").into(),
+            &by_keyword.unwrap_or_else(|| args.at(index)).or_nil(),
+        );
+    }
+    if world.program.inherits(class.class(), "SimpleDelegator") {
+        cx.write_instance(receiver, "@__wrapped".into(), &args.at(0));
+    }
+    outcome.facts.kind = CallKind::Plain;
+    if outcome.yields.is_empty() {
+        outcome = outcome.yielding([made]);
+    }
+    outcome.giving(made)
+}
+
+/// `Enumerable` and `Comparable` call back into `each` and `<=>`.
+fn enumerable_object(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
+    let (world, own) = (cx.world, Type::from(Atom::Object(receiver, Row::Either)));
+
+    if matches!(site.name.as_str(), "<" | "<=" | ">" | ">=" | "between?" | "clamp") {
+        let mut outcome = Outcome::quiet(Type::plain());
+        outcome.facts.before.extend(implicit(cx, &own, "<=>", "implicit", site.args));
+        return Some(outcome);
+    }
+    if !site.has_block && !vocabulary::is_core(site.name)
+        || !world.mixes_in(receiver.side, name!("Enumerable"))
+        || site.name == "each"
+    {
+        return None;
+    }
+    let each = send(cx, &own, &Site { has_block: true, ..Site::new("each", &Arguments::default()) });
+    let mut outcome = collections::list_call(cx, &Atom::list(each.yields.part(0)), site)?;
+    outcome.facts.before.extend(each.facts.into_implicit("implicit", "each"));
+    Some(outcome)
+}
+
+/// `Current.user` is `Current.instance.user`.
+pub(super) fn current_call(cx: &mut CallCx, class: Receiver, site: &Site) -> Option<Outcome> {
+    let instance = cx.world.instance(class.class(), false, Row::Either);
+    if matches!(site.name.as_str(), "set" | "with") {
+        let mut outcome = Outcome::quiet(Atom::BlockResult);
+        outcome.facts.before =
+            records::assign_attributes(cx, Receiver::exactly(class.class().instances()), Row::Either, &site.args.at(0));
+        return Some(outcome);
+    }
+    cx.world.find(class.class().instances(), site.name).map(|_| send(cx, &instance, site))
 }

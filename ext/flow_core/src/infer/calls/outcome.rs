@@ -1,10 +1,12 @@
 //! A call as inference sees it, and what comes of it.
 
 use crate::Name;
-use crate::document::{Effect, Reason};
+use crate::document::Reason;
+use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallFacts, CallKind, Implicit, add_new};
 use crate::infer::store::Use;
 use crate::infer::types::Type;
+use crate::rails::{Cause, Sql};
 
 #[derive(Clone, Copy)]
 pub(in crate::infer) struct Site<'a> {
@@ -75,15 +77,14 @@ impl Outcome {
         Self { returns: returns.into(), ..self }
     }
 
-    pub(super) fn with_effect(mut self, effect: Effect, detail: Option<&str>) -> Self {
-        (self.facts.effect, self.facts.detail) = (Some(effect), detail.map(Name::new));
+    pub(super) fn with_effect(mut self, effect: Effect) -> Self {
+        add_new(&mut self.facts.effects, [effect]);
         self.facts.kind = self.facts.kind.max(CallKind::Plain);
         self
     }
 
-    pub(super) fn writing(mut self, writes: impl IntoIterator<Item = Name>) -> Self {
-        add_new(&mut self.facts.writes, writes);
-        self.with_effect(Effect::Write, None)
+    pub(super) fn writing(self, statements: impl IntoIterator<Item = Sql>) -> Self {
+        statements.into_iter().map(Effect::Sql).fold(self, Self::with_effect)
     }
 
     pub(super) fn raising(mut self, exception: &str) -> Self {
@@ -128,9 +129,9 @@ impl FromIterator<Outcome> for Outcome {
 
 impl CallFacts {
     /// None if there is nothing to show for it.
-    pub(in crate::infer) fn into_implicit(self, cause: &str, method: impl Into<Name>) -> Option<Implicit> {
+    pub(in crate::infer) fn into_implicit(self, cause: impl Into<Cause>, method: impl Into<Name>) -> Option<Implicit> {
         let shows =
-            !self.targets.is_empty() || !self.stages.is_empty() || self.effect.is_some() || !self.before.is_empty();
+            !self.targets.is_empty() || !self.stages.is_empty() || !self.effects.is_empty() || !self.before.is_empty();
         shows.then(|| Implicit { cause: cause.into(), method: method.into(), condition: None, call: self })
     }
 }

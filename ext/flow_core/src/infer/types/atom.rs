@@ -60,6 +60,12 @@ pub enum Atom {
     Proc(ClosureId),
     /// An object of Ruby, Rails or a gem, by the path of calls that gave it.
     Foreign(Name),
+    /// Active Storage's attachment of a record of this class.
+    Attached(NamespaceId),
+    /// The `proxy_association` of a record of this class.
+    ProxyAssociation(NamespaceId),
+    /// A lambda that a method made, by the key of its slots.
+    Lambda(Name),
     /// A mailer's action that has not been delivered.
     Mail(NamespaceId, Name),
     /// Delayed Job's and Sidekiq's `object.delay`.
@@ -148,7 +154,7 @@ impl Atom {
                 remember(|memo| &mut memo.elements, *self, || Type::array(&[shape.get().keys(), shape.get().values()]))
             }
             Self::Nil | Self::Missing => Type::default(),
-            Self::Foreign(_) | Self::Object(..) | Self::BlockResult => Type::unknown(),
+            Self::Foreign(_) | Self::Attached(_) | Self::Object(..) | Self::BlockResult => Type::unknown(),
             _ => Self::Plain.into(),
         }
     }

@@ -150,7 +150,15 @@ impl Type {
     pub fn truth(&self) -> Option<bool> {
         let (truthy, falsy) = (self.atoms.has(kind::TRUTHY), self.atoms.has(kind::FALSY));
         let is_unsure = |atom: &Atom| {
-            matches!(atom, Atom::Plain | Atom::Foreign(_) | Atom::Params(_) | Atom::Object(..) | Atom::BlockResult)
+            matches!(
+                atom,
+                Atom::Plain
+                    | Atom::Foreign(_)
+                    | Atom::Attached(_)
+                    | Atom::Params(_)
+                    | Atom::Object(..)
+                    | Atom::BlockResult
+            )
         };
         (!self.unknown && !self.may_be_unset && truthy != falsy && !self.atoms().iter().any(is_unsure))
             .then_some(truthy)

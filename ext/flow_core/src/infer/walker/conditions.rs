@@ -2,7 +2,7 @@
 
 use super::Walker;
 use crate::infer::store::Use;
-use crate::infer::types::{Atom, Row, Shape, Type};
+use crate::infer::types::{Atom, Row, Type};
 use crate::program::NamespaceId;
 use crate::syntax::{Case, If, Kind, Node, Pattern, Var, VarScope};
 
@@ -61,7 +61,7 @@ impl Walker<'_, '_> {
                 ("!", Some(inner), _) => self.narrow(inner, !holds),
                 ("is_a?" | "kind_of?", Some(subject), Some(class @ Node { kind: Kind::Const(_), .. })) => {
                     let class = self.constant(class);
-                    self.refine(subject, |this, value| this.narrowed(value, &class, holds));
+                    self.refine(subject, |this, value| this.world.narrowed(value, &class, holds));
                 }
                 ("<" | "<=", Some(subject), Some(class @ Node { kind: Kind::Const(_), .. })) if holds => {
                     let world = self.world;
@@ -110,63 +110,6 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Whether the atom is an instance of the class. None if it may or may not be.
-    pub(in crate::infer) fn is_instance(&self, atom: &Atom, class: &Atom) -> Option<bool> {
-        let hierarchy = &self.world.hierarchy;
-        match (atom, class) {
-            (Atom::Object(own, _), Atom::Object(class, _))
-                if hierarchy.ancestors(own.side).contains(&class.class().instances()) =>
-            {
-                Some(true)
-            }
-            (Atom::Object(own, _), Atom::Object(class, _)) => {
-                let may_be = self.world.sides(*own).any(|side| hierarchy.is_a(side.namespace, class.class()));
-                (!may_be).then_some(false)
-            }
-            (Atom::Foreign(_) | Atom::BlockResult, _) => None,
-            (_, Atom::Object(..)) => Some(false),
-            (_, Atom::Foreign(class)) => {
-                let is_core = matches!(class.as_str(), "Hash" | "Array" | "String" | "Symbol" | "Integer" | "Proc");
-                match atom {
-                    Atom::Hash(_) => Some(*class == "Hash").filter(|_| is_core),
-                    Atom::List(_) | Atom::Tuple(_) => Some(*class == "Array").filter(|_| is_core),
-                    Atom::Sym(_) => Some(*class == "Symbol"),
-                    Atom::Str(_) | Atom::Affixed(..) => Some(*class == "String"),
-                    Atom::Int(_) => Some(*class == "Integer").filter(|_| is_core),
-                    Atom::Proc(_) => Some(*class == "Proc"),
-                    Atom::Nil | Atom::Bool(_) | Atom::Object(..) | Atom::Relation(..) if is_core => Some(false),
-                    _ => None,
-                }
-            }
-            _ => None,
-        }
-    }
-
-    /// The part of `value` that is, or that is not, an instance of one of `classes`.
-    pub(in crate::infer) fn narrowed(&self, value: &Type, classes: &Type, holds: bool) -> Type {
-        let tests = |atom: &Atom| classes.atoms().iter().map(|class| self.is_instance(atom, class)).collect::<Vec<_>>();
-        if classes.unknown || classes.is_empty() {
-            return *value;
-        }
-        if !holds {
-            let rest = value.without(|atom| tests(atom).contains(&Some(true)));
-            return if rest.is_empty() && !value.is_empty() { Atom::Nil.into() } else { rest };
-        }
-        let sure = value.without(|atom| !tests(atom).contains(&Some(true)));
-        let is_whole =
-            !value.unknown && !sure.is_empty() && value.atoms().iter().all(|atom| !tests(atom).contains(&None));
-        let any_instance = classes.map(|class| match class {
-            Atom::Object(class, _) => self.world.instance(class.class(), true, Row::Either),
-            Atom::Foreign(name) if *name == "Array" => Type::list(Type::default()),
-            Atom::Foreign(name) if *name == "Hash" => Type::hash(Shape::of(Type::plain(), Type::unknown())),
-            Atom::Foreign(name) if name.contains("::") || *name == "Proc" || *name == "Class" => Type::unknown(),
-            _ => Type::plain(),
-        });
-        let mut narrowed = if is_whole { sure } else { any_instance.or(&sure) };
-        (narrowed.unknown, narrowed.guessed) = (narrowed.atoms().is_empty(), false);
-        narrowed
-    }
-
     pub(super) fn eval_case(&mut self, case: &Case, used: Use) -> Type {
         let subject = case.subject.as_ref().map(|subject| self.eval(subject));
         let (mut after, mut value) = (None, Type::default());
@@ -183,7 +126,7 @@ impl Walker<'_, '_> {
                 (Some(subject), written) if written.iter().all(|test| matches!(test.kind, Kind::Const(_))) => {
                     let classes: Type = tests.into_iter().collect();
                     if classes.atoms().iter().all(|atom| matches!(atom, Atom::Object(..) | Atom::Foreign(_))) {
-                        self.refine(subject, |this, value| this.narrowed(value, &classes, true));
+                        self.refine(subject, |this, value| this.world.narrowed(value, &classes, true));
                     }
                 }
                 (None, [test]) => self.narrow(test, true),
@@ -219,7 +162,7 @@ impl Walker<'_, '_> {
         }
         let class = class.as_ref().map(|class| self.eval(class)).unwrap_or_default();
         if let Some(name) = whole {
-            let value = self.narrowed(&subject, &class, true);
+            let value = self.world.narrowed(&subject, &class, true);
             self.env.set(*name, value);
         }
         values.iter().chain(guard).for_each(|part| _ = self.eval(part));

@@ -4,6 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Walker;
 use crate::Name;
+use crate::infer::calls;
 use crate::infer::memo::remember;
 use crate::infer::store::Use;
 use crate::infer::tables::Output;
@@ -182,7 +183,7 @@ impl Walker<'_, '_> {
     fn stringify(&mut self, part: &Node) -> Type {
         let value = self.eval(part);
         if value.receivers().any(|receiver| !receiver.side.singleton) {
-            let call = self.implicit(&value, "to_s", "implicit", &Default::default());
+            let call = calls::implicit(&mut self.cx(), &value, "to_s", "implicit", &Default::default());
             self.record(|facts| drop(facts.implicit.insert(part.span, call.into_iter().collect())));
         }
         value

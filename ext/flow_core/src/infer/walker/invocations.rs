@@ -3,8 +3,9 @@
 use super::Walker;
 use super::conditions::with_row;
 use crate::Name;
-use crate::infer::calls::{Outcome, Site};
-use crate::infer::facts::{Arguments, CallKind, Subject};
+use crate::infer::calls::{self, Outcome, Site};
+use crate::infer::effect::{BlockUse, Runs};
+use crate::infer::facts::{Arguments, CallFacts, CallKind, Subject};
 use crate::infer::store::Use;
 use crate::infer::tables::Output;
 use crate::infer::types::{Atom, Row, Type};
@@ -16,6 +17,8 @@ impl Walker<'_, '_> {
     /// `assigned` is the value of a writer whose call has none of its own, as in `a.b, c = pair`.
     pub(super) fn eval_call(&mut self, call: &Call, assigned: Option<&Type>, used: Use) -> Type {
         if let (Some(block), None, "lambda" | "proc") = (&call.block, &call.receiver, call.name.as_str()) {
+            let block_use = BlockUse { runs: Runs::Later, ..BlockUse::default() };
+            self.record(|all| drop(all.calls.insert(call.id, CallFacts { block: block_use, ..CallFacts::default() })));
             return self.eval_lambda(block);
         }
         let receiver = self.receiver_of(call);
@@ -52,7 +55,11 @@ impl Walker<'_, '_> {
             used,
             receiver_name: call.receiver.as_ref().and_then(name_in),
         };
-        let mut outcome = if call.is_super() { self.send_super(&site) } else { self.send(receiver, &site) };
+        let mut outcome = if call.is_super() {
+            calls::send_super(&mut self.cx(), &site)
+        } else {
+            calls::send(&mut self.cx(), receiver, &site)
+        };
         let result = match (&call.block, passed) {
             (Some(block), _) => {
                 let outer_self = outcome.block_self.take().map(|inner| std::mem::replace(&mut self.self_type, inner));
@@ -99,12 +106,12 @@ impl Walker<'_, '_> {
             return Atom::BlockResult.into();
         }
         let args = Arguments::of((0..2).map(|index| outcome.yields.part(index)));
-        let lambdas = passed.without(|atom| !matches!(atom, Atom::Foreign(path) if path.starts_with("lambda ")));
+        let lambdas = passed.without(|atom| !matches!(atom, Atom::Lambda(_)));
         if !lambdas.is_blank() {
-            return self.send_named(&lambdas, "call", &args).returns;
+            return calls::send_named(&mut self.cx(), &lambdas, "call", &args).returns;
         }
         let procs = passed.without(|atom| !matches!(atom, Atom::Proc(_)));
-        let called = self.call_procs(&procs, outcome.block_self.take().as_ref(), &args);
+        let called = calls::call_procs(&mut self.cx(), &procs, outcome.block_self.take().as_ref(), &args);
         outcome.facts.after.extend(called.facts.into_implicit("block", "call"));
         called.returns.or(&Type::unknown())
     }

@@ -1,5 +1,6 @@
 //! Reads one routine's body in statement order, giving each expression a type and each call its facts.
 
+mod call_cx;
 mod conditions;
 mod env;
 mod expressions;
@@ -7,6 +8,7 @@ mod invocations;
 mod parameters;
 mod variables;
 
+use super::calls;
 use super::facts::{Arguments, Code, Facts, Routine};
 use super::store::Store;
 use super::tables::Output;
@@ -16,35 +18,35 @@ use crate::Name;
 use crate::program::{Body, ClosureId, FileId, LexicalId, NamespaceId, ScopeId};
 use crate::rails::{Generated, Role};
 use crate::syntax::{Kind, Node, Param};
+pub(super) use call_cx::{CallCx, Entered};
 use env::Env;
 
 pub(super) struct Walker<'s, 'a> {
-    pub world: &'a World,
-    pub store: &'s mut Store<'a>,
-    pub routine: Routine,
+    world: &'a World,
+    store: &'s mut Store<'a>,
+    routine: Routine,
     /// Differs from the routine's receiver inside `instance_eval`, a scope or an association's block.
-    pub self_type: Type,
+    self_type: Type,
     lexical: LexicalId,
     /// The locals of the class body in which a block was made.
     captured: Option<ScopeId>,
     params: &'a [Param],
-    pub env: Env,
+    env: Env,
     returns: Type,
     /// What `next` gives, and what `break` gives, in each open block.
     block_exits: Vec<(Type, Type)>,
     /// The classes that each open `rescue` clause took.
-    pub rescuing: Vec<Vec<Name>>,
+    rescuing: Vec<Vec<Name>>,
     /// The arguments are those of one call, so a branch that they rule out is skipped.
     exact: bool,
     /// Every assignment since the outermost open `begin`, any of which a `rescue` may see.
     attempts: Option<Vec<(Name, Type)>>,
     /// A loop's body is being walked for the second time, so the loops inside it are not.
     repeating: bool,
-    /// Delegations that are being followed, which may be circular.
-    pub delegations: u8,
+    indirections: u8,
     /// Calls tried on one class each.
-    pub work: usize,
-    pub facts: Option<Facts>,
+    work: usize,
+    facts: Option<Facts>,
 }
 
 /// The parameters and the body of a routine, with where they were written.
@@ -123,7 +125,7 @@ impl<'s, 'a> Walker<'s, 'a> {
             exact: false,
             attempts: None,
             repeating: false,
-            delegations: 0,
+            indirections: 0,
             work: 0,
             facts: None,
         }
@@ -162,7 +164,10 @@ impl<'s, 'a> Walker<'s, 'a> {
     }
 
     fn read_body(&mut self, arguments: Option<&Arguments>) {
-        let Some(written) = self.world.written(self.routine.code) else { return self.run_hooks() };
+        let Some(written) = self.world.written(self.routine.code) else {
+            let declared = calls::run_declared(&mut self.cx());
+            return self.record(|facts| *facts = declared);
+        };
         (self.lexical, self.captured, self.params) = (written.lexical, written.captured, written.params);
         self.receive(arguments);
         self.block_exits.push(Default::default());
@@ -172,7 +177,7 @@ impl<'s, 'a> Walker<'s, 'a> {
         self.store.hand_out(Output::Result, &returns);
     }
 
-    pub fn record(&mut self, add: impl FnOnce(&mut Facts)) {
+    fn record(&mut self, add: impl FnOnce(&mut Facts)) {
         if let Some(facts) = &mut self.facts {
             add(facts);
         }

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Walker;
+use super::call_cx::Entered;
 use crate::Name;
 use crate::infer::facts::{Arguments, Routine};
 use crate::infer::store::{Question, Use};
@@ -51,21 +52,14 @@ fn distribute(params: &[Param], args: &Arguments) -> Types {
 }
 
 impl Walker<'_, '_> {
-    /// Hands the arguments to a routine. Gives each of its outputs, the last two only for a call with a block.
-    pub(in crate::infer) fn enter(
-        &mut self,
-        routine: Routine,
-        args: &Arguments,
-        used: Use,
-        has_block: bool,
-    ) -> [Type; 3] {
+    pub(super) fn enter(&mut self, routine: Routine, args: &Arguments, used: Use, has_block: bool) -> Entered {
         let written = (!args.given_elsewhere && self.store.grows(routine)).then(|| self.world.written(routine.code));
         let params = written.flatten().map_or(&[][..], |written| written.params);
         let given = if params.is_empty() { Types::new() } else { distribute(params, args) };
-        let result = self.store.ask(Question::Enter(routine, given[..].into(), used));
+        let returns = self.store.ask(Question::Enter(routine, given[..].into(), used));
         let mut output =
             |output| if has_block { self.store.ask(Question::Output(routine, output)) } else { Type::default() };
-        [result, output(Output::Yield), output(Output::BlockSelf)]
+        Entered { returns, yields: output(Output::Yield), block_self: output(Output::BlockSelf) }
     }
 
     /// Sets this routine's own parameters, from one call's arguments or from those of all its callers.
@@ -95,7 +89,7 @@ impl Walker<'_, '_> {
         self.env.set(param.name, value);
     }
 
-    pub(in crate::infer) fn was_given(&self, atom: &Atom) -> bool {
+    pub(super) fn was_given(&self, atom: &Atom) -> bool {
         self.params
             .first()
             .and_then(|param| self.env.get(param.name))
@@ -142,7 +136,7 @@ impl Walker<'_, '_> {
         let args = self.store.read(Slot::Keyed(key, "arguments".into()));
         let (result, _) = self.eval_block(block, &args, true, Use::Value);
         self.store.write(Slot::Keyed(key, "result".into()), &result.with_block_result(&Type::unknown()));
-        Atom::Foreign(key).into()
+        Atom::Lambda(key).into()
     }
 
     /// Walks a block with the tuple of its arguments. Gives its result, and what `break` gives.

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{Walker, Written};
 use crate::Name;
+use crate::infer::calls;
 use crate::infer::facts::{Arguments, Code};
 use crate::infer::memo::remember;
 use crate::infer::store::Use;
@@ -43,8 +44,8 @@ impl Walker<'_, '_> {
         program.superclasses(own).find(|&class| program[class].variables.contains_key(&var.name)).unwrap_or(own)
     }
 
-    pub(in crate::infer) fn read_instance(&mut self, receiver: Receiver, name: Name) -> Type {
-        if let Some(hinted) = self.hinted_type(&Atom::Object(receiver, Row::Either).into(), name) {
+    pub(super) fn read_instance(&mut self, receiver: Receiver, name: Name) -> Type {
+        if let Some(hinted) = calls::hinted_type(&self.cx(), &Atom::Object(receiver, Row::Either).into(), name) {
             return hinted;
         }
         let mut value = self.store.read(Slot::Instance(self.world.variable_holder(receiver), name));
@@ -62,7 +63,7 @@ impl Walker<'_, '_> {
     }
 
     /// A superclass's open receiver stands for this one too, so it sees the value as well.
-    pub(in crate::infer) fn write_instance(&mut self, receiver: Receiver, name: Name, value: &Type) {
+    pub(super) fn write_instance(&mut self, receiver: Receiver, name: Name, value: &Type) {
         let (world, holder) = (self.world, self.world.variable_holder(receiver));
         let value = (*value).with_block_result(&Type::unknown());
         self.store.write(Slot::Instance(holder, name), &value);
@@ -79,7 +80,7 @@ impl Walker<'_, '_> {
         }
     }
 
-    pub(in crate::infer) fn read_shared(&mut self, receiver: Receiver, holder: NamespaceId, name: Name) -> Type {
+    pub(super) fn read_shared(&mut self, receiver: Receiver, holder: NamespaceId, name: Name) -> Type {
         let world = self.world;
         let set_at_load =
             world.sides(receiver).filter_map(|side| world.program.shared_value(side.namespace, holder, name));
@@ -135,7 +136,7 @@ impl Walker<'_, '_> {
                 let as_list = current.map(|atom| {
                     if matches!(atom, Atom::Relation(..)) { Type::list(atom.elements()) } else { (*atom).into() }
                 });
-                self.send_named(&as_list, operator, &operand).returns
+                calls::send_named(&mut self.cx(), &as_list, operator, &operand).returns
             }
         };
         let written = value;

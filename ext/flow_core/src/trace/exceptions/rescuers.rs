@@ -1,7 +1,7 @@
 //! Where an exception ends once it has left the app's own code: `rescue_from`, `retry_on`, `discard_on` or a status.
 
 use crate::document::trace::{Catch, CatchKind};
-use crate::infer::{Code, RequestPlan, Routine};
+use crate::infer::{Code, Routine};
 use crate::rails::{Role, Sequence};
 use crate::trace::Tracer;
 use crate::trace::index::{Unit, place};
@@ -50,12 +50,12 @@ impl Tracer<'_> {
 
     /// Working out a request is slow, and a handler's statuses do not depend on the action.
     fn handler_statuses(&self, request: Routine, rescuer: usize) -> Vec<u16> {
-        let Code::Request(action) = request.code else { return Vec::new() };
+        let Code::Request(_) = request.code else { return Vec::new() };
         let class = request.receiver.class();
         let mut known = self.handler_statuses.borrow_mut();
         let statuses = known.entry(class).or_insert_with(|| {
             let facts = self.inference.request(request).remove(&request).unwrap_or_default();
-            let handlers = facts.hooks.iter().skip(RequestPlan::new(self.world, class, action).callbacks().count());
+            let handlers = facts.plan.handlers.iter();
             handlers.map(|handler| handler.call.statuses.codes.to_vec()).collect()
         });
         statuses.get(rescuer).cloned().unwrap_or_default()

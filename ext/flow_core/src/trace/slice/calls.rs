@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::arguments::{Given, Slot, parameters_for, strongest_given};
 use super::{Bond, Carried, Exits, Seed, Walk, bare, strongest};
 use crate::Name;
-use crate::document::Effect;
+
 use crate::document::trace::ValueKind;
-use crate::infer::{CallFacts, CallKind, Code};
+use crate::infer::{CallFacts, CallKind, Code, Effect};
 use crate::rails::Sequence;
 use crate::syntax::{Call, Kind, Node, VarScope};
 use crate::trace::Tracer;
@@ -30,8 +30,7 @@ impl<'a> Walk<'_, 'a> {
         let unknown = CallFacts::default();
         let facts = self.slice.tracer.index.units[self.unit].facts.calls.get(&call.id).unwrap_or(&unknown);
         // `self` holds the value in one attribute, which `render` or `raise` knows nothing of.
-        let outgoing =
-            strongest([argument, receiver.filter(|_| call.receiver.is_some() || facts.effect == Some(Effect::Write))]);
+        let outgoing = strongest([argument, receiver.filter(|_| call.receiver.is_some() || facts.is_write())]);
         let sink = outgoing.and_then(|carried| self.sink(node, facts, carried));
 
         let callees = if facts.kind == CallKind::Enqueue { Vec::new() } else { self.callees(facts) };
@@ -53,13 +52,13 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn sink(&mut self, node: &Node, facts: &CallFacts, carried: Carried) -> Option<ValueKind> {
-        let (kind, names): (_, BTreeSet<String>) = match (facts.kind, facts.effect) {
-            (CallKind::Raise, _) => (ValueKind::Raise, facts.raises.iter().map(Name::to_string).collect()),
-            (CallKind::Enqueue, _) => (ValueKind::Enqueue, facts.enqueues.iter().map(Name::to_string).collect()),
-            (CallKind::Respond, _) => (ValueKind::Response, facts.statuses.codes.iter().map(u16::to_string).collect()),
-            (_, Some(Effect::Write)) => (ValueKind::Write, self.tables_written(facts)),
-            (_, Some(Effect::Lock) | None) => return None,
-            (_, Some(_)) => (ValueKind::Effect, facts.detail.iter().map(Name::to_string).collect()),
+        let (kind, names): (_, BTreeSet<String>) = match facts.kind {
+            CallKind::Raise => (ValueKind::Raise, facts.raises.iter().map(Name::to_string).collect()),
+            CallKind::Enqueue => (ValueKind::Enqueue, facts.enqueues().map(|it| it.job.to_string()).collect()),
+            CallKind::Respond => (ValueKind::Response, facts.statuses.codes.iter().map(u16::to_string).collect()),
+            _ if facts.is_write() => (ValueKind::Write, self.tables_written(facts)),
+            _ if facts.effects.iter().all(|&it| it == Effect::Lock) => return None,
+            _ => (ValueKind::Effect, facts.effects.iter().filter_map(|it| Some(it.detail()?.to_string())).collect()),
         };
         let to = (!names.is_empty()).then(|| Vec::from_iter(names).join(", ").into());
         self.step(kind, carried, to, node, facts.inferred);
@@ -69,14 +68,13 @@ impl<'a> Walk<'_, 'a> {
     /// Such as `insert orders`, for the call's own statement and not those of its callbacks.
     fn tables_written(&self, call: &CallFacts) -> BTreeSet<String> {
         let Tracer { world, index, .. } = self.slice.tracer;
-        let mut writes: BTreeSet<_> = call.writes.iter().map(Name::to_string).collect();
+        let mut statements: Vec<_> = call.statements().collect();
         for sequence in call.targets.iter().filter(|target| matches!(target.code, Code::Sequence(_))) {
-            let ending = format!(" {}", world.rails.table(sequence.receiver.class()).unwrap_or_default());
-            let hooks = index.id(sequence).into_iter().flat_map(|id| &index.units[id].facts.hooks);
-            let own = hooks.flat_map(|hook| &hook.call.writes).filter(|write| write.ends_with(&ending));
-            writes.extend(own.map(Name::to_string));
+            let table = world.rails.table(sequence.receiver.class());
+            let hooks = index.id(sequence).into_iter().flat_map(|id| index.units[id].facts.plan.hooks());
+            statements.extend(hooks.flat_map(|hook| hook.call.statements()).filter(|sql| Some(sql.table) == table));
         }
-        writes
+        statements.into_iter().map(|sql| sql.name().to_string()).collect()
     }
 
     /// The routines with code that get the call's arguments. A job run inline has its `perform` among its callbacks.
@@ -108,7 +106,7 @@ impl<'a> Walk<'_, 'a> {
             let keys: Option<Vec<Name>> = given.iter().map(key).collect();
             let record = Carried { bond: if keys.is_some() { Bond::Holds } else { Bond::Is }, ..carried };
             self.slice.held.extend(keys.into_iter().flatten());
-            if facts.effect.is_none() && call.name.contains("attributes") {
+            if facts.effects.is_empty() && call.name.contains("attributes") {
                 self.store(call, carried, node);
             }
             return Some(record);

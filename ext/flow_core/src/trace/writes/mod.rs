@@ -9,7 +9,7 @@ use super::index::{Unit, UnitId, overlaps, overlaps_either_side};
 use super::source::{Source, first_line};
 use super::vocabulary::{changes_in_place, writes_by_name};
 use crate::Name;
-use crate::document::Effect;
+
 use crate::document::trace::{WriteKind, WriteSite};
 use crate::program::Side;
 use crate::syntax::{Call, Kind, LoopForm, Node, VarScope};
@@ -156,7 +156,7 @@ impl<'a> Finder<'a> {
     }
 
     fn change(&self, call: &Call, name: Name, kind: WriteKind) -> Option<(WriteKind, bool)> {
-        let persists = self.unit.facts.calls.get(&call.id).is_some_and(|facts| facts.effect == Some(Effect::Write));
+        let persists = self.unit.facts.calls.get(&call.id).is_some_and(|facts| facts.is_write());
         let kind = match name.as_str() {
             _ if persists => WriteKind::Persistence,
             "assign_attributes" | "attributes=" => WriteKind::MassAssignment,

@@ -1,13 +1,29 @@
 //! How a routine is named and placed in a document.
 
 use crate::Name;
-use crate::document::Step;
+
 use crate::infer::{Code, Routine, World};
 use crate::program::{Body, NamespaceId, Place, WILDCARD};
 use crate::rails::Role;
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Heading {
+    pub id: Name,
+    /// The receiver's class.
+    pub unit: Name,
+    /// `controller`, `service`, `model` and so on.
+    pub unit_type: Name,
+    /// The class or module that defines the method, when it is not the receiver.
+    pub owner: Option<Name>,
+    pub method: Option<Name>,
+    pub file_path: Option<Name>,
+    pub line: Option<u32>,
+    /// There is no `def`.
+    pub generated: bool,
+}
+
 /// `Receiver#method`. A `+` marks a receiver that may be any subclass, and brackets mark what has no `def`.
-pub(super) fn id(world: &World, Routine { code, receiver }: Routine) -> Name {
+pub fn id(world: &World, Routine { code, receiver }: Routine) -> Name {
     let program = &world.program;
     let is_record = !receiver.side.singleton && world.role(receiver) == Role::Model;
     let (open, separator) = (if receiver.open && !is_record { "+" } else { "" }, receiver.side.sign());
@@ -53,29 +69,34 @@ fn class_name(world: &World, class: NamespaceId) -> Name {
     }
 }
 
-/// The step without its operations.
-pub(super) fn heading(world: &World, routine: Routine) -> Step {
-    let (program, class) = (&world.program, routine.receiver.class());
-    let (method, place, owner, has_def) = match routine.code {
-        Code::Method(id) => {
-            let method = &program[id];
-            let has_def = matches!(method.body, Body::Def(..)) && !program.is_evaluated_string(method.place.file);
-            (Some(starred(&method.name)), Some(method.place), Some(class_name(world, method.owner.namespace)), has_def)
+impl Heading {
+    pub fn of(world: &World, routine: Routine) -> Self {
+        let (program, class) = (&world.program, routine.receiver.class());
+        let (method, place, owner, has_def) = match routine.code {
+            Code::Method(id) => {
+                let method = &program[id];
+                let has_def = matches!(method.body, Body::Def(..)) && !program.is_evaluated_string(method.place.file);
+                (
+                    Some(starred(&method.name)),
+                    Some(method.place),
+                    Some(class_name(world, method.owner.namespace)),
+                    has_def,
+                )
+            }
+            Code::Closure(closure) => (None, Some(program[closure].place()), None, false),
+            Code::Sequence(sequence) => (Some(world.rails.sequence_name(sequence)), program[class].place, None, false),
+            Code::Request(action) => (Some(action), program[class].place, None, false),
+        };
+        let unit = class_name(world, class);
+        Self {
+            id: id(world, routine),
+            unit,
+            unit_type: world.rails.unit_type(program, class),
+            owner: owner.filter(|&owner| owner != unit),
+            method,
+            file_path: place.map(|place| program[place.file].path),
+            line: place.map(|place| place.line),
+            generated: !has_def,
         }
-        Code::Closure(closure) => (None, Some(program[closure].place()), None, false),
-        Code::Sequence(sequence) => (Some(world.rails.sequence_name(sequence)), program[class].place, None, false),
-        Code::Request(action) => (Some(action), program[class].place, None, false),
-    };
-    let unit = class_name(world, class);
-    Step {
-        id: Some(id(world, routine)),
-        unit,
-        unit_type: world.rails.unit_type(program, class),
-        owner: owner.filter(|&owner| owner != unit),
-        method,
-        file_path: place.map(|place| program[place.file].path),
-        line: place.map(|place| place.line),
-        generated: !has_def,
-        ..Step::default()
     }
 }

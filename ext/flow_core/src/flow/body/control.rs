@@ -1,0 +1,266 @@
+//! Lowers a body's syntax to operations, in the order that Ruby evaluates it.
+
+use super::{Arm, Branch, BranchForm, Call, Clause, Guard, Op, OpKind, Repeat, Test, shown};
+use crate::Name;
+use crate::document::Reason;
+use crate::infer::{BlockUse, CallKind, Effect, Facts, Meaning, Runs, World};
+use crate::syntax::{Assign, Begin, Case, File, Jump, Kind, Loop, LoopForm, Node, Param, ParamKind, Quote, Span};
+
+/// Where an expression stands, which decides whether a call that reaches none of the app's code is listed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Position {
+    /// The method's last statement.
+    Last,
+    /// Any other statement, or the value of an assignment.
+    Statement,
+    /// A receiver, an argument or a condition.
+    Inner,
+}
+
+pub(super) struct Lowering<'a> {
+    pub world: &'a World,
+    pub facts: &'a Facts,
+    /// None for a routine that has no code of its own.
+    file: Option<&'a File>,
+    /// The routine's `&block` parameter.
+    own_block: Option<Name>,
+}
+
+impl<'a> Lowering<'a> {
+    pub fn new(world: &'a World, facts: &'a Facts, file: Option<&'a File>) -> Self {
+        Self { world, facts, file, own_block: None }
+    }
+
+    pub fn text(&self, span: Span) -> Name {
+        self.file.map(|file| file.excerpt(span)).unwrap_or_default()
+    }
+
+    pub fn is_own_block(&self, node: &Node) -> bool {
+        matches!(node.kind, Kind::Var(var) if Some(var.name) == self.own_block)
+    }
+
+    pub fn method(&mut self, params: &[Param], body: &Node) -> Vec<Op> {
+        self.own_block = params.iter().find(|param| param.kind == ParamKind::Block).map(|param| param.name);
+        let mut ops = vec![];
+        for param in params.iter().filter(|param| !self.facts.always_given.contains(&param.name)) {
+            let Some(default) = &param.default else { continue };
+            let arm = self.list(default, Position::Inner);
+            let test = || Test { text: format!("{} is given", param.name).into(), asks_if_responded: false };
+            ops.extend(conditional(BranchForm::Unless, test, default.line, arm, vec![]));
+        }
+        self.add(body, Position::Last, &mut ops);
+        ops
+    }
+
+    pub fn list(&self, node: &Node, position: Position) -> Vec<Op> {
+        let mut ops = vec![];
+        self.add(node, position, &mut ops);
+        ops.shrink_to_fit();
+        ops
+    }
+
+    /// An argument, or what is assigned.
+    pub fn add_value(&self, node: &Node, position: Position, out: &mut Vec<Op>) {
+        if self.is_own_block(node) {
+            out.push(Op::hidden(node.line, OpKind::HandOver));
+        }
+        self.add(node, position, out);
+    }
+
+    pub fn add(&self, node: &Node, position: Position, out: &mut Vec<Op>) {
+        match &node.kind {
+            Kind::Call(call) => self.call(call, position, out),
+            Kind::Seq(statements) => self.statements(statements, position, out),
+            Kind::Assign(assign) => {
+                self.add_value(&assign.value, Position::Statement, out);
+                self.add(&assign.target, Position::Inner, out);
+            }
+            Kind::OpAssign(operator, assign) => self.op_assign(*operator, assign, out),
+            Kind::If(branch) => {
+                self.add(&branch.condition, Position::Inner, out);
+                let (arm, otherwise) = (self.list(&branch.then, position), self.list(&branch.otherwise, position));
+                let form = if branch.unless { BranchForm::Unless } else { BranchForm::If };
+                out.extend(conditional(form, || self.test(&branch.condition), branch.condition.line, arm, otherwise));
+            }
+            Kind::And(sides) | Kind::Or(sides) => {
+                self.add(&sides[0], if position == Position::Last { Position::Statement } else { position }, out);
+                let form = if matches!(node.kind, Kind::And(_)) { BranchForm::If } else { BranchForm::Unless };
+                out.extend(conditional(
+                    form,
+                    || self.test(&sides[0]),
+                    node.line,
+                    self.list(&sides[1], position),
+                    vec![],
+                ));
+            }
+            Kind::Case(case) => self.case(case, node.line, position, out),
+            Kind::Loop(repeat) => self.repeat(repeat, node.line, out),
+            Kind::Begin(begin) => self.begin(begin, position, out),
+            Kind::Jump(jump, value) => {
+                self.add(value, Position::Statement, out);
+                if position != Position::Last || matches!(jump, Jump::Redo | Jump::Retry) {
+                    out.push(Op::new(node.line, OpKind::Exit(*jump)));
+                }
+            }
+            Kind::Yield(args) => {
+                for arg in args {
+                    self.add(arg, Position::Inner, out);
+                }
+                out.push(Op::new(node.line, OpKind::Yield));
+            }
+            Kind::Lambda(block) => {
+                let lambda = Call {
+                    label: Some("lambda".into()),
+                    condition: Some("if it is called".into()),
+                    block: self.list(&block.body, Position::Last),
+                    block_use: BlockUse { runs: Runs::Later, ..BlockUse::default() },
+                    ..Call::default()
+                };
+                out.extend(compound(node.line, OpKind::Call(lambda.into())));
+            }
+            Kind::Interpolated(quote, parts) => self.interpolated(*quote, parts, node, out),
+            Kind::Def(_) | Kind::Namespace(_) | Kind::Singleton(_) | Kind::Defined(_) => {}
+            _ => node.each_child(&mut |child| self.add_value(child, Position::Inner, out)),
+        }
+    }
+
+    fn statements(&self, statements: &[Node], position: Position, out: &mut Vec<Op>) {
+        for (index, statement) in statements.iter().enumerate() {
+            self.add(statement, if index + 1 == statements.len() { position } else { Position::Statement }, out);
+            let facts = statement.as_call().and_then(|call| self.facts.calls.get(&call.id));
+            if facts.is_some_and(|call| call.kind == CallKind::Raise) || matches!(statement.kind, Kind::Jump(..)) {
+                break;
+            }
+        }
+    }
+
+    fn test(&self, condition: &Node) -> Test {
+        let asks_if_responded = condition.any(|node| {
+            let facts = node.as_call().and_then(|call| self.facts.calls.get(&call.id));
+            facts.is_some_and(|facts| facts.meaning == Meaning::AsksIfResponded)
+        });
+        Test { text: self.text(condition.span), asks_if_responded }
+    }
+
+    fn interpolated(&self, quote: Quote, parts: &[Node], whole: &Node, out: &mut Vec<Op>) {
+        for part in parts {
+            self.add(part, Position::Inner, out);
+            let implicit = self.facts.implicit.get(&part.span).map_or(&[][..], Vec::as_slice);
+            self.implicit(implicit, Some(part.line), Some(part.span), out);
+        }
+        if quote == Quote::Shell {
+            let command = Call {
+                label: Some(self.text(whole.span)),
+                effects: [Effect::Io(Some("shell".into()))].into(),
+                unfollowed: Some(Reason::External),
+                ..Call::default()
+            };
+            out.push(Op::call(whole.line, command));
+        }
+    }
+
+    fn op_assign(&self, operator: Name, assign: &Assign, out: &mut Vec<Op>) {
+        self.add(&assign.target, Position::Inner, out);
+        let mut assigning = vec![];
+        self.add_value(&assign.value, Position::Statement, &mut assigning);
+        if let Some(call) = assign.target.as_call() {
+            self.writer(call, &mut assigning);
+        }
+        let form = match operator.as_str() {
+            "||" => BranchForm::Unless,
+            "&&" => BranchForm::If,
+            _ => return out.extend(assigning),
+        };
+        out.extend(conditional(form, || self.test(&assign.target), assign.target.line, assigning, vec![]));
+    }
+
+    fn case(&self, case: &Case, line: u32, position: Position, out: &mut Vec<Op>) {
+        if let Some(subject) = &case.subject {
+            self.add(subject, Position::Inner, out);
+        }
+        let test = case.subject.as_ref().map(|subject| self.test(subject));
+        let mut otherwise = case.otherwise.as_ref().map(|body| self.list(body, position)).unwrap_or_default();
+        let mut arms = vec![];
+        for (index, arm) in case.arms.iter().enumerate().rev() {
+            let mut tests: Vec<_> = arm.tests.iter().flat_map(|test| self.list(test, Position::Inner)).collect();
+            // A pattern's guard runs only once the pattern has matched.
+            let is_pattern = matches!(arm.tests[..], [Node { kind: Kind::Pattern(_), .. }]);
+            let mut ops = if is_pattern { std::mem::take(&mut tests) } else { vec![] };
+            self.add(&arm.body, position, &mut ops);
+            let ends = arm.tests.first().zip(arm.tests.last());
+            let span = ends.map(|(first, last)| Span { end: last.span.end, ..first.span });
+            arms.insert(0, Arm { when: self.text(span.unwrap_or_default()), line: arm.line, ops });
+            // A test that calls something runs only once the arms above have failed, so it starts a `case` in their `else`.
+            if index == 0 || !tests.is_empty() {
+                let arms = std::mem::take(&mut arms);
+                let branch = Branch { form: BranchForm::Case, test: test.clone(), arms, otherwise };
+                tests.extend(compound(if index == 0 { line } else { arm.line }, OpKind::Branch(branch.into())));
+                otherwise = tests;
+            }
+        }
+        out.extend(otherwise);
+    }
+
+    fn repeat(&self, repeat: &Loop, line: u32, out: &mut Vec<Op>) {
+        let mut head = self.list(&repeat.head, Position::Inner);
+        let body = self.list(&repeat.body, Position::Statement);
+        let keyword = match repeat.form {
+            LoopForm::While => "while",
+            LoopForm::Until => "until",
+            LoopForm::For(_) => {
+                out.append(&mut head);
+                "for"
+            }
+        };
+        let ops = if repeat.body_first { [body, head] } else { [head, body] }.into_iter().flatten().collect();
+        let repeat = Repeat { keyword: keyword.into(), head: self.text(repeat.head.span), ops };
+        out.extend(compound(line, OpKind::Repeat(repeat.into())));
+    }
+
+    fn begin(&self, begin: &Begin, position: Position, out: &mut Vec<Op>) {
+        let names = |class: &Node| match self.facts.rescued.get(&class.span) {
+            Some(names) if !names.is_empty() => names.clone(),
+            _ => vec![self.text(class.span)],
+        };
+        let clauses = begin.rescues.iter().map(|clause| Clause {
+            classes: match &clause.classes[..] {
+                [] => vec!["StandardError".into()],
+                classes => classes.iter().flat_map(names).collect(),
+            },
+            line: clause.line,
+            ops: self.list(&clause.body, position),
+        });
+        let guard = Guard {
+            ops: self.list(&begin.body, if begin.otherwise.is_some() { Position::Statement } else { position }),
+            clauses: clauses.collect(),
+            otherwise: begin.otherwise.as_ref().map(|body| self.list(body, position)).unwrap_or_default(),
+            ensure: begin.ensure.as_ref().map(|body| self.list(body, Position::Statement)).unwrap_or_default(),
+        };
+        out.extend(compound(begin.body.line, OpKind::Guard(guard.into())));
+    }
+}
+
+fn conditional(
+    form: BranchForm,
+    test: impl FnOnce() -> Test,
+    line: u32,
+    ops: Vec<Op>,
+    otherwise: Vec<Op>,
+) -> Option<Op> {
+    if ops.is_empty() && otherwise.is_empty() {
+        return None;
+    }
+    let arms = vec![Arm { when: Name::default(), line, ops }];
+    compound(line, OpKind::Branch(Branch { form, test: Some(test()), arms, otherwise }.into()))
+}
+
+/// An operation that is only there for those under it. None if there are none.
+pub(super) fn compound(line: u32, kind: OpKind) -> Option<Op> {
+    let op = Op::new(line, kind);
+    let (mut is_empty, mut is_shown) = (true, false);
+    op.each_part(|part| {
+        is_empty &= part.is_empty();
+        is_shown |= shown(part).next().is_some();
+    });
+    (!is_empty).then_some(Op { is_shown, ..op })
+}

@@ -1,0 +1,97 @@
+//! What one routine does, as typed operations. Every question about behaviour reads this, and none reads syntax again.
+
+mod calls;
+mod control;
+mod formats;
+mod heading;
+mod index;
+mod op;
+mod plans;
+
+pub use heading::{Heading, id};
+pub use index::{Link, Scope, ScopeId};
+pub use op::*;
+pub(super) use plans::RequestOps;
+
+use super::export::Exports;
+use crate::Name;
+use crate::infer::{Code, Facts, Routine, Staged, Statuses, World};
+use crate::program::{Body as MethodBody, Visibility};
+use crate::rails::Sql;
+use crate::syntax::{File, Node};
+use control::Lowering;
+
+#[derive(Debug, Default)]
+pub struct Body {
+    pub heading: Heading,
+    pub ops: Vec<Op>,
+    /// One for each target of each call, in the order of the operations.
+    pub links: Vec<Link>,
+    pub scopes: Vec<Scope>,
+    /// Each exception that it raises itself, with the innermost scope around that place.
+    pub raises: Vec<(Name, Option<ScopeId>)>,
+    /// The same for each place that runs its block.
+    pub yields: Vec<Option<ScopeId>>,
+    /// It also gives its block to other code as a value.
+    pub hands_block_over: bool,
+    pub writes: Vec<Sql>,
+    pub enqueues: Vec<Name>,
+    pub permits: Vec<Name>,
+    pub statuses: Statuses,
+    /// What it leaves unsaved for an autosave, and what its own autosaves wait for.
+    pub(super) stages: Vec<Staged>,
+    pub(super) needs: Vec<Staged>,
+    /// A call that may hide the app's code was not followed.
+    pub incomplete: bool,
+    pub is_private: bool,
+    pub(super) exports: Exports,
+}
+
+impl Body {
+    /// `met` has a bit for each of `needs`.
+    pub(super) fn of(world: &World, routine: Routine, facts: &Facts, met: u64) -> Self {
+        let (heading, written) = (Heading::of(world, routine), world.written(routine.code));
+        let mut lowering = Lowering::new(world, facts, written.as_ref().map(|written| &*world.program[written.file]));
+        let mut needs = vec![];
+        let ops = match (written, routine.code, &facts.delegation) {
+            (Some(written), ..) => lowering.method(written.params, written.body),
+            (_, Code::Request(_), _) => return RequestOps::of(world, routine, facts).into_body(world, facts),
+            (_, Code::Method(id), Some(call)) if let MethodBody::Delegate { to, method } = world.program[id].body => {
+                lowering.delegation(call, to, method, heading.line)
+            }
+            _ => lowering.stages(&facts.plan.stages, heading.line, &mut |needed| {
+                needs.push(needed);
+                met & Self::bit(needs.len() - 1) != 0
+            }),
+        };
+        let is_private = heading.method.and_then(|name| world.find(routine.receiver.side, name)).is_some_and(|entry| {
+            routine.code == Code::Method(entry.method)
+                && entry.visibility != Visibility::Public
+                && heading.method != Some("initialize".into())
+        });
+        Self { needs, is_private, ..Self::new(world, heading, ops, facts) }
+    }
+
+    /// Of code that belongs to no method of an app.
+    pub(super) fn of_snippet(world: &World, file: &File, code: &Node, facts: &Facts) -> Self {
+        Self::new(world, Heading::default(), Lowering::new(world, facts, Some(file)).method(&[], code), facts)
+    }
+
+    /// Needs past the last bit share it.
+    pub(super) fn bit(need: usize) -> u64 {
+        1 << need.min(63)
+    }
+
+    fn new(world: &World, heading: Heading, mut ops: Vec<Op>, facts: &Facts) -> Self {
+        let mut body = Self { heading, ..Self::default() };
+        body.index(world, &mut ops, None);
+        facts.each_call(&mut |call| {
+            body.stages.extend(&call.stages);
+            body.permits.extend(&call.permits);
+            body.statuses.add(&call.statuses);
+        });
+        body.stages.sort_unstable();
+        ops.shrink_to_fit();
+        Self { ops, ..body }
+    }
+}

@@ -1,0 +1,170 @@
+//! The operations of callbacks and filters, which stand where they were declared.
+
+use super::control::Lowering;
+use super::{Body, Call, Filter, Form, Heading, Op, OpKind, heading};
+use crate::document::FilterKind;
+use crate::infer::{CallFacts, Facts, HandlerFacts, HookFacts, Implicit, Routine, StageFacts, Staged, Statuses, World};
+use crate::rails::{Callback, Cause, Hook};
+
+/// The parts of a request, before each around filter is given what it wraps.
+#[derive(Clone, Default)]
+pub(in crate::flow) struct RequestOps {
+    /// That of the action's method, where it has one.
+    pub heading: Heading,
+    pub before: Vec<Op>,
+    pub action: Vec<Op>,
+    pub after: Vec<Op>,
+    /// One list for each of the plan's handlers.
+    pub handlers: Vec<Vec<Op>>,
+}
+
+impl RequestOps {
+    pub fn of(world: &World, request: Routine, facts: &Facts) -> Self {
+        let (lowering, hooks) = (Lowering::new(world, facts, None), facts.plan.hooks());
+        let action = hooks.iter().find(|hook| hook.callback.cause == Cause::Action);
+        let method = action.and_then(|action| action.call.targets.first().copied());
+        let heading = Heading { id: heading::id(world, request), ..Heading::of(world, method.unwrap_or(request)) };
+        let mut ops = Self { heading, ..Self::default() };
+        for hook in hooks {
+            match hook.callback.kind {
+                _ if hook.callback.cause == Cause::Action => {
+                    let call = Call {
+                        cause: Some(Cause::Action),
+                        method: hook.callback.method(),
+                        targets: method.into_iter().collect(),
+                        statuses: hook.call.statuses.clone(),
+                        ..Call::default()
+                    };
+                    ops.action.push(Op::call(heading.line, call));
+                }
+                FilterKind::After => lowering.filter(request, hook, heading.line, &mut ops.after),
+                _ => lowering.filter(request, hook, heading.line, &mut ops.before),
+            }
+        }
+        ops.handlers = facts.plan.handlers.iter().map(|handler| lowering.handler(handler, heading.line)).collect();
+        ops
+    }
+
+    pub fn into_body(self, world: &World, facts: &Facts) -> Body {
+        let mut ops = wrapped(self.before.into_iter().chain(self.action).collect());
+        ops.extend(self.after);
+        ops.extend(self.handlers.into_iter().flatten());
+        Body::new(world, self.heading, ops, facts)
+    }
+}
+
+/// Gives each around callback all that follows it as its block.
+fn wrapped(mut ops: Vec<Op>) -> Vec<Op> {
+    for index in (0..ops.len()).rev() {
+        let is_open = |call: &Call| call.form == Form::Around && call.block.is_empty();
+        if ops[index].as_call().is_some_and(is_open) {
+            let rest = ops.split_off(index + 1);
+            if let OpKind::Call(around) = &mut ops[index].kind {
+                around.block = rest;
+            }
+        }
+    }
+    ops
+}
+
+impl Lowering<'_> {
+    /// `line` stands in for what is declared nowhere. `is_met` says whether the flow has what an autosave needs.
+    pub fn stages(&self, stages: &[StageFacts], line: Option<u32>, is_met: &mut impl FnMut(Staged) -> bool) -> Vec<Op> {
+        let mut ops = vec![];
+        for stage in stages {
+            let hook = match stage {
+                StageFacts::Run(hook) if hook.call.needs.is_none_or(&mut *is_met) => hook,
+                StageFacts::Run(_) => continue,
+                StageFacts::Transaction(inner) => {
+                    ops.push(Op::new(line, OpKind::Transaction(self.stages(inner, line, is_met))));
+                    continue;
+                }
+            };
+            let HookFacts { callback, conditions, call: facts, .. } = &**hook;
+            self.beside(callback, conditions, line, &mut ops);
+            self.beside(callback, &facts.before, line, &mut ops);
+            let is_written_by_app =
+                matches!(callback.hook, Hook::Method(_) | Hook::Block(_) | Hook::Object(..) | Hook::Foreign(..));
+            if is_written_by_app || facts.matters() {
+                ops.push(self.placed(callback, line, self.callback(callback, facts)));
+            }
+            self.beside(callback, &facts.after, line, &mut ops);
+            if callback.cause.is_centre() {
+                ops = wrapped(ops);
+            }
+        }
+        ops
+    }
+
+    fn filter(&self, request: Routine, hook: &HookFacts, line: Option<u32>, out: &mut Vec<Op>) {
+        let HookFacts { callback, conditions, ruled_out, call: facts } = hook;
+        self.beside(callback, conditions, line, out);
+        if *ruled_out {
+            return;
+        }
+        self.beside(callback, &facts.before, line, out);
+        let mut call = self.callback(callback, facts);
+        call.statuses = Statuses::default();
+        facts.each(&mut |part| call.statuses.add(&part.statuses));
+        call.filter = Some(Filter {
+            kind: callback.kind,
+            inherited: callback.declared_by.is_some_and(|class| class != request.receiver.class()),
+            halts: if callback.kind == FilterKind::After { vec![] } else { call.statuses.codes.to_vec() },
+        });
+        out.push(self.placed(callback, None, call));
+        self.beside(callback, &facts.after, line, out);
+    }
+
+    fn handler(&self, HandlerFacts { rescuer, call }: &HandlerFacts, line: Option<u32>) -> Vec<Op> {
+        let Some(hook) = rescuer.handler.clone() else { return vec![] };
+        let callback =
+            Callback { place: Some(rescuer.place), ..Callback::new(FilterKind::After, Cause::RescueFrom, hook) };
+        let mut ops = vec![];
+        self.beside(&callback, &call.before, line, &mut ops);
+        let handler = Call { handles: Some(rescuer.exception), ..self.callback(&callback, call) };
+        ops.push(self.placed(&callback, line, handler));
+        ops
+    }
+
+    fn callback(&self, callback: &Callback, facts: &CallFacts) -> Call {
+        let (program, rails) = (&self.world.program, &self.world.rails);
+        let label = match &callback.hook {
+            Hook::Method(_) => None,
+            Hook::Block(closure) => Some(if program[*closure].block.lambda { "lambda" } else { "block" }.into()),
+            Hook::Object(object, method) => Some(format!("{}#{method}", self.world.describe(object)).into()),
+            Hook::Foreign(name, _) | Hook::Stored { name, .. } => Some(*name),
+            Hook::Write(sql) => Some(sql.name()),
+            Hook::Cascade(id, _) => Some(rails[*id].name),
+            Hook::Organized(class) => Some(self.world.name(*class)),
+            Hook::Validator { .. } | Hook::Resource { .. } | Hook::Save => Some(callback.cause.word()),
+        };
+        let unsaved = facts.needs.map(|_| "if it holds unsaved changes".into());
+        let call = self.linked(facts, callback.method());
+        Call {
+            form: if callback.kind == FilterKind::Around { Form::Around } else { call.form },
+            label,
+            cause: Some(callback.cause),
+            condition: callback.condition_text(program).or(unsaved),
+            unfollowed: call.unfollowed.filter(|_| callback.cause != Cause::Write),
+            ..call
+        }
+    }
+
+    /// Adds what runs on the way to the callback or after it, such as its `if:`.
+    fn beside(&self, callback: &Callback, calls: &[Implicit], line: Option<u32>, out: &mut Vec<Op>) {
+        let mut ops = vec![];
+        self.implicit(calls, line, None, &mut ops);
+        for op in ops {
+            if let OpKind::Call(call) = op.kind {
+                out.push(self.placed(callback, line, *call));
+            }
+        }
+    }
+
+    fn placed(&self, callback: &Callback, line: Option<u32>, call: Call) -> Op {
+        match callback.place {
+            Some(place) => Op::call(place.line, Call { file: Some(self.world.program[place.file].path), ..call }),
+            None => Op::call(line, call),
+        }
+    }
+}

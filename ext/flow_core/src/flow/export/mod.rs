@@ -1,0 +1,72 @@
+//! Makes a document of a flow. Nothing else makes a `document::Operation`.
+
+mod operations;
+mod steps;
+
+use std::collections::BTreeSet;
+use std::hash::Hash;
+
+use rustc_hash::FxHashSet;
+
+pub(super) use operations::Exports;
+
+use super::body::Body;
+use super::graph::Graph;
+use super::{Flow, FlowOptions};
+use crate::Name;
+use crate::document::{Document, FORMAT, Operation, Summary};
+
+pub(super) fn document(flow: Flow, entry_point: &str, options: &FlowOptions) -> Document {
+    let mut steps = steps::of(&flow.graph, options);
+    steps[0].unit = entry_point.into();
+    Document {
+        format: FORMAT,
+        entry_point: entry_point.into(),
+        max_depth: options.max_depth,
+        route: flow.routes.first().cloned(),
+        permitted_params: flow.permitted_params(),
+        summary: Some(summary(&flow)),
+        steps,
+        routes: flow.routes,
+        skipped_filters: flow.skipped_filters,
+        diagnostics: flow.diagnostics,
+        ..Document::default()
+    }
+}
+
+/// With no app around it, a call that is not followed says nothing.
+pub(super) fn snippet(body: &Body) -> Vec<Operation> {
+    let mut operations = operations::unlinked(body);
+    Operation::walk_mut(&mut operations, &mut |operation| (operation.resolved, operation.reason) = (None, None));
+    operations
+}
+
+fn summary(flow: &Flow) -> Summary {
+    let graph = &flow.graph;
+    let has_unknown_status = flow.answers.iter().any(|answer| answer.status.is_none());
+    let has_gaps = flow.has_unknown_ancestor || graph.is_cut || graph.inline_bodies().any(|body| body.incomplete);
+    Summary {
+        statuses: flow.statuses(),
+        writes: sorted(graph, |body| &body.writes, |sql| sql.name()),
+        enqueues: sorted(graph, |body| &body.enqueues, |job| job),
+        answers: flow.answers.clone(),
+        incomplete: has_unknown_status || has_gaps,
+    }
+}
+
+impl Flow {
+    pub fn statuses(&self) -> Vec<u16> {
+        self.answers.iter().filter_map(|answer| answer.status).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub fn permitted_params(&self) -> Vec<Name> {
+        sorted(&self.graph, |body| &body.permits, |key| key)
+    }
+}
+
+fn sorted<T: Copy + Eq + Hash>(graph: &Graph, list: impl Fn(&Body) -> &Vec<T>, name: impl Fn(T) -> Name) -> Vec<Name> {
+    let distinct: FxHashSet<T> = graph.inline_bodies().flat_map(list).copied().collect();
+    let mut names: Vec<_> = distinct.into_iter().map(name).collect();
+    names.sort_unstable();
+    names
+}

@@ -1,0 +1,5 @@
+//! What follows from the bodies of a graph, each judgement in one place.
+
+pub mod blocks;
+pub mod exceptions;
+pub mod exits;

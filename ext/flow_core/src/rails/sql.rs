@@ -1,0 +1,34 @@
+//! A statement that changes a table.
+
+use crate::Name;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Verb {
+    Insert,
+    Update,
+    Delete,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Sql {
+    pub verb: Verb,
+    pub table: Name,
+}
+
+impl Verb {
+    pub fn on(self, table: impl Into<Name>) -> Sql {
+        Sql { verb: self, table: table.into() }
+    }
+}
+
+impl Sql {
+    /// How it is shown, such as `insert orders`.
+    pub fn name(self) -> Name {
+        let verb = match self.verb {
+            Verb::Insert => "insert",
+            Verb::Update => "update",
+            Verb::Delete => "delete",
+        };
+        [verb, " ", &self.table].concat().into()
+    }
+}

@@ -1,5 +1,8 @@
 # frozen_string_literal: true
 
+require "open3"
+require "set"
+
 RSpec.describe "the core's architecture" do
   core = File.join(Helpers::ROOT, "ext/flow_core/src")
   common = %w[document error name workers]
@@ -44,6 +47,67 @@ RSpec.describe "the core's architecture" do
         expect(sources.select { |_, code| code.match?(pattern) }.keys.map { top_module(_1) }.uniq).to eq([stage])
       end
     end
+
+  it "makes a document's operations only in flow/export" do
+    # A literal or a constructor. After `->` the brace opens a function's body.
+    making = /(?<!-> |&|impl |for )\bOperation(?: \{|::(?:new|default|from)\b)/
+    makers = sources.select { |_, code| code.match?(making) }
+    expect(makers.keys.map { _1[%r{\A(flow/export|document)/}, 1] || _1 }.uniq).to match_array(%w[document flow/export])
+  end
+
+  it "answers queries from the flow's own types" do
+    naming = /\b(Document|Operations?|Step|StepIndex|document_of)\b/
+    readers = sources.select { |path, code| path.start_with?("query/", "flow/summary/") && code.match?(naming) }
+    expect(readers.keys).to eq([])
+  end
+
+  describe "the names of Rails' methods and exceptions" do
+    # Rails has methods of these names, but here they are English, a folder or a kind of diagnostic.
+    plain_words = %w[and changes config limit none only or table without]
+    allowed = {
+      # These are only shown, as a label or in a message.
+      "flow/body/calls.rs" => %w[delegate],
+      "flow/export/operations.rs" => %w[respond_to],
+      "flow/request.rs" => %w[render],
+      "query/audit.rs" => %w[before_action],
+      # These decide something. The list may only get shorter.
+      "trace/exceptions/rescuers.rs" => %w[perform],
+      "trace/exceptions/search.rs" =>
+        %w[ActiveRecord::RecordInvalid ActiveRecord::Rollback create save update_attribute],
+      "trace/outline/written.rs" => %w[suppress],
+      "trace/slice/calls.rs" => %w[attributes find_each presence reload],
+      "trace/writes/attributes.rs" => %w[reverse_merge with_defaults],
+      "trace/writes/mod.rs" => %w[assign_attributes attributes=]
+    }
+
+    before(:context) do
+      output, status = Open3.capture2(RbConfig.ruby, File.join(__dir__, "support/list_rails_names.rb"))
+      raise "Rails' names could not be listed" unless status.success?
+
+      @rails_names = output.split.to_set
+    end
+
+    # In a sentence, which has a capital, a stop or a placeholder, a plain word such as `update` is only English.
+    def rails_names_in(code)
+      code.gsub(/'\\?"'/, "").scan(/"((?:[^"\\]|\\.)*)"/m).flatten.flat_map do |text|
+        words = text.gsub(/\{.*?\}/, " ").scan(/\w+(?:::\w+)*[?!=]?/).select { @rails_names.include?(_1) }
+        text.match?(/ /) && text.match?(/[A-Z.{]/) ? words.grep(/_|::|[!=]/) : words
+      end
+    end
+
+    it "are found alone, in a list and in a sentence" do
+      code = %(a == "save"; is_among("push touch", b); "ActiveRecord::Rollback"; "It may update, or deliver_later.")
+      expect(rails_names_in(code)).to eq(%w[save touch ActiveRecord::Rollback deliver_later])
+    end
+
+    it "stay out of flow, trace and query" do
+      readers = sources.select { |path, _| %w[flow trace query].include?(top_module(path)) }
+      faults = readers.flat_map do |path, code|
+        (rails_names_in(code).uniq - plain_words - allowed.fetch(path, [])).map { |name| "#{path} names #{name}" }
+      end
+      expect(faults).to eq([])
+    end
+  end
 
   it "has unsafe code only in the bridge" do
     unsafe = Dir.glob("ext/*/{src,tests}/**/*.rs", base: Helpers::ROOT).select do |path|

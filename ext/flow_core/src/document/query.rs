@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::effects::Timing;
-use super::{Diagnostic, EffectKind, Operation, Route, Step};
+use super::{Diagnostic, EffectKind, Route};
 use crate::Name;
 
 /// A routed action or a job.
@@ -19,12 +19,6 @@ pub struct Endpoint {
 pub struct Position {
     pub file_path: Option<Name>,
     pub line: Option<u32>,
-}
-
-impl Position {
-    pub fn of(step: &Step, operation: &Operation) -> Self {
-        Self { file_path: operation.file_path.or(step.file_path), line: operation.line }
-    }
 }
 
 /// One step of a path, at the line that leads on.

@@ -4,7 +4,7 @@ use super::{Flows, nearest};
 use crate::document::{Diagnostic, RouteEntry};
 use crate::infer::{Code, Receiver, Routine};
 use crate::program::{Body, FileId, MethodId, NamespaceId, Side, Visibility};
-use crate::rails::{Cause, Role, Sequence, routes};
+use crate::rails::{Cause, MAIN_METHODS, Role, Sequence, routes};
 use crate::{Error, Name, Result};
 
 const FORMS: &str = "An entry point is Class#method, Class.method, a service or job class, orders#create, FILE:LINE or \"POST /orders\".";
@@ -156,26 +156,16 @@ impl Flows {
                 |entry| entry.visibility == Visibility::Public,
             )
         };
-        let wrapped = |chain: &str| {
-            let sequence = Sequence::Wrapped { chain: chain.into(), method: name };
-            let has_callbacks = world
-                .rails
-                .stages(&world.program, class, sequence)
-                .iter()
-                .any(|stage| stage.callbacks().iter().any(|it| it.cause != Cause::Main));
-            has_callbacks.then_some(Code::Sequence(sequence))
+        // A method that no callback stands around is shown as itself.
+        let adds_something = |&sequence: &Sequence| {
+            let stages = world.rails.stages(&world.program, class, sequence);
+            !matches!(sequence, Sequence::Wrapped { .. })
+                || stages.iter().any(|stage| stage.callbacks().iter().any(|it| it.cause != Cause::Main))
         };
-        let code = match (role, name.as_str(), entry) {
+        let code = match role {
             _ if side.singleton => None,
-            (Role::Controller, ..) if is_action() => Some(Code::Request(name)),
-            (Role::ActiveJob, "perform", Some(_))
-            | (Role::Interactor, "call", _)
-            | (Role::Interaction, "execute", Some(_)) => wrapped(&name),
-            (Role::Mailer, _, Some(_)) => wrapped("process_action"),
-            (Role::Model, "create" | "create!", None) => Some(Code::Sequence(Sequence::Create { validate: true })),
-            (Role::Model, "update" | "update!", None) => Some(Code::Sequence(Sequence::Update { validate: true })),
-            (Role::Model, "destroy" | "destroy!", None) => Some(Code::Sequence(Sequence::Destroy)),
-            _ => None,
+            Role::Controller if is_action() => Some(Code::Request(name)),
+            _ => world.rails.sequence_for(class, name, entry.is_some()).filter(adds_something).map(Code::Sequence),
         };
         Some(Routine { code: code.or(entry.map(|entry| Code::Method(entry.method)))?, receiver })
     }
@@ -183,9 +173,7 @@ impl Flows {
     /// What a bare service or job class does.
     pub fn main_method(&self, class: NamespaceId) -> Result<Routine> {
         let world = self.world();
-        let usual = ["call", "perform", "execute", "run", "process"]
-            .into_iter()
-            .flat_map(|name| [(class.instances(), name), (class.singleton(), name)]);
+        let usual = MAIN_METHODS.into_iter().flat_map(|name| [(class.instances(), name), (class.singleton(), name)]);
         let own = [class.instances(), class.singleton()]
             .into_iter()
             .flat_map(|side| world.program.table(side).methods.iter().map(move |(name, entry)| (side, *name, entry)));

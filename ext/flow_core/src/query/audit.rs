@@ -5,24 +5,29 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
-use super::survey::{Survey, hop, written_position};
-use crate::document::effects::{Effects, Found, Origin, Timing};
+use super::filters::filters;
+use super::paths::{hop, hops, written_position};
+use super::survey::Survey;
+use crate::document::effects::{Origin, Timing};
 use crate::document::query::{Audit, Finding, Position, Rule};
-use crate::document::{Document, EffectKind, Step};
-use crate::flow::{Flows, nearest};
-use crate::rails::Role;
+use crate::flow::graph::{ENTRY, Graph};
+use crate::flow::summary::effects::{self, Found, Horizon, Place, Search};
+use crate::flow::{Flow, Flows, nearest};
+use crate::infer::{Effect, Enqueue};
+use crate::rails::{ACTION_FALLBACK, Handover};
 use crate::workers::Interrupt;
 use crate::{Error, Name, Result};
 
 pub fn audit(flows: &Flows, required_filters: &[String], interrupt: &Interrupt) -> Result<Audit> {
     let required: Vec<Name> = required_filters.iter().map(|name| name.trim().trim_start_matches(':').into()).collect();
-    let survey = Survey::of(flows, interrupt, |flow| {
+    let survey = Survey::of(flows, Horizon::UpToEnqueues, interrupt, |flow, horizon| {
+        let names = filter_names(&flow.graph);
         let findings = match missing_action(flows, flow) {
             Some(finding) => vec![finding],
-            None => [missing_filters(flow, &required), misplaced_effects(flows, flow)].concat(),
+            None => [missing_filters(flow, &names, &required), misplaced_effects(flows, flow, horizon)].concat(),
         };
         let skipped = flow.skipped_filters.iter().map(|skipped| skipped.method);
-        (findings, filters(flow).chain(skipped).collect::<Vec<_>>())
+        (findings, names.into_iter().chain(skipped).collect::<Vec<_>>())
     })?;
     let known: BTreeSet<Name> = survey.answers.iter().flat_map(|(_, (_, filters))| filters).copied().collect();
     if let Some(name) = required.iter().find(|name| !known.contains(name)) {
@@ -63,28 +68,31 @@ fn finding(rule: Rule, subject: Name, position: Position) -> Finding {
     }
 }
 
-fn filters(flow: &Document) -> impl Iterator<Item = Name> {
-    let operations = flow.steps.iter().take(1).flat_map(|entry| entry.operations.iter());
-    operations.filter(|operation| operation.filter.is_some()).filter_map(|filter| filter.method.or(filter.label))
+fn filter_names(graph: &Graph) -> Vec<Name> {
+    filters(graph).into_iter().filter_map(|(_, call, _)| call.method.or(call.label)).collect()
 }
 
-fn missing_action(flows: &Flows, flow: &Document) -> Option<Finding> {
-    let answers = &flow.summary.as_ref()?.answers;
-    answers.iter().find(|answer| answer.exception.is_some_and(|it| it == "AbstractController::ActionNotFound"))?;
-    let route = flows.routes.iter().find(|route| route.target() == flow.entry_point)?;
-    let world = flows.world();
-    let class = world.program.namespace_named(&route.controller?)?;
+fn missing_action(flows: &Flows, flow: &Flow) -> Option<Finding> {
+    if !flow.lacks_action {
+        return None;
+    }
+    let (world, request) = (flows.world(), flow.graph[ENTRY].routine);
+    let route = flows.routes.iter().find(|route| flows.action_of(route) == Some(request))?;
+    let class = request.receiver.class();
     let ancestors = world.hierarchy.ancestors(class.instances());
-    let may_define_it = world.find(class.instances(), "action_missing".into()).is_some()
+    let may_define_it = world.find(class.instances(), ACTION_FALLBACK.into()).is_some()
         || ancestors.iter().any(|ancestor| world.program[ancestor.namespace].has_unknown_methods);
     let position = Position { file_path: route.file_path, line: route.line };
     (!may_define_it).then(|| finding(Rule::MissingAction, world.name(class), position))
 }
 
-fn missing_filters(flow: &Document, required: &[Name]) -> Vec<Finding> {
-    let Some(entry) = flow.steps.first().filter(|_| !flow.routes.is_empty()) else { return vec![] };
+fn missing_filters(flow: &Flow, present: &[Name], required: &[Name]) -> Vec<Finding> {
+    if flow.routes.is_empty() {
+        return vec![];
+    }
+    let entry = &flow.graph[ENTRY].body.heading;
     // A gem's controller may declare the filter, unless the app is seen to skip it.
-    let sees_all = !flow.diagnostics.iter().any(|diagnostic| diagnostic.kind == "unknown_ancestor");
+    let sees_all = !flow.has_unknown_ancestor;
     let lacking = |&name: &Name| match flow.skipped_filters.iter().find(|skipped| skipped.method == name) {
         Some(skip) => {
             let position = Position { file_path: Some(skip.file_path), line: Some(skip.line) };
@@ -94,58 +102,63 @@ fn missing_filters(flow: &Document, required: &[Name]) -> Vec<Finding> {
             sees_all.then(|| finding(Rule::MissingFilter, name, Position { file_path: entry.file_path, line: None }))
         }
     };
-    required.iter().filter(|&&name| !filters(flow).any(|filter| filter == name)).filter_map(lacking).collect()
+    required.iter().filter(|name| !present.contains(name)).filter_map(lacking).collect()
 }
 
-fn misplaced_effects(flows: &Flows, flow: &Document) -> Vec<Finding> {
-    let effects = Effects::of(flow);
-    let proved = |rule: Rule, Found { kind, name, site }: &Found| {
-        let calls = effects.calls(site);
+fn misplaced_effects(flows: &Flows, flow: &Flow, horizon: Horizon) -> Vec<Finding> {
+    let graph = &flow.graph;
+    // An action that also takes another verb usually asks which it was given.
+    let is_get =
+        !flow.routes.is_empty() && flow.routes.iter().all(|route| matches!(route.verb.as_str(), "GET" | "HEAD"));
+    let has_transaction = || graph.inline_bodies().flat_map(|body| &body.scopes).any(|scope| scope.own.in_transaction);
+    if !is_get && !has_transaction() {
+        return vec![];
+    }
+    let search = Search::for_effects(graph, horizon);
+    let proved = |rule: Rule, Found { effect, call, site }: Found| {
+        let path = search.path(&site);
+        let opener = if rule == Rule::WriteInGet { None } else { site.transaction };
         Finding {
-            effect: Some(*kind),
-            transaction: site.transaction.filter(|_| rule != Rule::WriteInGet).map(hop),
-            path: calls.iter().copied().map(hop).collect(),
-            ..finding(rule, *name, written_position(&calls))
+            effect: Some(effects::kind(effect)),
+            transaction: opener.map(|place| hop(graph, place)),
+            path: hops(graph, &path),
+            ..finding(rule, effects::name(effect, call, call.receiver), written_position(graph, &path))
         }
     };
-    let certain = || effects.found.iter().filter(|found| found.site.certain && found.site.timing != Timing::Deferred);
-    let in_transaction =
-        certain().filter(|found| found.site.timing == Timing::Transaction).filter_map(|found| match found.kind {
-            EffectKind::Io | EffectKind::Mail => Some(proved(Rule::IoInTransaction, found)),
-            EffectKind::Enqueue if enqueues_at_once(flows, found) => Some(proved(Rule::EnqueueInTransaction, found)),
-            _ => None,
-        });
-    in_transaction.chain(own_write_of_get(flow, &effects).map(|found| proved(Rule::WriteInGet, found))).collect()
+    let mut findings = vec![];
+    for found in search.effects().filter(|found| found.site.certain && found.site.timing == Timing::Transaction) {
+        match found.effect {
+            Effect::Io(_) | Effect::Mail(_) => findings.push(proved(Rule::IoInTransaction, found)),
+            Effect::Enqueue(enqueue) if leaves_at_once(flows, enqueue, found.call.receiver) => {
+                findings.push(proved(Rule::EnqueueInTransaction, found));
+            }
+            _ => {}
+        }
+    }
+    if is_get && let Some(found) = own_write(graph, &search) {
+        findings.push(proved(Rule::WriteInGet, found));
+    }
+    findings
 }
 
-/// The nearest write that a GET action is sure to be able to make.
-fn own_write_of_get<'a>(flow: &Document, effects: &'a Effects<'a>) -> Option<&'a Found<'a>> {
-    // An action that also takes another verb usually asks which it was given.
-    if flow.routes.is_empty() || !flow.routes.iter().all(|route| matches!(route.verb.as_str(), "GET" | "HEAD")) {
+/// The nearest write that the action itself is sure to be able to make.
+fn own_write<'a>(graph: &Graph, search: &Search<'a>) -> Option<Found<'a>> {
+    let writes = search.effects().filter(|found| found.effect.is_write());
+    let (mut own, others): (Vec<_>, Vec<_>) = writes.partition(|found| found.site.origin == Origin::Action);
+    // A setter of the app's is read once for new and saved records, and in a form's action its record is new.
+    let is_in_setter = |place: &Place| graph[place.node].body.heading.method.is_some_and(|name| name.ends_with('='));
+    own.retain(|found| found.site.certain && !search.path(&found.site).iter().any(is_in_setter));
+    if own.is_empty() {
         return None;
     }
-    let writes = effects.found.iter().filter(|it| it.kind == EffectKind::Write && it.site.timing != Timing::Deferred);
-    let (own, others): (Vec<&Found>, Vec<&Found>) = writes.partition(|found| found.site.origin == Origin::Action);
     // What the filters reach too, such as a current user who is created on first use, is not the action's own.
-    let position = |found: &Found| written_position(&effects.calls(&found.site));
-    let shared: BTreeSet<_> = others.into_iter().map(position).collect();
-    // A setter of the app's is read once for new and saved records, and in a form's action its record is new.
-    let is_setter = |step: &Step| step.method.is_some_and(|name| name.ends_with('='));
-    let in_setter = |found: &Found| effects.calls(&found.site).iter().any(|(step, _)| is_setter(step));
-    own.into_iter().find(|found| found.site.certain && !in_setter(found) && !shared.contains(&position(found)))
+    let position = |found: &Found<'a>| written_position(graph, &search.path(&found.site));
+    let shared: BTreeSet<_> = others.iter().map(position).collect();
+    own.into_iter().find(|found| !shared.contains(&position(found)))
 }
 
-/// Whether the job is sure to leave for a queue that the transaction does not cover.
-fn enqueues_at_once(flows: &Flows, found: &Found) -> bool {
-    let (world, operation) = (flows.world(), found.site.operation);
-    let (program, rails) = (&world.program, &world.rails);
-    let Some(class) = program.namespace_named(&found.name) else { return false };
-    let by_active_job = !rails.queue_is_in_database(program);
-    match rails.role(class) {
-        _ if rails.enqueues_after_commit(program, class) => false,
-        Role::ActiveJob => by_active_job,
-        Role::Mailer if operation.method.is_some_and(|method| method.starts_with("deliver_later")) => by_active_job,
-        Role::Worker => true,
-        _ => operation.target.is_some_and(|queue| queue.trim_start_matches("::") == "Resque"),
-    }
+fn leaves_at_once(flows: &Flows, enqueue: Enqueue, receiver: Option<Name>) -> bool {
+    let (program, rails) = (&flows.world().program, &flows.world().rails);
+    let handover = if enqueue.mail.is_some() { Handover::Mail } else { Handover::Call(receiver) };
+    program.namespace_named(&enqueue.job).is_some_and(|job| rails.enqueues_at_once(program, job, handover))
 }

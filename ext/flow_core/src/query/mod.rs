@@ -2,6 +2,8 @@
 
 mod audit;
 mod diff;
+mod filters;
+mod paths;
 mod reach;
 mod survey;
 mod target;

@@ -2,28 +2,32 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
-use super::survey::{Survey, hop};
+use super::paths::{arrival, hops};
+use super::survey::Survey;
 use super::target::Target;
-use crate::document::effects::{Effects, Site, Timing};
+use crate::Result;
+use crate::document::effects::Timing;
 use crate::document::query::{Hop, Position, Reach, Reacher};
-use crate::document::{Document, Operation, Step};
 use crate::flow::Flows;
+use crate::flow::graph::{ENTRY, Graph};
+use crate::flow::summary::effects::{Horizon, Place, Search, Site};
+use crate::rails::Sql;
 use crate::workers::Interrupt;
-use crate::{Name, Result};
 
 pub fn reach(flows: &Flows, target: &str, interrupt: &Interrupt) -> Result<Reach> {
     let target = Target::parse(flows, target)?;
-    let survey = Survey::of(flows, interrupt, |flow| Search::of(flow, &target))?;
+    let survey = Survey::of(flows, Horizon::PastEnqueues, interrupt, |flow, horizon| {
+        let graph = &flow.graph;
+        Sighting { way: best_way(graph, horizon, &target), writes: target.writes(graph), gaps: target.gaps(graph) }
+    })?;
     let (mut entries, mut not_followed) = (vec![], BTreeSet::new());
-    for (endpoint, Search { way, writes, gaps }) in survey.answers {
+    for (endpoint, Sighting { way, writes, gaps }) in survey.answers {
         not_followed.extend(gaps);
         entries.extend(way.map(|Way { certain, crosses_enqueue, path }| Reacher {
             endpoint,
             certain,
             crosses_enqueue,
-            writes: writes.into_iter().collect(),
+            writes: writes.into_iter().map(Sql::name).collect::<BTreeSet<_>>().into_iter().collect(),
             path,
         }));
     }
@@ -44,49 +48,33 @@ struct Way {
     path: Vec<Hop>,
 }
 
-#[derive(Default)]
-struct Search {
+/// What one flow shows of the target.
+struct Sighting {
     way: Option<Way>,
-    writes: BTreeSet<Name>,
+    writes: BTreeSet<Sql>,
     gaps: Vec<Position>,
 }
 
-impl Search {
-    fn of(flow: &Document, target: &Target) -> Self {
-        let (mut search, mut has_operation) = (Self::default(), false);
-        let mut steps = FxHashMap::default();
-        for step in &flow.steps {
-            steps.extend(step.id.zip(target.is_step(step).map(|certain| (step, certain))));
-            Operation::walk(&step.operations, &mut |operation| {
-                has_operation |= target.is_operation(step, operation);
-                search.writes.extend(target.writes(operation));
-                search.gaps.extend(target.may_hide_behind(operation).then(|| Position::of(step, operation)));
-            });
-        }
-        if let Some((entry, certain)) = flow.steps.first().and_then(|entry| Some((entry, target.is_step(entry)?))) {
-            search.way = Some(Way { certain, crosses_enqueue: false, path: vec![arrival(entry)] });
-        } else if has_operation || !steps.is_empty() {
-            search.way = best_way(flow, target, &steps);
-        }
-        search
-    }
-}
-
 /// A certain way is better than a guess, then one without an enqueue, then a shorter one.
-fn best_way(flow: &Document, target: &Target, steps: &FxHashMap<Name, (&Step, bool)>) -> Option<Way> {
-    let callee = |operation: &Operation| operation.links().find_map(|id| steps.get(&id).copied());
-    let effects = Effects::seeking(flow, &|step, it| callee(it).is_some() || target.is_operation(step, it));
-    let way = |site: &Site| {
-        let mut path: Vec<_> = effects.calls(site).into_iter().map(hop).collect();
-        let callee = callee(site.operation);
-        let crosses_enqueue = site.timing == Timing::Deferred || path.iter().any(|hop| hop.enqueues);
-        let certain = site.certain && callee.is_none_or(|(_, certain)| certain && site.operation.is_certain());
-        path.extend(callee.map(|(step, _)| arrival(step)));
-        Way { certain, crosses_enqueue, path }
+fn best_way(graph: &Graph, horizon: Horizon, target: &Target) -> Option<Way> {
+    let matches: Vec<Option<bool>> = graph.nodes.iter().map(|node| target.is_node(node)).collect();
+    if let Some(certain) = matches[ENTRY] {
+        return Some(Way { certain, crosses_enqueue: false, path: vec![arrival(&graph[ENTRY].body.heading)] });
+    }
+    if matches.iter().all(Option::is_none) && !graph.nodes.iter().any(|node| target.may_stand_in(node)) {
+        return None;
+    }
+    // The first node that the operation runs and that is the target, and whether it is sure to be.
+    let callee = |place: Place| {
+        let call = place.op.as_call()?;
+        graph[place.node].callees(call).find_map(|node| Some((node, matches[node]? && call.is_certain())))
     };
-    effects.sought.iter().map(way).min_by_key(|way| (!way.certain, way.crosses_enqueue, way.path.len()))
-}
-
-fn arrival(step: &Step) -> Hop {
-    hop((step, &Operation { line: step.line, ..Operation::default() }))
+    let search = Search::of(graph, horizon, &|place| callee(place).is_some() || target.is_op(graph, place));
+    let way = |site: Site| {
+        let (mut path, callee) = (hops(graph, &search.path(&site)), callee(site.place));
+        let crosses_enqueue = site.timing == Timing::Deferred || path.iter().any(|hop| hop.enqueues);
+        path.extend(callee.map(|(node, _)| arrival(&graph[node].body.heading)));
+        Way { certain: site.certain && callee.is_none_or(|(_, certain)| certain), crosses_enqueue, path }
+    };
+    search.sites().map(way).min_by_key(|way| (!way.certain, way.crosses_enqueue, way.path.len()))
 }

@@ -4,15 +4,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rayon::prelude::*;
 
-use crate::document::query::{Endpoint, Hop, Position};
-use crate::document::{Diagnostic, Document, Operation, OperationType, Step};
-use crate::flow::{FlowOptions, Flows};
+use crate::document::Diagnostic;
+use crate::document::query::Endpoint;
+use crate::flow::summary::effects::Horizon;
+use crate::flow::{Flow, Flows};
 use crate::infer::Routine;
 use crate::program::NamespaceId;
+use crate::rails::JOB_METHOD;
 use crate::workers::Interrupt;
 use crate::{Name, Result};
-
-const WHOLE: FlowOptions = FlowOptions { max_depth: u32::MAX, expand_private: true };
 
 pub struct Survey<T> {
     /// Actions in the order of their routes, then jobs by name.
@@ -22,17 +22,19 @@ pub struct Survey<T> {
 }
 
 impl<T: Send> Survey<T> {
-    /// Each flow is dropped as soon as it has been asked.
-    pub fn of(flows: &Flows, interrupt: &Interrupt, ask: impl Fn(&Document) -> T + Sync) -> Result<Self> {
+    /// Each flow is dropped as soon as it has been asked. The question must not look beyond the horizon.
+    pub fn of(
+        flows: &Flows,
+        horizon: Horizon,
+        interrupt: &Interrupt,
+        ask: impl Fn(&Flow, Horizon) -> T + Sync,
+    ) -> Result<Self> {
         let one = |(name, routine): (String, Routine)| {
             interrupt.check()?;
             let answer = catch_unwind(AssertUnwindSafe(|| {
-                let mut flow = flows.document_of(routine, &name, &WHOLE);
-                // So that the entry step names its class, as every other does.
-                flow.steps[0].unit = flows.world().name(routine.receiver.class());
-                let answer = ask(&flow);
-                let is_cut = flow.diagnostics.iter().any(|diagnostic| diagnostic.kind == "limit");
-                (Endpoint { entry_point: Name::new(&name), routes: flow.routes }, answer, is_cut)
+                let flow = flows.flow(routine);
+                let answer = ask(&flow, horizon);
+                (Endpoint { entry_point: Name::new(&name), routes: flow.routes }, answer, flow.graph.is_cut)
             }));
             Ok((name, answer.ok()))
         };
@@ -60,29 +62,13 @@ fn jobs(flows: &Flows) -> Vec<(String, Routine)> {
         namespace.is_class
             && namespace.is_app()
             && !namespace.name.is_empty()
-            && matches!(world.rails.unit_type(&world.program, class).as_str(), "job" | "worker")
+            && world.rails.is_job(&world.program, class)
     };
     let perform = |class| {
-        let routine = flows.entry(&format!("{}#perform", world.name(class))).ok()?.routine;
-        Some((format!("{}{}perform", world.name(class), routine.receiver.side.sign()), routine))
+        let routine = flows.entry(&format!("{}#{JOB_METHOD}", world.name(class))).ok()?.routine;
+        Some((format!("{}{}{JOB_METHOD}", world.name(class), routine.receiver.side.sign()), routine))
     };
     let mut jobs: Vec<_> = world.program.namespace_ids().filter(is_job).filter_map(perform).collect();
     jobs.sort_by(|a, b| a.0.cmp(&b.0));
     jobs
-}
-
-pub fn hop((step, operation): (&Step, &Operation)) -> Hop {
-    Hop {
-        step: step.id.unwrap_or(step.unit),
-        position: Position::of(step, operation),
-        enqueues: operation.op_type == OperationType::Async,
-        uncertain: !operation.is_certain(),
-    }
-}
-
-/// The last place on a path that the app wrote: for a write, the `save` and not the model's sequence.
-pub fn written_position(calls: &[(&Step, &Operation)]) -> Position {
-    let is_written = |(step, _): &&(&Step, &Operation)| !step.generated || step.method.is_none();
-    let call = calls.iter().rev().find(is_written).or(calls.first());
-    call.map(|(step, operation)| Position::of(step, operation)).unwrap_or_default()
 }

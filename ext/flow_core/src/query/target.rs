@@ -1,13 +1,19 @@
-//! What the target of `reach` names, and which steps and operations of a flow are it.
+//! What the target of `reach` names, and which nodes and operations of a flow are it.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+use std::mem::discriminant;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::paths::start_of;
 use crate::document::query::Position;
-use crate::document::{Operation, Step};
+use crate::flow::body::Op;
+use crate::flow::graph::{Graph, Node};
+use crate::flow::summary::effects::Place;
 use crate::flow::{Flows, file_and_line, nearest, unquoted};
-use crate::infer::{Code, Routine};
+use crate::infer::{Code, Receiver, Routine};
 use crate::program::{MethodId, NamespaceId};
-use crate::rails::Sequence;
+use crate::rails::{Role, Sequence, Sql};
 use crate::{Error, Name, Result};
 
 const FORMS: &str = "A target is Class#method, Class.method, a class, a job, table:NAME or FILE:LINE.";
@@ -26,7 +32,9 @@ enum Subject {
         name: Name,
         position: Position,
     },
-    /// A model's create, update or destroy, or an action without a `def`.
+    /// A model's create, update or destroy, with or without its validations.
+    Lifecycle(Sequence),
+    /// Anything else without a `def`, such as an action that only has a template.
     Generated(Name),
     /// With whatever a module or a parent defines for its users.
     Class(Name),
@@ -37,8 +45,8 @@ enum Subject {
 
 struct Family {
     /// The class and its descendants.
-    own: FxHashSet<Name>,
-    parents: FxHashSet<Name>,
+    own: FxHashSet<NamespaceId>,
+    parents: FxHashMap<NamespaceId, Role>,
 }
 
 impl Target {
@@ -111,7 +119,13 @@ impl Target {
         }
         let name = flows.body(routine).heading.method.unwrap_or_default();
         let family = Some(Family::of(flows, side.namespace));
-        Self::new(format!("{}#{name}", world.name(side.namespace)), Subject::Generated(name), family)
+        let subject = match routine.code {
+            Code::Sequence(sequence @ (Sequence::Create { .. } | Sequence::Update { .. } | Sequence::Destroy)) => {
+                Subject::Lifecycle(sequence)
+            }
+            _ => Subject::Generated(name),
+        };
+        Self::new(format!("{}#{name}", world.name(side.namespace)), subject, family)
     }
 
     /// Asked of a class that only inherits it, a method counts where it runs on that class.
@@ -128,67 +142,95 @@ impl Target {
         )
     }
 
-    /// None when the step is not the target, and otherwise whether that is certain.
-    pub fn is_step(&self, step: &Step) -> Option<bool> {
-        let here = Position { file_path: step.file_path, line: step.line };
+    /// None when the node is not the target, and otherwise whether that is certain.
+    pub fn is_node(&self, node: &Node) -> Option<bool> {
+        let heading = &node.body.heading;
         let fits = match self.subject {
-            Subject::Method { name, position } => step.method == Some(name) && here == position,
-            Subject::Generated(name) => {
-                step.generated && step.method.is_some_and(|method| method.split(' ').next() == Some(&name))
+            Subject::Method { name, position } => heading.method == Some(name) && start_of(heading) == position,
+            Subject::Lifecycle(wanted) => {
+                matches!(node.routine.code, Code::Sequence(it) if discriminant(&it) == discriminant(&wanted))
             }
-            Subject::Class(name) if step.owner == Some(name) => return Some(true),
+            Subject::Generated(name) => heading.generated && heading.method == Some(name),
+            Subject::Class(name) if heading.owner == Some(name) => return Some(true),
             Subject::Class(_) => true,
-            Subject::Line(position) => step.method.is_none() && here == position,
+            Subject::Line(position) => heading.method.is_none() && start_of(heading) == position,
             Subject::Table(_) => false,
         };
         match &self.family {
             _ if !fits => None,
-            Some(family) => family.runs(step),
+            Some(family) => family.runs_on(node.routine.receiver),
             None => Some(true),
         }
     }
 
-    pub fn is_operation(&self, step: &Step, operation: &Operation) -> bool {
+    /// False where the node's flat lists show that none of its operations is the target.
+    pub fn may_stand_in(&self, node: &Node) -> bool {
         match self.subject {
-            Subject::Table(_) => self.writes(operation).next().is_some(),
-            Subject::Line(position) => Position::of(step, operation) == position,
-            // A job whose `perform` is a gem's has no step.
-            Subject::Class(name) => operation.enqueues.contains(&name) && operation.links().next().is_none(),
+            Subject::Table(table) => node.body.writes.iter().any(|sql| sql.table == table),
+            Subject::Class(name) => node.body.enqueues.contains(&name),
+            // A filter or a callback may be declared in any file.
+            Subject::Line(position) => {
+                matches!(node.routine.code, Code::Request(_) | Code::Sequence(_))
+                    || node.body.heading.file_path == position.file_path
+            }
             _ => false,
         }
     }
 
-    pub fn writes(&self, operation: &Operation) -> impl Iterator<Item = Name> {
-        let is_wanted = |write: &Name| match (&self.subject, write.split_once(' ')) {
-            (Subject::Table(wanted), Some((_verb, table))) => *wanted == table,
+    pub fn is_op(&self, graph: &Graph, place: Place) -> bool {
+        match (&self.subject, place.op.as_call()) {
+            (&Subject::Line(position), _) => place.position(graph) == position,
+            (&Subject::Table(table), Some(call)) => {
+                call.effects.iter().filter_map(|effect| effect.as_sql()).any(|sql| sql.table == table)
+            }
+            // A job whose code is a gem's has no node.
+            (&Subject::Class(name), Some(call)) if graph[place.node].callees(call).next().is_none() => {
+                call.effects.iter().filter_map(|effect| effect.as_enqueue()).any(|enqueue| enqueue.job == name)
+            }
             _ => false,
-        };
-        operation.writes.iter().copied().filter(is_wanted)
+        }
     }
 
-    pub fn may_hide_behind(&self, operation: &Operation) -> bool {
-        matches!(self.subject, Subject::Method { name, .. } if operation.method == Some(name))
-            && operation.gap().is_some()
+    /// Each kind of write that the graph makes to the target, if that is a table.
+    pub fn writes(&self, graph: &Graph) -> BTreeSet<Sql> {
+        let Subject::Table(table) = self.subject else { return BTreeSet::new() };
+        graph.nodes.iter().flat_map(|node| &node.body.writes).filter(|sql| sql.table == table).copied().collect()
+    }
+
+    /// The calls by the target's name that were not followed.
+    pub fn gaps(&self, graph: &Graph) -> Vec<Position> {
+        let Subject::Method { name, .. } = self.subject else { return vec![] };
+        let mut gaps = vec![];
+        for (id, node) in graph.nodes.iter().enumerate().filter(|(_, node)| node.body.incomplete || graph.is_cut) {
+            Op::walk(&node.body.ops, &mut |op| {
+                if let Some(call) = op.as_call()
+                    && call.method == Some(name)
+                    && (call.is_gap() || node.edges[call.links.clone()].contains(&None))
+                {
+                    gaps.push(Place { node: id, op }.position(graph));
+                }
+            });
+        }
+        gaps
     }
 }
 
 impl Family {
     fn of(flows: &Flows, class: NamespaceId) -> Self {
         let world = flows.world();
-        let own = world.hierarchy.descendants(class).iter().copied().chain([class]);
         Self {
-            own: own.map(|class| world.name(class)).collect(),
-            parents: world.program.superclasses(class).map(|class| world.name(class)).collect(),
+            own: world.hierarchy.descendants(class).iter().copied().chain([class]).collect(),
+            parents: world.program.superclasses(class).map(|class| (class, world.rails.role(class))).collect(),
         }
     }
 
-    /// A parent's record, or a receiver that is marked `+`, may be of this class.
-    fn runs(&self, step: &Step) -> Option<bool> {
-        let is_open = || {
-            let rest = step.id.and_then(|id| id.as_str().strip_prefix(step.unit.as_str())).unwrap_or_default();
-            rest.starts_with('+') || step.unit_type == "model" && rest.starts_with('#')
-        };
-        let is_own = self.own.contains(&step.unit);
-        (is_own || self.parents.contains(&step.unit) && is_open()).then_some(is_own)
+    /// None when the receiver is not of the family, and otherwise whether that is certain.
+    fn runs_on(&self, receiver: Receiver) -> Option<bool> {
+        if self.own.contains(&receiver.class()) {
+            return Some(true);
+        }
+        // A record of a parent, or a receiver that may be of any subclass, may be of this class.
+        let is_record = *self.parents.get(&receiver.class())? == Role::Model && !receiver.side.singleton;
+        (receiver.open || is_record).then_some(false)
     }
 }

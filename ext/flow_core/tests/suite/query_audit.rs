@@ -31,6 +31,76 @@ fn io_counts_until_the_transaction_ends() {
 }
 
 #[test]
+fn a_block_counts_where_every_way_to_run_it_is_in_a_transaction() {
+    let found = "IoInTransaction file File.write #create";
+    let opener = "def atomically = transaction { yield }";
+    for (methods, expected) in [
+        ("def wrap(flag) = transaction { yield }", found),
+        ("def wrap(flag, &work) = transaction(&work)", found),
+        ("def wrap(flag, &work) = atomically(&work)", found),
+        ("def wrap(flag, &work) = relay(&work)\n def relay(&work) = atomically(&work)", found),
+        ("def wrap(flag) = atomically { yield }", found),
+        ("def wrap(flag) = transaction { yield }\n prepend(Relay)", found),
+        ("def wrap(flag) = flag ? atomically { yield } : transaction { yield }", found),
+        ("def wrap(flag) = flag ? atomically { yield } : yield", ""),
+        ("def wrap(flag)\n atomically { flag }\n yield\n end", ""),
+        ("def wrap(flag) = transaction { yield }\n def transaction = yield", ""),
+    ] {
+        let methods = format!("{opener}\n {methods}");
+        let edits = [
+            ("class Order <", "module Relay\n def wrap(flag) = super\n end\n class Order <"),
+            ("def unused; end", &methods),
+            ("Receipt.create!", "order.wrap(params[:flag]) { File.write('a', 'b') }"),
+        ];
+        assert_eq!(audit(&edits, &[]), expected, "{methods}");
+    }
+}
+
+#[test]
+fn the_block_of_a_create_runs_before_its_transaction() {
+    assert_eq!(audit(&[("Receipt.create!", "Receipt.create { File.write('a', 'b') }")], &[]), "");
+}
+
+#[test]
+fn an_around_callback_puts_what_it_wraps_in_its_transaction() {
+    let io = ("head :created", "File.write('a', 'b')");
+    let filter = "after_action { File.delete('a') }\n around_action :atomically\n def show";
+    let opener = "def atomically = Order.transaction { yield }\n def authorize";
+    let in_action = [io, ("ShipJob.perform_later(order)", ""), ("def show", filter), ("def authorize", opener)];
+    assert_eq!(audit(&in_action, &[]), "IoInTransaction file File.write #create");
+
+    let callback = "around_perform :atomically\n def atomically = Order.transaction { yield }\n def perform";
+    let in_job = [("def perform", callback), ("order.ship", "File.write('a', 'b')")];
+    assert_eq!(audit(&in_job, &[]), "IoInTransaction file File.writeShipJob#perform");
+}
+
+#[test]
+fn a_job_that_runs_itself_in_a_transaction_counts() {
+    let again = "File.write('a', 'b')\n Order.transaction { ShipJob.perform_now(order) } if order.late";
+    assert_eq!(audit(&[("order.ship", again)], &[]), "IoInTransaction file File.writeShipJob#perform");
+}
+
+#[test]
+fn each_mail_that_a_call_can_deliver_counts() {
+    let mailer = "class Post < ActionMailer::Base\n def gift; end\n def bill; end\n end\n class Receipt <";
+    let delivery = "Order.transaction { (params[:gift] ? Post.gift : Post.bill).deliver_now }";
+    let found = audit(&[("class Receipt <", mailer), ("Receipt.create!", delivery)], &[]);
+    assert_eq!(found, "IoInTransaction Post#bill #create; IoInTransaction Post#gift #create");
+}
+
+#[test]
+fn a_path_shows_a_request_and_its_action_as_one_step() {
+    let edits = [
+        ("Receipt.create!", "Order.transaction { order.unused }"),
+        ("def unused;", "def unused; File.write('a', 'b');"),
+    ];
+    let finding = store(&edits).audit(&[], &Interrupt::default()).unwrap().findings.remove(0);
+    let path: Vec<_> = finding.path.iter().map(|hop| (hop.step.as_str(), hop.position.line)).collect();
+    assert_eq!(path, [("OrdersController#create", Some(9)), ("Order#unused", Some(8))]);
+    assert_eq!(finding.transaction.as_ref(), finding.path.first());
+}
+
+#[test]
 fn a_guess_proves_nothing() {
     let io = ("def unused;", "def unused; File.write('a', 'b');");
     let through =

@@ -19,6 +19,14 @@ fn reach(edits: &[(&str, &str)], target: &str) -> String {
 }
 
 #[test]
+fn a_path_starts_at_the_routed_name_of_an_aliased_action() {
+    let app = store(&[("def destroy", "def remove"), ("  private", "alias destroy remove\n private")]);
+    let entries = app.reach("Order#cancel", &Interrupt::default()).unwrap().entries;
+    let steps: Vec<_> = entries[0].path.iter().map(|hop| hop.step.as_str()).collect();
+    assert_eq!(steps, ["OrdersController#destroy", "Order#cancel"]);
+}
+
+#[test]
 fn each_kind_of_target() {
     for (target, expected) in [
         ("Order#cancel", "#destroy"),

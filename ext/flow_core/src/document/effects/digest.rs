@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::{Sought, Timing, Trust};
-use crate::document::{Document, Operation, OperationType, Step, StepIndex};
+use super::{Timing, Trust};
+use crate::document::{Document, Operation, OperationType, StepIndex};
 
 /// An operation that has an effect or leads somewhere. Those under it follow it in `Digest::items`.
 pub(super) struct Item<'a> {
     pub operation: &'a Operation,
     pub certain: bool,
-    /// It has an effect, may hide one, or is sought.
+    /// It has an effect or may hide one.
     pub is_noted: bool,
     pub responds: bool,
     pub enqueues: bool,
@@ -28,16 +28,15 @@ pub(super) struct Digest<'a, 'f> {
     pub targets: Vec<usize>,
     index: StepIndex,
     trust: &'f Trust<'f>,
-    is_sought: &'f Sought<'f>,
 }
 
 impl<'a, 'f> Digest<'a, 'f> {
-    pub fn new(document: &Document, trust: &'f Trust, is_sought: &'f Sought) -> Self {
-        Self { items: vec![], targets: vec![], index: StepIndex::new(document), trust, is_sought }
+    pub fn new(document: &Document, trust: &'f Trust) -> Self {
+        Self { items: vec![], targets: vec![], index: StepIndex::new(document), trust }
     }
 
     /// Gives the items that stand for the operations.
-    pub fn add(&mut self, step: &Step, operations: &'a [Operation]) -> Range<usize> {
+    pub fn add(&mut self, operations: &'a [Operation]) -> Range<usize> {
         let start = self.items.len();
         for operation in operations {
             let Some(certain) = (self.trust)(operation) else { continue };
@@ -47,9 +46,7 @@ impl<'a, 'f> Digest<'a, 'f> {
             self.items.push(Item {
                 operation,
                 certain,
-                is_noted: operation.effect_kind().is_some()
-                    || operation.gap().is_some()
-                    || (self.is_sought)(step, operation),
+                is_noted: operation.effect_kind().is_some() || operation.gap().is_some(),
                 responds: operation.responds(),
                 enqueues: operation.op_type == OperationType::Async,
                 timing: timing_of(operation),
@@ -57,9 +54,9 @@ impl<'a, 'f> Digest<'a, 'f> {
                 wrapped_end: own + 1,
                 end: own + 1,
             });
-            let nested = self.add(step, &operation.nested);
+            let nested = self.add(&operation.nested);
             if operation.has_branches() {
-                operation.bodies().skip(1).for_each(|body| _ = self.add(step, body));
+                operation.bodies().skip(1).for_each(|body| _ = self.add(body));
             }
             let end = self.items.len();
             let item = &mut self.items[own];

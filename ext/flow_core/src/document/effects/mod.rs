@@ -1,4 +1,4 @@
-//! Lists what a flow does to the world: each effect with its place, its timing and a path that leads to it.
+//! Lists what a document's flow does to the world: each effect with its place, its timing and a path that leads to it.
 
 mod digest;
 mod walk;
@@ -85,8 +85,6 @@ pub struct Site<'a> {
     pub filter: Option<&'a Operation>,
     /// No link on the path, nor the operation itself, is inferred or one of several candidates.
     pub certain: bool,
-    /// What opened the outermost transaction, when `timing` is `Transaction`.
-    pub transaction: Option<(&'a Step, &'a Operation)>,
     visit: usize,
 }
 
@@ -116,30 +114,19 @@ pub struct Effects<'a> {
     pub found: Vec<Found<'a>>,
     /// The calls that were not followed and may hide app code.
     pub gaps: Vec<Site<'a>>,
-    /// The operations that `seeking` was asked for.
-    pub sought: Vec<Site<'a>>,
     document: &'a Document,
     visits: Vec<Visit<'a>>,
 }
 
 impl<'a> Effects<'a> {
     pub fn of(document: &'a Document) -> Self {
-        Self::seeking(document, &|_, _| false)
-    }
-
-    /// Also finds the ways to each operation that `is_sought` picks.
-    pub fn seeking(document: &'a Document, is_sought: &Sought) -> Self {
-        Self::walked(document, &|operation| Some(operation.is_certain()), is_sought)
+        Self::judged(document, &|operation| Some(operation.is_certain()))
     }
 
     /// With `trust` to say whether each operation's link is certain, or with `None` that it is to be left out.
     pub fn judged(document: &'a Document, trust: &Trust) -> Self {
-        Self::walked(document, trust, &|_, _| false)
-    }
-
-    fn walked(document: &'a Document, trust: &Trust, is_sought: &Sought) -> Self {
-        let walk = Walk::over(document, trust, is_sought);
-        let (mut found, mut gaps, mut sought) = (Vec::new(), Vec::new(), Vec::new());
+        let walk = Walk::over(document, trust);
+        let (mut found, mut gaps) = (Vec::new(), Vec::new());
         for ((.., as_response), site) in walk.sites {
             let effects = if as_response { responses(site.operation) } else { site.operation.own_effects() };
             // Rails' own jobs for a cascade, as for an attached file or `destroy_async`, wait for the commit.
@@ -150,23 +137,16 @@ impl<'a> Effects<'a> {
             };
             found.extend(effects.into_iter().map(|(kind, name)| Found { kind, name, site: timed(kind) }));
             gaps.extend(site.operation.gap().filter(|_| !as_response).map(|_| site));
-            sought.extend((!as_response && is_sought(site.step, site.operation)).then_some(site));
         }
-        Self { found, gaps, sought, document, visits: walk.visits }
+        Self { found, gaps, document, visits: walk.visits }
     }
 
     /// The steps from the entry step to the one that holds `site`, both included.
     pub fn path(&self, site: &Site<'a>) -> Vec<&'a Step> {
-        self.calls(site).into_iter().map(|(step, _)| step).collect()
-    }
-
-    /// Each step of `path` with its operation that leads on. The last operation is the site's own.
-    pub fn calls(&self, site: &Site<'a>) -> Vec<(&'a Step, &'a Operation)> {
-        let visits = std::iter::successors(Some((site.visit, site.operation)), |&(visit, _)| self.visits[visit].parent);
-        let mut calls: Vec<_> =
-            visits.map(|(visit, call)| (&self.document.steps[self.visits[visit].step], call)).collect();
-        calls.reverse();
-        calls
+        let visits = std::iter::successors(Some(site.visit), |&visit| self.visits[visit].parent);
+        let mut steps: Vec<_> = visits.map(|visit| &self.document.steps[self.visits[visit].step]).collect();
+        steps.reverse();
+        steps
     }
 
     /// One site for each kind, name, timing and origin: the nearest certain one, or else the nearest.
@@ -204,9 +184,6 @@ fn responses(operation: &Operation) -> Vec<(EffectKind, Name)> {
     }
     names.into_iter().map(|name| (EffectKind::Response, name)).collect()
 }
-
-/// Picks an operation, given the step that holds it.
-pub type Sought<'f> = dyn Fn(&Step, &Operation) -> bool + 'f;
 
 /// Whether an operation's link is certain. None leaves the operation out.
 pub type Trust<'f> = dyn Fn(&Operation) -> Option<bool> + 'f;

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::digest::Digest;
-use super::{Origin, Site, Sought, Timing, Trust};
+use super::{Origin, Site, Timing, Trust};
 use crate::document::{Document, FilterKind, Operation, Step};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -40,9 +40,8 @@ pub(super) struct Visit<'a> {
     pub step: usize,
     context: Context,
     filter: Option<&'a Operation>,
-    transaction: Option<(&'a Step, &'a Operation)>,
-    /// The visit that leads here, and its operation that does so.
-    pub parent: Option<(usize, &'a Operation)>,
+    /// The visit that leads here.
+    pub parent: Option<usize>,
 }
 
 /// An item of the digest, and whether it counts as a response.
@@ -57,15 +56,15 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn over(document: &'a Document, trust: &Trust, is_sought: &Sought) -> Self {
+    pub fn over(document: &'a Document, trust: &Trust) -> Self {
         let count = document.steps.len();
         let mut walk = Self { document, visits: vec![], entered: vec![0; count], sites: IndexMap::default() };
-        let (mut digest, mut digested) = (Digest::new(document, trust, is_sought), vec![None; count]);
+        let (mut digest, mut digested) = (Digest::new(document, trust), vec![None; count]);
         document.steps.first().into_iter().for_each(|entry| walk.start(&mut digest, entry));
         let mut next = 1;
         while let Some(&visit) = walk.visits.get(next) {
             let step = &document.steps[visit.step];
-            let items = digested[visit.step].get_or_insert_with(|| digest.add(step, &step.operations)).clone();
+            let items = digested[visit.step].get_or_insert_with(|| digest.add(&step.operations)).clone();
             walk.items(&digest, items, next, &visit);
             next += 1;
         }
@@ -74,18 +73,17 @@ impl<'a> Walk<'a> {
 
     fn start(&mut self, digest: &mut Digest<'a, '_>, entry: &'a Step) {
         self.visits.push(Visit::default());
-        let (mut around, mut transaction) = (Context::default(), None);
+        let mut around = Context::default();
         for operation in entry.operations.iter() {
             let origin = Origin::of(operation);
             // Whether an after filter runs inside an around filter depends on an order that the document lacks.
             let outside = origin == Origin::RescueFrom || operation.filter == Some(FilterKind::After);
             let context = Context { origin, ..if outside { Context::default() } else { around } };
             let filter = (origin != Origin::Action).then_some(operation);
-            let items = digest.add(entry, std::slice::from_ref(operation));
-            self.items(digest, items, 0, &Visit { context, filter, transaction, ..Visit::default() });
+            let items = digest.add(std::slice::from_ref(operation));
+            self.items(digest, items, 0, &Visit { context, filter, ..Visit::default() });
             if operation.filter == Some(FilterKind::Around) && operation.yields_in_transaction {
                 around.timing = Timing::Transaction;
-                transaction = transaction.or(Some((entry, operation)));
             }
         }
     }
@@ -102,7 +100,6 @@ impl<'a> Walk<'a> {
         let item = &digest.items[index];
         visit.context = item.timing.map_or(visit.context, |timing| visit.context.timed(timing));
         let here = visit.context;
-        visit.transaction = visit.transaction.filter(|_| here.timing == Timing::Transaction);
         if item.is_noted {
             self.note(item.operation, (index, false), number, &visit);
         }
@@ -119,14 +116,13 @@ impl<'a> Walk<'a> {
         for &step in &digest.targets[item.targets.clone()] {
             if self.entered[step] & context.bit() == 0 {
                 self.entered[step] |= context.bit();
-                self.visits.push(Visit { step, context, parent: Some((number, item.operation)), ..visit });
+                self.visits.push(Visit { step, context, parent: Some(number), ..visit });
             }
         }
 
         if item.wrapped_end > index + 1 {
             let context = Context { uncertain: context.uncertain, ..here.timed(Timing::Transaction) };
-            let transaction = visit.transaction.or(Some((&self.document.steps[visit.step], item.operation)));
-            self.items(digest, index + 1..item.wrapped_end, number, &Visit { context, transaction, ..visit });
+            self.items(digest, index + 1..item.wrapped_end, number, &Visit { context, ..visit });
         }
         if item.end > item.wrapped_end {
             self.items(digest, item.wrapped_end..item.end, number, &visit);
@@ -143,8 +139,7 @@ impl<'a> Walk<'a> {
         let Context { timing, origin, uncertain, .. } = visit.context;
         let certain = !uncertain && !operation.inferred;
         let step = &self.document.steps[visit.step];
-        let Visit { filter, transaction, .. } = *visit;
-        let site = Site { operation, step, timing, origin, filter, certain, transaction, visit: number };
+        let site = Site { operation, step, timing, origin, filter: visit.filter, certain, visit: number };
         self.sites.entry((index, timing, origin, as_response)).or_insert(site).prefer_certain(site);
     }
 }

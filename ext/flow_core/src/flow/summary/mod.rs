@@ -1,5 +1,6 @@
 //! What follows from the bodies of a graph, each judgement in one place.
 
 pub mod blocks;
+pub mod effects;
 pub mod exceptions;
 pub mod exits;

@@ -6,10 +6,14 @@ use rustc_hash::FxHashSet;
 use super::gates::{Gate, gates};
 use super::order::Order;
 use crate::Name;
-use crate::document::effects::{Effects, Origin, Timing};
+use crate::document::effects::{Origin, Timing};
 use crate::document::query::{EffectName, Outline, Position};
-use crate::document::{Document, EffectKind, FilterKind, Operation, OperationType, StepIndex};
-use crate::query::survey::written_position;
+use crate::flow::Flow;
+use crate::flow::body::{Call, Form, Op};
+use crate::flow::graph::{Graph, NodeId};
+use crate::flow::summary::effects::{self, Found, Horizon, Search};
+use crate::infer::Effect;
+use crate::query::paths::written_position;
 
 pub struct Behaviour {
     pub gates: Vec<Gate>,
@@ -33,15 +37,14 @@ pub struct Occurrence {
 }
 
 impl Behaviour {
-    pub fn of(flow: &Document) -> Self {
-        let (all, index) = (Effects::of(flow), StepIndex::new(flow));
+    pub fn of(flow: &Flow, horizon: Horizon) -> Self {
+        let graph = &flow.graph;
+        let search = Search::for_effects(graph, horizon);
         let mut effects = IndexMap::<_, Occurrence>::new();
-        let is_compared = |kind, timing| kind != EffectKind::Response && timing != Timing::Deferred;
-        for found in all.found.iter().filter(|found| is_compared(found.kind, found.site.timing)) {
-            let site = &found.site;
-            let known = effects.entry(stable_name(found.kind, found.name, site.operation)).or_default();
+        for Found { effect, call, site } in search.effects() {
+            let known = effects.entry(stable_name(effect, call)).or_default();
             if known.timings.is_empty() || site.certain && !known.certain {
-                (known.position, known.certain) = (written_position(&all.calls(site)), site.certain);
+                (known.position, known.certain) = (written_position(graph, &search.path(&site)), site.certain);
             }
             known.is_own |= matches!(site.origin, Origin::Action | Origin::Filter);
             if let Err(place) = known.timings.binary_search(&site.timing) {
@@ -49,12 +52,12 @@ impl Behaviour {
             }
         }
         Self {
-            gates: gates(flow, &index),
+            gates: gates(graph),
             effects,
-            atomic: atomic(flow, &index),
-            order: Order::of(flow, &index),
-            statuses: flow.summary.iter().flat_map(|summary| &summary.statuses).copied().collect(),
-            permitted_params: flow.permitted_params.clone(),
+            atomic: atomic(graph),
+            order: Order::of(graph),
+            statuses: flow.statuses(),
+            permitted_params: flow.permitted_params(),
         }
     }
 
@@ -69,53 +72,55 @@ impl Behaviour {
     }
 }
 
-pub fn effects_of(operation: &Operation) -> impl Iterator<Item = EffectName> {
-    operation.own_effects().into_iter().map(|(kind, name)| stable_name(kind, name, operation))
+pub fn effects_of(call: &Call) -> impl Iterator<Item = EffectName> {
+    effects::of_call(call).map(|effect| stable_name(effect, call))
 }
 
 /// Leaves out a receiver that is a variable or a method, since those get renamed.
-fn stable_name(kind: EffectKind, name: Name, operation: &Operation) -> EffectName {
-    let call = || {
-        let is_constant = |target: &Name| {
-            target.starts_with(char::is_uppercase)
-                && target.chars().all(|it| it.is_alphanumeric() || ":._".contains(it))
-        };
-        let (target, method, label) = (operation.target.filter(is_constant), operation.method, operation.label);
-        Operation { target, method, label, ..Operation::default() }.call_text()
+fn stable_name(effect: Effect, call: &Call) -> EffectName {
+    let is_constant = |receiver: &Name| {
+        receiver.starts_with(char::is_uppercase)
+            && receiver.chars().all(|it| it.is_alphanumeric() || ":._".contains(it))
     };
-    let name = match (kind, operation.detail) {
-        (EffectKind::Write, _) if !operation.writes.is_empty() => name,
-        (EffectKind::Enqueue | EffectKind::Mail | EffectKind::Notify, Some(detail)) => detail,
-        (EffectKind::Enqueue, None) if !operation.enqueues.is_empty() => name,
-        (EffectKind::Lock, _) => "a row".into(),
-        (EffectKind::Io, Some(detail)) => format!("{detail} {}", call()).into(),
-        _ => call().into(),
+    let receiver = call.receiver.filter(is_constant);
+    let name = match effect {
+        Effect::Lock => "a row".into(),
+        Effect::Enqueue(enqueue) if call.effects.contains(&effect) => enqueue.mail.unwrap_or(enqueue.job),
+        // The job's class is not known.
+        Effect::Enqueue(_) => effects::text_on(receiver, call),
+        _ => effects::name(effect, call, receiver),
     };
-    EffectName { kind, name }
+    EffectName { kind: effects::kind(effect), name }
 }
 
 /// A model's own transaction around one save does not count, or every write would be in one.
-fn atomic(flow: &Document, index: &StepIndex) -> FxHashSet<EffectName> {
-    let mut waiting: Vec<&Operation> = vec![];
-    for step in flow.steps.iter().filter(|step| !step.deferred && (!step.generated || step.method.is_none())) {
-        Operation::walk(&step.operations, &mut |operation| {
-            waiting.extend(operation.nested.iter().filter(|_| operation.wraps_in_transaction()));
+fn atomic(graph: &Graph) -> FxHashSet<EffectName> {
+    let mut waiting: Vec<(NodeId, &[Op])> = vec![];
+    for (id, node) in graph.nodes.iter().enumerate().filter(|(_, node)| node.inline && !node.body.scopes.is_empty()) {
+        Op::walk(&node.body.ops, &mut |op| {
+            if let Some(call) = op.as_call()
+                && effects::opens_transaction(graph, id, call)
+            {
+                waiting.push((id, &call.block));
+            }
         });
     }
-    let entry = flow.steps.iter().take(1).flat_map(|entry| entry.operations.iter());
-    let wrapped = entry.skip_while(|it| !(it.filter == Some(FilterKind::Around) && it.yields_in_transaction)).skip(1);
-    waiting.extend(wrapped.filter(|it| it.filter != Some(FilterKind::After) && !it.is_rescue_from()));
-
-    let (mut effects, mut entered) = (FxHashSet::default(), FxHashSet::from_iter([0]));
-    while let Some(operation) = waiting.pop() {
-        if operation.runs_after_commit() || operation.runs_after_rollback() {
-            continue;
+    let (mut found, mut entered) = (FxHashSet::default(), FxHashSet::default());
+    while let Some((node, ops)) = waiting.pop() {
+        for op in ops {
+            if let Some(call) = op.as_call() {
+                if effects::after_transaction(call).is_some() {
+                    continue;
+                }
+                found.extend(effects_of(call));
+                for callee in graph[node].callees(call) {
+                    if call.form != Form::Enqueue && entered.insert(callee) {
+                        waiting.push((callee, &graph[callee].body.ops));
+                    }
+                }
+            }
+            op.each_part(|part| waiting.push((node, part)));
         }
-        effects.extend(effects_of(operation));
-        waiting.extend(operation.bodies().flatten());
-        let callees =
-            index.targets(operation).filter(|&step| operation.op_type != OperationType::Async && entered.insert(step));
-        waiting.extend(callees.flat_map(|step| flow.steps[step].operations.iter()));
     }
-    effects
+    found
 }

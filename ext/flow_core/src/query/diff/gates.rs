@@ -1,10 +1,16 @@
 //! The filters that can stop a request, and how two lists of them differ.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use crate::Name;
+use crate::document::FilterKind;
 use crate::document::query::{Change, PlacedChange, Position};
-use crate::document::{Document, FilterKind, Operation, OperationType, StepIndex};
+use crate::flow::body::{Call, Op, OpKind};
+use crate::flow::graph::{ENTRY, Graph, NodeId};
+use crate::flow::summary::effects::{Place, call_text};
+use crate::query::filters::filters;
 
 type Likeness<'a> = &'a dyn Fn(&Gate, &Gate) -> bool;
 
@@ -16,47 +22,84 @@ pub struct Gate {
     halts: Vec<u16>,
     position: Position,
     /// What it tests, calls and answers, with its controller's own methods taken in. A rename keeps this.
-    content: Vec<String>,
+    content: BTreeSet<Deed>,
+}
+
+/// One operation of a filter, without its line.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Deed {
+    Call {
+        receiver: Option<Name>,
+        name: Option<Name>,
+        condition: Option<Name>,
+        arguments: Vec<Name>,
+        statuses: Vec<u16>,
+    },
+    Test(Option<Name>),
+    Raise(Vec<Name>),
+    Other,
 }
 
 /// Each filter before the action that can answer or raise in its controller's code, or whose code is a gem's.
-pub fn gates(flow: &Document, index: &StepIndex) -> Vec<Gate> {
-    let Some(entry) = flow.steps.first() else { return vec![] };
-    let gate = |filter: &Operation| {
-        let (content, stops) = read_filter(flow, index, filter);
-        let can_stop = stops || !filter.halts.is_empty() || filter.links().next().is_none();
-        can_stop.then(|| Gate {
-            name: filter.call_text().into(),
-            is_method: filter.method.is_some(),
-            condition: filter.condition,
-            halts: filter.statuses(),
-            position: Position::of(entry, filter),
-            content,
-        })
-    };
-    let comes_first = |operation: &&Operation| operation.filter.is_some_and(|kind| kind != FilterKind::After);
-    entry.operations.iter().filter(comes_first).filter_map(gate).collect()
+pub fn gates(graph: &Graph) -> Vec<Gate> {
+    let mut gates = vec![];
+    for (op, call, filter) in filters(graph).into_iter().filter(|(.., filter)| filter.kind != FilterKind::After) {
+        let (content, stops) = read_filter(graph, call);
+        if stops || !filter.halts.is_empty() || call.targets.is_empty() {
+            gates.push(Gate {
+                name: call_text(call),
+                is_method: call.method.is_some(),
+                condition: call.condition,
+                halts: sorted(&filter.halts),
+                position: Place { node: ENTRY, op }.position(graph),
+                content,
+            });
+        }
+    }
+    gates
 }
 
 /// A filter's `Gate::content`, and whether any of that answers or raises.
-fn read_filter(flow: &Document, index: &StepIndex, filter: &Operation) -> (Vec<String>, bool) {
-    let (mut content, mut stops) = (vec![], false);
-    let mut steps: Vec<usize> = index.targets(filter).collect();
-    let mut entered: FxHashSet<usize> = steps.iter().copied().chain([0]).collect();
-    while let Some(step) = steps.pop() {
-        Operation::walk(&flow.steps[step].operations, &mut |operation| {
-            stops |= operation.responds() || operation.op_type == OperationType::Raise || !operation.raises.is_empty();
-            if operation.target.is_none() && operation.step.is_some() {
-                steps.extend(index.targets(operation).filter(|&step| entered.insert(step)));
-            } else {
-                let Operation { condition, exception, args_hint, .. } = operation;
-                let (call, statuses) = (operation.call_text(), operation.statuses());
-                content.push(format!("{call} {condition:?} {exception:?} {args_hint:?} {statuses:?}"));
+fn read_filter(graph: &Graph, filter: &Call) -> (BTreeSet<Deed>, bool) {
+    let (mut content, mut stops) = (BTreeSet::new(), false);
+    let mut waiting: Vec<NodeId> = graph[ENTRY].callees(filter).collect();
+    let mut entered: FxHashSet<NodeId> = waiting.iter().copied().collect();
+    while let Some(node) = waiting.pop() {
+        Op::walk(&graph[node].body.ops, &mut |op| {
+            stops |= matches!(op.kind, OpKind::Raise(_))
+                || op.as_call().is_some_and(|call| call.may_respond() || !call.raises.is_empty());
+            match op.as_call() {
+                Some(call) if call.receiver.is_none() && call.targets.len() == 1 => {
+                    waiting.extend(graph[node].callees(call).filter(|&callee| entered.insert(callee)));
+                }
+                _ if op.is_shown => _ = content.insert(Deed::of(op)),
+                _ => {}
             }
         });
     }
-    content.sort_unstable();
     (content, stops)
+}
+
+impl Deed {
+    fn of(op: &Op) -> Self {
+        match &op.kind {
+            OpKind::Call(call) => Self::Call {
+                receiver: call.receiver,
+                name: call.method.or(call.label),
+                condition: call.condition,
+                arguments: call.arguments.clone(),
+                statuses: sorted(&call.statuses.codes),
+            },
+            OpKind::Branch(branch) => Self::Test(branch.test.as_ref().map(|test| test.text)),
+            OpKind::Repeat(repeat) => Self::Test(Some(repeat.head)),
+            OpKind::Raise(raise) => Self::Raise(raise.classes.to_vec()),
+            _ => Self::Other,
+        }
+    }
+}
+
+fn sorted(statuses: &[u16]) -> Vec<u16> {
+    statuses.iter().copied().collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// `is_renamed` tells whether a method's first name has given way to the second.

@@ -1,11 +1,14 @@
 //! The order in which a flow first has each effect. Effects in different branches have no order.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
 
 use super::behaviour::effects_of;
+use crate::document::EffectKind;
 use crate::document::query::EffectName;
-use crate::document::{Document, EffectKind, Operation, OperationType, StepIndex};
+use crate::flow::body::{Branch, Call, Form, Op, OpKind, shown};
+use crate::flow::graph::{ENTRY, Graph, NodeId};
+use crate::flow::summary::exits::leaves;
+use crate::rails::Cause;
 
 /// The arm that is taken at each fork on the way to something, the outermost first. Forks are numbered.
 type Choices = Vec<(usize, usize)>;
@@ -14,10 +17,10 @@ type Choices = Vec<(usize, usize)>;
 pub struct Order(IndexMap<EffectName, Choices>);
 
 impl Order {
-    pub fn of(flow: &Document, index: &StepIndex) -> Self {
-        let mut walk =
-            Walk { flow, index, entered: FxHashSet::default(), choices: vec![], forks: 0, order: Self::default() };
-        walk.step(0);
+    pub fn of(graph: &Graph) -> Self {
+        let entered = vec![false; graph.nodes.len()];
+        let mut walk = Walk { graph, entered, choices: vec![], forks: 0, order: Self::default() };
+        walk.enter(ENTRY);
         walk.order
     }
 
@@ -44,53 +47,59 @@ impl Order {
 }
 
 struct Walk<'a> {
-    flow: &'a Document,
-    index: &'a StepIndex,
-    entered: FxHashSet<usize>,
+    graph: &'a Graph,
+    entered: Vec<bool>,
     choices: Choices,
     forks: usize,
     order: Order,
 }
 
 impl Walk<'_> {
-    fn step(&mut self, step: usize) {
-        if self.entered.insert(step) {
-            self.list(&self.flow.steps[step].operations);
+    fn enter(&mut self, node: NodeId) {
+        if !std::mem::replace(&mut self.entered[node], true) {
+            self.list(node, &self.graph[node].body.ops);
         }
     }
 
-    fn list(&mut self, operations: &[Operation]) {
+    fn list(&mut self, node: NodeId, ops: &[Op]) {
         let depth = self.choices.len();
-        operations.iter().for_each(|operation| self.operation(operation));
+        for op in shown(ops) {
+            match &op.kind {
+                OpKind::Call(call) => self.call(node, call),
+                OpKind::Branch(branch) => self.branch(node, branch),
+                _ => op.each_part(|part| self.list(node, part)),
+            }
+        }
         self.choices.truncate(depth);
     }
 
-    fn operation(&mut self, operation: &Operation) {
-        if operation.is_rescue_from() {
+    fn call(&mut self, node: NodeId, call: &Call) {
+        if call.cause == Some(Cause::RescueFrom) {
             return;
         }
-        for effect in effects_of(operation).filter(|it| !operation.inferred && it.kind != EffectKind::Cache) {
+        for effect in effects_of(call).filter(|it| !call.inferred && it.kind != EffectKind::Cache) {
             self.order.0.entry(effect).or_insert_with(|| self.choices.clone());
         }
-        if operation.is_certain() && operation.op_type != OperationType::Async {
-            self.index.targets(operation).for_each(|step| self.step(step));
+        if call.is_certain() && call.form != Form::Enqueue {
+            for callee in self.graph[node].callees(call) {
+                self.enter(callee);
+            }
         }
-        if operation.op_type != OperationType::Conditional {
-            return operation.bodies().for_each(|body| self.list(body));
-        }
+        self.list(node, &call.block);
+    }
+
+    fn branch(&mut self, node: NodeId, branch: &Branch) {
         self.forks += 1;
         let fork = self.forks;
         // What follows a guard clause is the guard's other arm: it shares arm 0 with the arms that go on.
-        let has_guard = operation.bodies().any(|body| leaves(body));
-        for (arm, body) in (1..).zip(operation.bodies()) {
-            self.choices.push((fork, if has_guard && !leaves(body) { 0 } else { arm }));
-            self.list(body);
+        let has_guard = branch.paths().any(leaves);
+        for (arm, ops) in (1..).zip(branch.paths()) {
+            self.choices.push((fork, if has_guard && !leaves(ops) { 0 } else { arm }));
+            self.list(node, ops);
             self.choices.pop();
         }
-        self.choices.extend(has_guard.then_some((fork, 0)));
+        if has_guard {
+            self.choices.push((fork, 0));
+        }
     }
-}
-
-fn leaves(body: &[Operation]) -> bool {
-    body.last().is_some_and(|last| matches!(last.op_type, OperationType::Return | OperationType::Raise))
 }

@@ -1,0 +1,34 @@
+//! What the names of Rails' methods say about the objects that they are called on, where the class is not known.
+
+use crate::Name;
+use crate::name::is_among;
+
+/// It is Active Support's, and puts its arguments into its receiver.
+pub fn is_mutator(name: Name) -> bool {
+    name == "reverse_merge!"
+}
+
+/// It is Active Support's, and changes a string or a hash.
+pub fn changes_in_place(name: Name) -> bool {
+    is_among("squish! symbolize_keys! stringify_keys! except!", &name)
+}
+
+/// It is Rails', and runs its block again and again.
+pub fn iterates(name: Name) -> bool {
+    is_among("index_by in_batches find_in_batches in_groups_of", name.trim_end_matches('!'))
+}
+
+/// It takes a hash of attributes, or a list of such hashes.
+pub fn assigns_in_mass(name: Name) -> bool {
+    let names = "new build create update update_attributes assign_attributes attributes= update_columns update_all \
+                 insert insert_all upsert upsert_all find_or_create_by create_or_find_by find_or_initialize_by \
+                 first_or_create first_or_initialize create_with update_counters";
+    is_among(names, name.trim_end_matches('!'))
+}
+
+/// Its first argument names the attribute that it writes.
+pub fn writes_by_name(name: Name) -> bool {
+    let names = "[]= write_attribute update_attribute update_column increment decrement toggle touch touch_all \
+                 increment_counter decrement_counter";
+    is_among(names, name.trim_end_matches('!'))
+}

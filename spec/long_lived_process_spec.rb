@@ -84,6 +84,14 @@ RSpec.describe "in a long-lived Ruby process" do
     RUBY
   end
 
+  it "can be stopped in a trace, which the same app then answers in full" do
+    expect(interrupted_by(<<~RUBY.chomp)).to eq(["Timeout::Error\ntrue\n3\n", "", 0])
+      app = load_app
+      begin; Timeout.timeout(0.05) { loop { app.trace("StandardError") } }; rescue Timeout::Error; puts $!.class; end
+      puts app.trace("StandardError").to_h == load_app.trace("StandardError").to_h
+    RUBY
+  end
+
   it "goes on through signals that raise nothing" do
     expect(interrupted_by(<<~RUBY.chomp)).to eq(["3\n", "", 0])
       trap("USR1") {}

@@ -25,12 +25,27 @@ RSpec.describe "codebase-index-flow mcp" do
 
   def request(method, **params)
     @pipes.first.puts(JSON.generate(jsonrpc: "2.0", id: @id = @id.to_i + 1, method:, params:))
-    JSON.parse(@pipes.last.gets.force_encoding("UTF-8"), symbolize_names: true).fetch(:result)
+    reply.fetch(:result)
+  end
+
+  # A call that is cancelled too late is still answered.
+  def reply
+    message = JSON.parse(@pipes.last.gets.force_encoding("UTF-8"), symbolize_names: true)
+    message[:id] == "gone" ? reply : message
   end
 
   def call(name, **arguments)
     result = request("tools/call", name:, arguments:)
     "#{"refused: " if result[:isError]}#{result.dig(:content, 0, :text)}"
+  end
+
+  it "answers a trace in full after one was cancelled" do
+    session do
+      params = { name: "trace", arguments: calls[:trace].first }
+      @pipes.first.puts(JSON.generate(jsonrpc: "2.0", id: "gone", method: "tools/call", params:),
+                        JSON.generate(jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: "gone" }))
+      expect(call(:trace, **calls[:trace].first)).to include(calls[:trace].last)
+    end
   end
 
   it "lists read-only tools, and answers each within its budget" do

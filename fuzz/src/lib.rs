@@ -28,7 +28,7 @@ pub fn ask(app: &App, text: &str) {
         assert!(!flow.steps.is_empty());
         render::render(&flow, Format::Tree, &Options::default())
     }));
-    match app.trace(text, Mode::All) {
+    match app.trace(text, Mode::All, &Interrupt::default()) {
         Ok(report) => TraceFormat::NAMES.iter().for_each(|&(_, format)| check_answer(render::trace(&report, format))),
         Err(refusal) => check_answer(Err(refusal)),
     }

@@ -28,8 +28,8 @@ struct Trace(Arc<TraceReport>);
 impl Trace {
     fn of(ruby: &Ruby, app: &App, target: RString, mode: RString, limit: usize) -> Result<Self, Error> {
         let (target, mode) = (convert::text(target), convert::text(mode));
-        app.ask(ruby, move |core, _| {
-            Ok(Self(Arc::new(core.trace(&target, TraceOptions { mode: mode.parse()?, limit })?)))
+        app.ask(ruby, move |core, interrupt| {
+            Ok(Self(Arc::new(core.trace(&target, TraceOptions { mode: mode.parse()?, limit }, interrupt)?)))
         })
     }
 

@@ -129,7 +129,7 @@ impl App {
     }
 
     /// Control, data and exception flow of one symbol. `options` can be a `Mode` alone.
-    pub fn trace(&self, target: &str, options: impl Into<TraceOptions>) -> Result<TraceReport> {
+    pub fn trace(&self, target: &str, options: impl Into<TraceOptions>, interrupt: &Interrupt) -> Result<TraceReport> {
         let (mut target, options, inference) = (Target::parse(target)?, options.into(), &self.flows.inference);
         if let Some(path) = target.path_mut() {
             *path = source::path_from_root(&self.sources, path)?;
@@ -137,12 +137,11 @@ impl App {
         let index = match self.trace_index.get() {
             Some(index) => index,
             // Made outside the cell: a child that is forked meanwhile would wait for it for ever.
-            None => {
-                workers::in_pool(|| Ok(trace::Index::of(inference))).map(|new| self.trace_index.get_or_init(|| new))?
-            }
+            None => workers::in_pool(|| trace::Index::of(&self.flows, interrupt))
+                .map(|new| self.trace_index.get_or_init(|| new))?,
         };
-        let mut report = workers::on_large_stack(|| trace::trace(inference, index, &target, options))?;
-        report.diagnostics = self.diagnostics[..self.general_diagnostics].to_vec();
+        let mut report = workers::on_large_stack(|| trace::trace(inference, index, &target, options, interrupt))?;
+        report.diagnostics.extend_from_slice(&self.diagnostics[..self.general_diagnostics]);
         Ok(report)
     }
 

@@ -159,9 +159,10 @@ impl Question for Trace {
         self.budget
     }
 
-    fn answer(&self, app: &App, _: &Interrupt) -> Result<String> {
+    fn answer(&self, app: &App, interrupt: &Interrupt) -> Result<String> {
         let mode = self.mode.as_deref().map_or(Ok(Mode::All), str::parse)?;
-        let report = app.trace(&self.target, TraceOptions { mode, limit: self.limit.unwrap_or(DEFAULT_LIMIT) })?;
+        let options = TraceOptions { mode, limit: self.limit.unwrap_or(DEFAULT_LIMIT) };
+        let report = app.trace(&self.target, options, interrupt)?;
         Ok(warned(&report.diagnostics, &render::trace(&report, TraceFormat::Markdown)?))
     }
 }

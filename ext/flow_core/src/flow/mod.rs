@@ -10,6 +10,7 @@ pub mod graph;
 mod request;
 mod suggestions;
 pub mod summary;
+mod whole;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

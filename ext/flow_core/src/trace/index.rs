@@ -1,37 +1,41 @@
 //! Every routine of the app with its calls and its callers. Made once, for the first trace.
 
 use std::fmt;
+use std::sync::OnceLock;
 
-use indexmap::IndexSet;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::outline::Outline;
-use crate::Name;
+use super::source::Source;
 use crate::document::trace::Place;
+use crate::flow::Flows;
+use crate::flow::body::{Site, SiteId};
+use crate::flow::graph::{Graph, NodeId};
 use crate::infer::{Code, Facts, Inference, Routine, World};
 use crate::program::{self, Side};
-use crate::rails::Sequence;
+use crate::workers::Interrupt;
+use crate::{Name, Result};
 
-/// A position in `Index::units`.
-pub type UnitId = usize;
+/// A position in `Index::units`, and the same routine's in `Index::graph`.
+pub type UnitId = NodeId;
 
-/// One routine, and what a trace needs to know of it.
+/// One routine, and what a trace needs to know of it beside its body.
 pub struct Unit {
     pub routine: Routine,
     /// By the class that defines it, so that the routines of one method share a name.
     pub name: Name,
-    pub facts: Facts,
-    pub outline: Outline,
-    /// Each with the position of the call in its outline.
-    pub callers: Vec<(UnitId, usize)>,
-    /// Nothing calls it, and it is a save that the app never makes or a method that is called on other receivers.
+    /// Each with the call in its body.
+    pub callers: Vec<(UnitId, SiteId)>,
+    /// It is not seen to run: a save that the app never makes, a method that is called only on other receivers, or the
+    /// first of some methods that are called only by one another.
     pub is_idle: bool,
+    facts: OnceLock<Box<Facts>>,
 }
 
 pub struct Index {
+    pub graph: Graph,
     pub units: Vec<Unit>,
-    routines: IndexSet<Routine, FxBuildHasher>,
+    ids: FxHashMap<Routine, UnitId>,
 }
 
 impl fmt::Debug for Index {
@@ -40,58 +44,68 @@ impl fmt::Debug for Index {
     }
 }
 
+impl Unit {
+    /// Values and writes are followed through syntax, which needs the facts of each expression.
+    pub fn facts(&self, inference: &Inference) -> &Facts {
+        self.facts.get().unwrap_or_else(|| {
+            // Made outside the cell: a child that is forked meanwhile would wait for it for ever.
+            let facts = inference.facts_with_subjects(self.routine);
+            self.facts.get_or_init(|| facts.into())
+        })
+    }
+}
+
 impl Index {
     /// Uses rayon, so call it in a pool.
-    pub fn of(inference: &Inference) -> Self {
-        let world = &inference.world;
-        let mut routines: IndexSet<_, FxBuildHasher> = inference.routines().collect();
-        let reached: FxHashSet<_> = routines.iter().map(|routine| routine.code).collect();
-        let never_called = world
-            .program
-            .method_ids()
-            .filter(|&id| !reached.contains(&Code::Method(id)))
-            .map(|id| Routine { code: Code::Method(id), receiver: world.receiver(world.program[id].owner, true) });
-        routines.extend(never_called.filter(|routine| world.written(routine.code).is_some()));
-
-        // A model's callbacks are code too, whether or not the app is found to save it.
-        let models = world.program.namespace_ids().filter(|&id| world.rails.is_concrete_model(&world.program, id));
-        for class in models.filter(|&class| world.rails.has_own_callbacks(class)) {
-            let sequences =
-                [Sequence::Create { validate: true }, Sequence::Update { validate: true }, Sequence::Destroy];
-            let receiver = world.receiver(class.instances(), true);
-            routines.extend(sequences.map(|sequence| Routine { code: Code::Sequence(sequence), receiver }));
-        }
-
-        // A method that nothing calls can be the only caller of a routine.
-        let mut facts: Vec<Facts> = Vec::new();
-        while facts.len() < routines.len() {
-            let waiting: Vec<_> = routines.iter().skip(facts.len()).copied().collect();
-            let found: Vec<_> = waiting.into_par_iter().map(|routine| inference.facts_with_subjects(routine)).collect();
-            let mut targets = Vec::new();
-            found.iter().for_each(|facts| facts.each_call(&mut |call| targets.extend(&call.targets)));
-            targets.sort_unstable();
-            routines.extend::<Vec<Routine>>(targets);
-            facts.extend(found);
-        }
-
-        let unit = |(id, facts): (UnitId, Facts)| {
-            let routine = routines[id];
-            let outline = Outline::of(world, routine, &facts, &|target| routines.get_index_of(target));
-            Unit { routine, name: name_of(world, routine), facts, outline, callers: Vec::new(), is_idle: false }
+    pub fn of(flows: &Flows, interrupt: &Interrupt) -> Result<Self> {
+        let graph = flows.whole_graph(interrupt)?;
+        let unit = |routine| {
+            let name = name_of(flows.world(), routine);
+            Unit { routine, name, callers: Vec::new(), is_idle: false, facts: OnceLock::new() }
         };
-        let mut units: Vec<Unit> = facts.into_par_iter().enumerate().map(unit).collect();
-        for caller in 0..units.len() {
-            let events = units[caller].outline.events.iter().enumerate();
-            let calls = events.flat_map(|(position, event)| event.targets.iter().map(move |&to| (to, position)));
-            for (callee, position) in calls.collect::<Vec<_>>() {
-                units[callee].callers.push((caller, position));
+        let mut units: Vec<Unit> = graph.nodes.par_iter().map(|node| unit(node.routine)).collect();
+        for (caller, node) in graph.nodes.iter().enumerate() {
+            for (position, site) in node.body.sites.iter().enumerate() {
+                for &callee in node.edges[site.links.clone()].iter().flatten() {
+                    units[callee].callers.push((caller, position));
+                }
             }
         }
         let called: FxHashSet<_> = units.iter().filter(|it| !it.callers.is_empty()).map(|it| it.routine.code).collect();
-        for unit in units.iter_mut().filter(|unit| unit.callers.is_empty()) {
-            unit.is_idle = called.contains(&unit.routine.code) || matches!(unit.routine.code, Code::Sequence(_));
+        for id in roots(&graph) {
+            let code = units[id].routine.code;
+            units[id].is_idle = called.contains(&code) || matches!(code, Code::Sequence(_));
         }
-        Self { units, routines }
+        let ids = units.iter().enumerate().map(|(id, unit)| (unit.routine, id)).collect();
+        Ok(Self { graph, units, ids })
+    }
+
+    pub fn sites(&self, unit: UnitId) -> &[Site] {
+        &self.graph[unit].body.sites
+    }
+
+    pub fn targets(&self, unit: UnitId, site: &Site) -> impl Iterator<Item = UnitId> + use<'_> {
+        self.graph[unit].edges[site.links.clone()].iter().flatten().copied()
+    }
+
+    /// The place of a line of the unit's body. `file` is set for a callback.
+    pub fn place(&self, world: &World, unit: UnitId, file: Option<Name>, line: Option<u32>) -> Place {
+        let heading = &self.graph[unit].body.heading;
+        let own_file = || Source::of(world, self.units[unit].routine.code).map(|source| source.file.path);
+        let file_path = file.or_else(own_file).or(heading.file_path).unwrap_or_default();
+        Place { file_path, line: line.or(heading.line).unwrap_or(1) }
+    }
+
+    /// A call that Rails makes and that is declared nowhere stands at the method that it runs.
+    pub fn place_of_site(&self, world: &World, unit: UnitId, site: &Site) -> Place {
+        if site.file.is_none()
+            && matches!(self.units[unit].routine.code, Code::Sequence(_) | Code::Request(_))
+            && let Some(target) = self.targets(unit, site).next()
+            && let Some(source) = Source::of(world, self.units[target].routine.code)
+        {
+            return source.at(source.code.line);
+        }
+        self.place(world, unit, site.file, site.line)
     }
 
     /// The routines of one method share it.
@@ -100,8 +114,32 @@ impl Index {
     }
 
     pub fn id(&self, routine: &Routine) -> Option<UnitId> {
-        self.routines.get_index_of(routine)
+        self.ids.get(routine).copied()
     }
+}
+
+/// Each node that nothing calls, and one node of each cycle that nothing outside it calls.
+fn roots(graph: &Graph) -> Vec<NodeId> {
+    let starts = |candidates: Vec<NodeId>| {
+        let (mut reached, mut starts) = (vec![false; graph.nodes.len()], vec![]);
+        for candidate in candidates {
+            if reached[candidate] {
+                continue;
+            }
+            starts.push(candidate);
+            let mut waiting = vec![candidate];
+            while let Some(id) = waiting.pop() {
+                if !std::mem::replace(&mut reached[id], true) {
+                    waiting.extend(graph[id].edges.iter().flatten());
+                }
+            }
+        }
+        starts
+    };
+    // No start is reached from an earlier one, so going through them backwards leaves those that no other reaches.
+    let mut candidates = starts((0..graph.nodes.len()).collect());
+    candidates.reverse();
+    starts(candidates)
 }
 
 pub fn member_name(world: &World, side: Side, name: &str) -> Name {

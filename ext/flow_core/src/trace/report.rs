@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use indexmap::IndexMap;
 
 use super::control::Control;
-use super::exceptions::rescued_at;
 use super::graph::{Graph, Region, VariableId};
 use super::index::UnitId;
 use super::resolve::{Resolved, Routines, Subject};
@@ -14,7 +13,7 @@ use super::target::check_size;
 use super::writes::Written;
 use super::{Tracer, data, summary};
 use crate::document::FORMAT;
-use crate::document::trace::{BodyFlow, Listing, MethodFlow, Mode, RaisePath, TraceReport, TraceTarget};
+use crate::document::trace::{BodyFlow, Listing, MethodFlow, Mode, TraceReport, TraceTarget};
 use crate::infer::Code;
 use crate::{Error, Result};
 
@@ -26,7 +25,7 @@ impl<'a> Tracer<'a> {
     }
 
     pub(super) fn graph(&self, code: &Routines) -> Graph {
-        code.source.graph(code.units.first().map(|&id| &self.index.units[id].facts))
+        code.source.graph(code.units.first().map(|&id| self.facts(id)))
     }
 
     pub(super) fn report(&'a self, Resolved { target, subject }: Resolved<'a>) -> Result<TraceReport> {
@@ -58,6 +57,7 @@ impl<'a> Tracer<'a> {
             Subject::Exception(class) => report.exception_flow = Some(self.exceptions_of_class(class)),
             Subject::Class(written) => self.add_mutations(&mut report, written)?,
         }
+        report.diagnostics = self.limits.take();
         (report.summary, report.follow_ups) = (summary::sentences(&report), summary::follow_ups(&report));
         Ok(report)
     }
@@ -90,35 +90,17 @@ impl<'a> Tracer<'a> {
             Some(_) => {}
             None => check_size(&name, &code.source.lines())?,
         }
-        let raises =
-            if self.wants(Mode::Exception) { self.raises_in(&code.units, lines) } else { self.own_raises(code) };
-        report.body = self.body_flow(code, &graph, lines, &raises, &|_| true);
+        report.body = self.body_flow(code, &graph, lines, &|_| true);
         if self.wants(Mode::Exception) && !code.units.is_empty() {
-            report.exception_flow = Some(self.exceptions_of_method(&code.units, raises));
+            report.exception_flow = Some(self.exceptions_of_method(&code.units, lines));
         }
         self.add_context(report, code, lines);
         Ok(())
     }
 
-    /// Control flow has to know which of a method's raises are rescued in it.
-    fn own_raises(&self, code: &Routines) -> Vec<RaisePath> {
-        if code.source.has_clauses() && self.wants(Mode::Control) {
-            self.raises_in(&code.units, None)
-        } else {
-            Vec::new()
-        }
-    }
-
-    fn body_flow(
-        &self,
-        code: &Routines,
-        graph: &Graph,
-        lines: Lines,
-        raises: &[RaisePath],
-        shown: &dyn Fn(VariableId) -> bool,
-    ) -> BodyFlow {
-        let (region, method) = (Region::new(graph, lines), self.index.shared_name(&code.units));
-        let rescued_at = |line| rescued_at(raises, method?, line);
+    fn body_flow(&self, code: &Routines, graph: &Graph, lines: Lines, shown: &dyn Fn(VariableId) -> bool) -> BodyFlow {
+        let region = Region::new(graph, lines);
+        let rescued_at = |line| self.rescued_at(&code.units, line);
         let control = Control { file: code.source.file, graph, region: &region, rescued_at: &rescued_at };
         BodyFlow {
             control_flow: self.wants(Mode::Control).then(|| control.section()),
@@ -135,7 +117,7 @@ impl<'a> Tracer<'a> {
 
     fn add_local(&'a self, report: &mut TraceReport, code: &Routines, variable: VariableId) -> Result<()> {
         check_size(&report.target.name, &code.source.lines())?;
-        report.body = self.body_flow(code, &self.graph(code), None, &self.own_raises(code), &|id| id == variable);
+        report.body = self.body_flow(code, &self.graph(code), None, &|id| id == variable);
         if self.wants(Mode::Data) && !code.units.is_empty() {
             report.value_flow = Some(self.slice(&code.units, variable));
         }
@@ -161,10 +143,11 @@ impl<'a> Tracer<'a> {
     }
 
     fn method_flow(&self, id: UnitId) -> Option<MethodFlow> {
+        self.interrupt.check().ok()?;
         let unit = &self.index.units[id];
         let code = Routines { source: Source::of(self.world, unit.routine.code)?, units: vec![id] };
         check_size(&unit.name, &code.source.lines()).ok()?;
-        let body = self.body_flow(&code, &self.graph(&code), None, &self.own_raises(&code), &|_| true);
+        let body = self.body_flow(&code, &self.graph(&code), None, &|_| true);
         Some(MethodFlow { method: unit.name, place: code.source.at(code.source.code.line), body })
     }
 

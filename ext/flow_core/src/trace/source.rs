@@ -7,7 +7,7 @@ use crate::Name;
 use crate::document::trace::Place;
 use crate::infer::{Code, Facts, World};
 use crate::program::{Body, FileId};
-use crate::syntax::{Call, File, Kind, Span};
+use crate::syntax::{Call, File, Span};
 
 /// Code that is written out, with the file that holds it.
 #[derive(Clone, Copy)]
@@ -43,11 +43,6 @@ impl<'a> Source<'a> {
 
     pub fn is(&self, other: &Source) -> bool {
         std::ptr::eq(self.code.body, other.code.body)
-    }
-
-    /// It has a `rescue` or an `ensure`.
-    pub fn has_clauses(&self) -> bool {
-        self.code.body.any(|node| matches!(node.kind, Kind::Begin(_)))
     }
 
     pub fn graph(&self, facts: Option<&Facts>) -> Graph {

@@ -45,6 +45,9 @@ pub fn sentences(report: &TraceReport) -> Vec<String> {
         (None, Some(flow)) => said.extend(data(flow)),
         (None, None) => {}
     }
+    if !report.diagnostics.is_empty() {
+        said.push("A search stopped at its limit, so this trace is incomplete.".to_owned());
+    }
     said.extend(report.exception_flow.iter().flat_map(exceptions));
     said.extend(report.write_sites.as_ref().map(writes));
     if let Some((callers, callees)) = report.callers.as_ref().zip(report.callees.as_ref()) {

@@ -1,7 +1,7 @@
 //! The operation for one call, from what inference found out about it.
 
-use super::control::{Lowering, Position};
-use super::{Call, Form, Op, OpKind, Raise, heading, shown};
+use super::control::{Lowering, Position, local_name};
+use super::{Call, Form, Op, OpKind, Transfer, heading, shown};
 use crate::Name;
 use crate::document::Reason;
 use crate::infer::{CallFacts, CallKind, Code, Implicit, Meaning, Runs};
@@ -27,28 +27,44 @@ impl Lowering<'_> {
         let receiver = call.receiver.as_ref().map(|receiver| receiver.span).filter(|span| span.start < span.end);
         self.implicit(&facts.before, Some(call.line), receiver, out);
         if facts.kind == CallKind::Raise && facts.targets.is_empty() {
-            out.push(Op::new(call.line, OpKind::Raise(Raise { classes: facts.raises.clone() })));
+            out.push(self.raise(call, facts));
         } else {
             let block = self.block(call, facts);
             let stands_alone = position != Position::Inner && facts.kind == CallKind::Plain;
             let is_shown = facts.matters() || stands_alone || shown(&block).next().is_some();
-            if is_shown || !block.is_empty() {
+            if is_shown || !block.is_empty() || transfer(call, facts).is_some() {
                 // The receiver of `&:name` is not written, but it is not `self` either.
                 let receiver = receiver.map(|span| self.text(span)).or(call.receiver.as_ref().map(|_| "it".into()));
-                out.push(Op { is_shown, ..Op::call(call.line, Call { receiver, block, ..self.written(call, facts) }) });
+                let op = Op::call(call.line, Call { receiver, block, ..self.written(call, facts) });
+                out.push(Op { is_shown, raises_again: self.raised_again_by_callee(call, facts), ..op });
             }
         }
-        if call.receiver.as_ref().is_some_and(|it| self.is_own_block(it)) && is_invocation(call) {
-            out.push(Op::hidden(call.line, OpKind::Yield));
+        if let Some(receiver) = &call.receiver
+            && is_invocation(call)
+        {
+            out.extend(self.invocation(receiver, call));
         }
         self.implicit(&facts.after, Some(call.line), receiver, out);
     }
 
+    /// Runs the routine's own block, or a lambda that it keeps in a local.
+    fn invocation(&self, callable: &Node, call: &syntax::Call) -> Option<Op> {
+        if self.is_own_block(callable) {
+            return Some(Op::hidden(call.line, OpKind::Yield));
+        }
+        let local = local_name(callable).filter(|local| self.lambdas.borrow().contains(local))?;
+        let runs = Call { method: Some(call.name), transfer: Some(Transfer::Runs(local)), ..Call::default() };
+        Some(Op::hidden(call.line, OpKind::Call(runs.into())))
+    }
+
     fn block(&self, call: &syntax::Call, facts: &CallFacts) -> Vec<Op> {
         let Some(block) = &call.block else {
-            // Without a block of its own, `super` hands on the caller's.
-            let forwards = call.block_arg.as_ref().map_or(call.is_super(), |passed| self.is_own_block(passed));
-            return if forwards { vec![Op::hidden(call.line, OpKind::Yield)] } else { vec![] };
+            return match &call.block_arg {
+                Some(passed) => self.invocation(passed, call).into_iter().collect(),
+                // Without a block of its own, `super` hands on the caller's.
+                None if call.is_super() => vec![Op::hidden(call.line, OpKind::Yield)],
+                None => vec![],
+            };
         };
         let position = if facts.block.runs == Runs::Later { Position::Last } else { Position::Statement };
         let mut ops = self.list(&block.body, position);
@@ -86,6 +102,8 @@ impl Lowering<'_> {
             form,
             arguments,
             is_safe: call.form == CallForm::Safe,
+            is_super: call.is_super(),
+            transfer: transfer(call, facts),
             condition: (facts.block.runs == Runs::Later).then(|| "if it is called".into()),
             cause: (facts.block.runs == Runs::AfterCommit).then_some(Cause::AfterCommit),
             ..self.linked(facts, Some(call.name))
@@ -97,7 +115,7 @@ impl Lowering<'_> {
         let mut ops = vec![];
         self.implicit(&facts.before, line, None, &mut ops);
         let call = Call { receiver: Some(to), cause: Some("delegate".into()), ..self.linked(facts, Some(method)) };
-        ops.push(Op::call(line, call));
+        ops.push(Op::call(line, Call { is_delegation: true, ..call }));
         self.implicit(&facts.after, line, None, &mut ops);
         ops
     }
@@ -144,6 +162,7 @@ impl Lowering<'_> {
             unfollowed: (targets.is_empty() && !is_understood).then(|| facts.unfollowed.unwrap_or(Reason::External)),
             targets,
             inferred: facts.inferred,
+            is_autosave: facts.needs.is_some(),
             effects: facts.effects.clone(),
             statuses: facts.statuses.clone(),
             raises: facts.raises.clone(),
@@ -152,6 +171,15 @@ impl Lowering<'_> {
             block_use: facts.block.clone(),
             ..Call::default()
         }
+    }
+}
+
+fn transfer(call: &syntax::Call, facts: &CallFacts) -> Option<Transfer> {
+    match call.name.as_str() {
+        _ if call.receiver.is_some() || !facts.targets.is_empty() => None,
+        "throw" => Some(Transfer::Throws),
+        "catch" => Some(Transfer::Catches),
+        _ => None,
     }
 }
 

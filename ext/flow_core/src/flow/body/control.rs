@@ -1,10 +1,15 @@
 //! Lowers a body's syntax to operations, in the order that Ruby evaluates it.
 
-use super::{Arm, Branch, BranchForm, Call, Clause, Guard, Op, OpKind, Repeat, Test, shown};
+use std::cell::RefCell;
+
+use super::raises::{Handling, unmatched};
+use super::{Arm, Branch, BranchForm, Call, Guard, Op, OpKind, Repeat, Test, Transfer, shown};
 use crate::Name;
 use crate::document::Reason;
 use crate::infer::{BlockUse, CallKind, Effect, Facts, Meaning, Runs, World};
-use crate::syntax::{Assign, Begin, Case, File, Jump, Kind, Loop, LoopForm, Node, Param, ParamKind, Quote, Span};
+use crate::syntax::{
+    Assign, Begin, Case, File, Jump, Kind, Loop, LoopForm, Node, Param, ParamKind, Quote, Span, VarScope,
+};
 
 /// Where an expression stands, which decides whether a call that reaches none of the app's code is listed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,11 +29,15 @@ pub(super) struct Lowering<'a> {
     file: Option<&'a File>,
     /// The routine's `&block` parameter.
     own_block: Option<Name>,
+    /// The locals that have been given a lambda so far.
+    pub lambdas: RefCell<Vec<Name>>,
+    /// The `rescue` clauses around the code at hand, from the outermost.
+    pub handling: RefCell<Vec<Handling>>,
 }
 
 impl<'a> Lowering<'a> {
     pub fn new(world: &'a World, facts: &'a Facts, file: Option<&'a File>) -> Self {
-        Self { world, facts, file, own_block: None }
+        Self { world, facts, file, own_block: None, lambdas: RefCell::default(), handling: RefCell::default() }
     }
 
     pub fn text(&self, span: Span) -> Name {
@@ -71,10 +80,7 @@ impl<'a> Lowering<'a> {
         match &node.kind {
             Kind::Call(call) => self.call(call, position, out),
             Kind::Seq(statements) => self.statements(statements, position, out),
-            Kind::Assign(assign) => {
-                self.add_value(&assign.value, Position::Statement, out);
-                self.add(&assign.target, Position::Inner, out);
-            }
+            Kind::Assign(assign) => self.assign(assign, out),
             Kind::OpAssign(operator, assign) => self.op_assign(*operator, assign, out),
             Kind::If(branch) => {
                 self.add(&branch.condition, Position::Inner, out);
@@ -159,6 +165,21 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    fn assign(&self, assign: &Assign, out: &mut Vec<Op>) {
+        let first = out.len();
+        self.add_value(&assign.value, Position::Statement, out);
+        if let Some(local) = local_name(&assign.target)
+            && matches!(assign.value.kind, Kind::Lambda(_) | Kind::Call(_))
+            && assign.value.as_call().is_none_or(|call| call.block.is_some())
+            && let Some(Op { kind: OpKind::Call(lambda), .. }) = out[first..].last_mut()
+            && lambda.block_use.runs == Runs::Later
+        {
+            lambda.transfer = Some(Transfer::KeepsIn(local));
+            self.lambdas.borrow_mut().push(local);
+        }
+        self.add(&assign.target, Position::Inner, out);
+    }
+
     fn op_assign(&self, operator: Name, assign: &Assign, out: &mut Vec<Op>) {
         self.add(&assign.target, Position::Inner, out);
         let mut assigning = vec![];
@@ -179,7 +200,10 @@ impl<'a> Lowering<'a> {
             self.add(subject, Position::Inner, out);
         }
         let test = case.subject.as_ref().map(|subject| self.test(subject));
-        let mut otherwise = case.otherwise.as_ref().map(|body| self.list(body, position)).unwrap_or_default();
+        let mut otherwise = match &case.otherwise {
+            Some(body) => self.list(body, position),
+            None => unmatched(case, line).into_iter().collect(),
+        };
         let mut arms = vec![];
         for (index, arm) in case.arms.iter().enumerate().rev() {
             let mut tests: Vec<_> = arm.tests.iter().flat_map(|test| self.list(test, Position::Inner)).collect();
@@ -218,25 +242,21 @@ impl<'a> Lowering<'a> {
     }
 
     fn begin(&self, begin: &Begin, position: Position, out: &mut Vec<Op>) {
-        let names = |class: &Node| match self.facts.rescued.get(&class.span) {
-            Some(names) if !names.is_empty() => names.clone(),
-            _ => vec![self.text(class.span)],
-        };
-        let clauses = begin.rescues.iter().map(|clause| Clause {
-            classes: match &clause.classes[..] {
-                [] => vec!["StandardError".into()],
-                classes => classes.iter().flat_map(names).collect(),
-            },
-            line: clause.line,
-            ops: self.list(&clause.body, position),
-        });
         let guard = Guard {
             ops: self.list(&begin.body, if begin.otherwise.is_some() { Position::Statement } else { position }),
-            clauses: clauses.collect(),
+            clauses: begin.rescues.iter().map(|rescue| self.clause(rescue, position)).collect(),
             otherwise: begin.otherwise.as_ref().map(|body| self.list(body, position)).unwrap_or_default(),
             ensure: begin.ensure.as_ref().map(|body| self.list(body, Position::Statement)).unwrap_or_default(),
+            ensure_line: begin.ensure.as_ref().filter(|body| !body.is_absent()).map(|body| body.line),
         };
         out.extend(compound(begin.body.line, OpKind::Guard(guard.into())));
+    }
+}
+
+pub(super) fn local_name(node: &Node) -> Option<Name> {
+    match node.kind {
+        Kind::Var(var) if var.scope == VarScope::Local => Some(var.name),
+        _ => None,
     }
 }
 

@@ -2,9 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Body, Call, Form, Op, OpKind, heading};
+use thin_vec::ThinVec;
+
+use super::{Body, Call, Catcher, Form, Guard, Op, OpKind, Scope, ScopeId, ScopeKind, Transfer, heading};
 use crate::Name;
-use crate::infer::{BlockUse, Routine, World};
+use crate::document::trace::CallKind;
+use crate::flow::summary::clauses::{self, Ways};
+use crate::infer::{BlockUse, Code, Routine, Runs, World};
 use crate::rails::Cause;
 
 #[derive(Debug)]
@@ -22,53 +26,156 @@ pub struct Link {
     pub scope: Option<ScopeId>,
 }
 
-/// A position in `Body::scopes`.
-pub type ScopeId = usize;
+/// A position in `Body::sites`.
+pub type SiteId = usize;
 
-/// Something that stands around operations: a `rescue`, a transaction, or the call whose block they are.
+/// A raise, or a call from which an exception can come.
 #[derive(Debug)]
-pub struct Scope {
-    pub outer: Option<ScopeId>,
-    pub own: BlockUse,
-    /// The links of the methods that run the block. Whatever stands around their `yield` stands around it too.
-    pub runners: Range<usize>,
+pub struct Site {
+    /// Set for a callback, which may be declared in any file.
+    pub file: Option<Name>,
+    pub line: Option<u32>,
+    /// The keyword, or the method as it is called.
+    pub name: Name,
+    /// None for a raise.
+    pub call: Option<CallKind>,
+    pub links: Range<usize>,
+    pub raises: ThinVec<Thrown>,
+    pub relay: Option<Relay>,
+    /// The innermost one around it.
+    pub scope: Option<ScopeId>,
 }
 
-impl Body {
-    pub(super) fn index(&mut self, world: &World, ops: &mut [Op], scope: Option<ScopeId>) {
+/// How a site hands on an exception from elsewhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relay {
+    /// It raises what a clause took.
+    Again,
+    /// It calls the lambda in this local.
+    Lambda(Name),
+    /// It is a `rescue_from` handler, which Rails runs outside the others.
+    Handler,
+}
+
+/// What is known of an exception's class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Thrown {
+    pub class: Option<Name>,
+    /// It can be any subclass, as when a clause raises whatever it took.
+    pub open: bool,
+}
+
+impl Thrown {
+    pub const UNKNOWN: Self = Self { class: None, open: true };
+
+    pub fn exactly(class: Name) -> Self {
+        Self { class: Some(class), open: false }
+    }
+}
+
+struct Indexer<'a> {
+    body: &'a mut Body,
+    world: &'a World,
+    /// The clauses around the operation at hand, from the outermost.
+    handling: Vec<Catcher>,
+}
+
+pub(super) fn fill(body: &mut Body, world: &World, ops: &mut [Op]) {
+    Indexer { body, world, handling: vec![] }.list(ops, None);
+}
+
+impl Indexer<'_> {
+    fn list(&mut self, ops: &mut [Op], scope: Option<ScopeId>) {
         for op in ops {
             match &mut op.kind {
-                OpKind::Call(call) => self.index_call(world, call, scope),
-                OpKind::Raise(raise) => self.raises.extend(raise.classes.iter().map(|&class| (class, scope))),
-                OpKind::Yield => self.yields.push(scope),
-                OpKind::HandOver => self.hands_block_over = true,
-                OpKind::Transaction(inner) => {
-                    let inside = self.enter(scope, BlockUse::of_transaction(), 0..0);
-                    self.index(world, inner, inside);
-                }
-                OpKind::Guard(guard) => {
-                    let ending = guard.clauses.iter().filter(|clause| !clause.raises_again());
-                    let inside = self.rescuing(scope, ending.flat_map(|clause| clause.classes.iter().copied()));
-                    self.index(world, &mut guard.ops, inside);
-                    for clause in &mut guard.clauses {
-                        self.index(world, &mut clause.ops, scope);
+                OpKind::Call(call) => {
+                    if let Some(clause) = op.raises_again {
+                        self.again(clause, own_site(op.line, name_of(call), scope));
                     }
-                    self.index(world, &mut guard.otherwise, scope);
-                    self.index(world, &mut guard.ensure, scope);
+                    self.call(call, op.line, scope);
                 }
+                OpKind::Raise(raise) => {
+                    self.body.raises.extend(raise.classes.iter().map(|&class| (class, scope)));
+                    let classes = raise.classes.clone();
+                    self.raise(op, &classes, scope);
+                }
+                OpKind::Yield => self.body.yields.push(scope),
+                OpKind::HandOver => self.body.hands_block_over = true,
+                OpKind::Transaction(inner) => {
+                    let own = BlockUse::of_transaction();
+                    let inside = self.enter(Scope { own, ..plain(ScopeKind::Block, op.line, scope) });
+                    self.list(inner, Some(inside));
+                }
+                OpKind::Guard(guard) => self.guard(guard, scope),
                 OpKind::Branch(_) | OpKind::Repeat(_) | OpKind::Exit(_) => {
-                    op.each_part_mut(|part| self.index(world, part, scope));
+                    op.each_part_mut(|part| self.list(part, scope));
                 }
             }
         }
     }
 
-    fn index_call(&mut self, world: &World, call: &mut Call, scope: Option<ScopeId>) {
-        let enqueued = call.form == Form::Enqueue;
+    fn raise(&mut self, op: &Op, classes: &[Name], scope: Option<ScopeId>) {
+        let keyword = match classes {
+            _ if op.is_fail => "fail",
+            [only] if *only == "NoMatchingPatternError" && !op.is_shown => "in",
+            _ => "raise",
+        };
+        let mut site = own_site(op.line, keyword.into(), scope);
+        if let Some(clause) = op.raises_again {
+            return self.again(clause, site);
+        }
+        site.raises = classes.iter().copied().map(Thrown::exactly).collect();
+        if classes.is_empty() {
+            site.raises.push(Thrown::UNKNOWN);
+        }
+        self.body.sites.push(site);
+    }
+
+    fn again(&mut self, clause: u16, site: Site) {
+        let catcher = &mut self.handling[usize::from(clause)];
+        catcher.again.push(self.body.sites.len());
+        let raises = catcher.classes.iter().map(|&class| Thrown { class, open: true }).collect();
+        self.body.sites.push(Site { raises, relay: Some(Relay::Again), ..site });
+    }
+
+    fn guard(&mut self, guard: &mut Guard, outer: Option<ScopeId>) {
+        let mut around = outer;
+        if guard.ensure_line.is_some() {
+            around = Some(self.enter(plain(ScopeKind::Ensure(Ways::of(&guard.ensure)), guard.ensure_line, outer)));
+        }
+        let rescue =
+            guard.clauses.first().map(|it| self.enter(plain(ScopeKind::Rescue(vec![]), Some(it.line), around)));
+        self.list(&mut guard.ops, rescue.or(around));
+        let mut catchers = vec![];
+        for clause in &mut guard.clauses {
+            let known = |class: &Name| (!clause.computed.contains(class)).then_some(*class);
+            let (classes, first) = (clause.classes.iter().map(known).collect(), self.body.sites.len());
+            let ways = Ways::of(&clause.ops);
+            self.handling.push(Catcher { line: clause.line, classes, ways, sites: 0..0, again: vec![] });
+            self.list(&mut clause.ops, around);
+            let sites = first..self.body.sites.len();
+            catchers.extend(self.handling.pop().map(|catcher| Catcher { sites, ..catcher }));
+        }
+        if let Some(id) = rescue {
+            self.body.scopes[id].own.swallows = clauses::ended_by(&guard.clauses, &catchers).collect();
+            self.body.scopes[id].kind = ScopeKind::Rescue(catchers);
+        }
+        self.list(&mut guard.otherwise, around);
+        self.list(&mut guard.ensure, outer);
+    }
+
+    fn call(&mut self, call: &mut Call, line: Option<u32>, scope: Option<ScopeId>) {
+        let (world, enqueued) = (self.world, call.form == Form::Enqueue);
         let is_cascade = call.label.is_some() && !call.effects.is_empty();
-        let around_targets = self.rescuing(scope, call.rescues.iter().copied().chain(call.swallows));
-        call.links = self.links.len()..self.links.len() + call.targets.len();
-        self.links.extend(call.targets.iter().map(|&routine| Link {
+        let mut around_targets = scope;
+        if !call.rescues.is_empty() || call.swallows.is_some() {
+            let swallows = call.rescues.iter().copied().chain(call.swallows).collect();
+            let own = BlockUse { swallows, ..BlockUse::default() };
+            around_targets = Some(self.enter(Scope { own, file: call.file, ..plain(ScopeKind::Targets, line, scope) }));
+        }
+        let body = &mut *self.body;
+        call.links = body.links.len()..body.links.len() + call.targets.len();
+        body.links.extend(call.targets.iter().map(|&routine| Link {
             routine,
             id: heading::id(world, routine),
             leaves_self: enqueued || is_cascade || call.receiver.is_some_and(|receiver| receiver != "self"),
@@ -77,28 +184,64 @@ impl Body {
             cause: call.cause,
             scope: around_targets,
         }));
-        self.raises.extend(call.raises.iter().map(|&class| (class, scope)));
-        self.writes.extend(call.effects.iter().filter_map(|effect| effect.as_sql()));
-        self.enqueues.extend(call.effects.iter().filter_map(|effect| Some(effect.as_enqueue()?.job)));
-        self.incomplete |= call.is_gap();
+        body.sites.extend(site_of(call, line, scope));
+        body.raises.extend(call.raises.iter().map(|&class| (class, scope)));
+        body.writes.extend(call.effects.iter().filter_map(|effect| effect.as_sql()));
+        body.enqueues.extend(call.effects.iter().filter_map(|effect| Some(effect.as_enqueue()?.job)));
+        body.incomplete |= call.is_gap();
         if !call.block.is_empty() {
-            let inside = self.enter(scope, call.block_use.clone(), call.links.clone());
-            self.index(world, &mut call.block, inside);
+            let kind = match call.transfer {
+                Some(Transfer::KeepsIn(local)) => ScopeKind::Lambda(Some(local)),
+                _ if call.block_use.runs == Runs::Later => ScopeKind::Lambda(None),
+                _ => ScopeKind::Block,
+            };
+            let (own, runners) = (call.block_use.clone(), call.links.clone());
+            let inside = self.enter(Scope { outer: scope, kind, file: call.file, line, own, runners });
+            self.list(&mut call.block, Some(inside));
         }
     }
 
-    fn rescuing(&mut self, outer: Option<ScopeId>, classes: impl Iterator<Item = Name>) -> Option<ScopeId> {
-        let own = BlockUse { swallows: classes.collect(), ..BlockUse::default() };
-        if own.swallows.is_empty() { outer } else { self.enter(outer, own, 0..0) }
+    fn enter(&mut self, scope: Scope) -> ScopeId {
+        self.body.scopes.push(scope);
+        self.body.scopes.len() - 1
     }
+}
 
-    fn enter(&mut self, outer: Option<ScopeId>, own: BlockUse, runners: Range<usize>) -> Option<ScopeId> {
-        self.scopes.push(Scope { outer, own, runners });
-        Some(self.scopes.len() - 1)
-    }
+fn plain(kind: ScopeKind, line: Option<u32>, outer: Option<ScopeId>) -> Scope {
+    Scope { outer, kind, file: None, line, own: BlockUse::default(), runners: 0..0 }
+}
 
-    /// From the inside out.
-    pub fn scopes_from(&self, innermost: Option<ScopeId>) -> impl Iterator<Item = &Scope> {
-        std::iter::successors(innermost, |&id| self.scopes[id].outer).map(|id| &self.scopes[id])
+fn own_site(line: Option<u32>, name: Name, scope: Option<ScopeId>) -> Site {
+    Site { file: None, line, name, call: None, links: 0..0, raises: ThinVec::new(), relay: None, scope }
+}
+
+fn site_of(call: &Call, line: Option<u32>, scope: Option<ScopeId>) -> Option<Site> {
+    let relay = match call.transfer {
+        Some(Transfer::Runs(local)) => Some(Relay::Lambda(local)),
+        _ if call.targets.is_empty() && call.raises.is_empty() => return None,
+        _ => call.is_for_handler.then_some(Relay::Handler),
+    };
+    let (links, raises) = (call.links.clone(), call.raises.iter().copied().map(Thrown::exactly).collect());
+    Some(Site { file: call.file, line, name: name_of(call), call: Some(kind_of(call)), links, raises, relay, scope })
+}
+
+fn name_of(call: &Call) -> Name {
+    call.method.or_else(|| call.cause.map(Cause::word)).or(call.label).unwrap_or_default()
+}
+
+fn kind_of(call: &Call) -> CallKind {
+    // A `save` can be a create or an update of one class, and no class chooses between them.
+    let is_same_save =
+        |target: &Routine| matches!(target.code, Code::Sequence(_)) && target.receiver == call.targets[0].receiver;
+    match call.cause {
+        _ if call.form == Form::Enqueue => CallKind::Enqueue,
+        _ if call.inferred || call.is_autosave => CallKind::Inferred,
+        _ if call.targets.len() > 1 && !call.targets.iter().all(is_same_save) => CallKind::Virtual,
+        _ if call.form == Form::Dispatch => CallKind::Dynamic,
+        _ if call.is_super => CallKind::Super,
+        _ if call.filter.is_some() => CallKind::Filter,
+        _ if call.is_delegation => CallKind::Direct,
+        Some(cause) if !cause.is_centre() => CallKind::Callback,
+        _ => CallKind::Direct,
     }
 }

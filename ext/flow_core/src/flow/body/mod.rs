@@ -7,11 +7,14 @@ mod heading;
 mod index;
 mod op;
 mod plans;
+mod raises;
+mod scopes;
 
 pub use heading::{Heading, id};
-pub use index::{Link, Scope, ScopeId};
+pub use index::{Link, Relay, Site, SiteId, Thrown};
 pub use op::*;
 pub(super) use plans::RequestOps;
+pub use scopes::{Catcher, Scope, ScopeId, ScopeKind};
 
 use super::export::Exports;
 use crate::Name;
@@ -28,6 +31,8 @@ pub struct Body {
     /// One for each target of each call, in the order of the operations.
     pub links: Vec<Link>,
     pub scopes: Vec<Scope>,
+    /// Each place from which an exception can come, in the order of the operations.
+    pub sites: Vec<Site>,
     /// Each exception that it raises itself, with the innermost scope around that place.
     pub raises: Vec<(Name, Option<ScopeId>)>,
     /// The same for each place that runs its block.
@@ -84,7 +89,7 @@ impl Body {
 
     fn new(world: &World, heading: Heading, mut ops: Vec<Op>, facts: &Facts) -> Self {
         let mut body = Self { heading, ..Self::default() };
-        body.index(world, &mut ops, None);
+        index::fill(&mut body, world, &mut ops);
         facts.each_call(&mut |call| {
             body.stages.extend(&call.stages);
             body.permits.extend(&call.permits);

@@ -16,6 +16,10 @@ pub struct Op {
     pub line: Option<u32>,
     /// False for what only the summaries need, such as `block.call`, or a branch that holds nothing else.
     pub is_shown: bool,
+    /// It raises what a `rescue` clause around it took. The clause is counted from the outermost in the routine.
+    pub raises_again: Option<u16>,
+    /// A raise that is written as `fail`.
+    pub is_fail: bool,
     pub kind: OpKind,
 }
 
@@ -57,6 +61,14 @@ pub struct Call {
     pub condition: Option<Name>,
     /// It is written with `&.`.
     pub is_safe: bool,
+    pub is_super: bool,
+    /// It is the call that a generated method passes on.
+    pub is_delegation: bool,
+    /// It runs only where an association holds something unsaved.
+    pub is_autosave: bool,
+    /// It is a `rescue_from` handler, or runs on the way to one.
+    pub is_for_handler: bool,
+    pub transfer: Option<Transfer>,
     /// The likeliest first.
     pub targets: ThinVec<Routine>,
     /// Where its targets stand in `Body::links`.
@@ -87,6 +99,17 @@ pub enum Form {
     Transaction,
     /// A callback whose block is the rest of its chain.
     Around,
+}
+
+/// What a call has to do with control that goes elsewhere in the routine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Transfer {
+    /// Its block is a lambda, which this local takes.
+    KeepsIn(Name),
+    /// It calls the lambda in this local.
+    Runs(Name),
+    Throws,
+    Catches,
 }
 
 #[derive(Clone, Debug, Hash)]
@@ -151,12 +174,16 @@ pub struct Guard {
     pub clauses: Vec<Clause>,
     pub otherwise: Vec<Op>,
     pub ensure: Vec<Op>,
+    /// That of the first statement under `ensure`, which may make no operation.
+    pub ensure_line: Option<u32>,
 }
 
 #[derive(Clone, Debug, Hash)]
 pub struct Clause {
     /// One that is computed at run time stands as it is written.
     pub classes: Vec<Name>,
+    /// Those of `classes` that are computed.
+    pub computed: Vec<Name>,
     pub line: u32,
     pub ops: Vec<Op>,
 }
@@ -189,7 +216,7 @@ macro_rules! parts {
 
 impl Op {
     pub fn new(line: impl Into<Option<u32>>, kind: OpKind) -> Self {
-        Self { line: line.into(), is_shown: true, kind }
+        Self { line: line.into(), is_shown: true, raises_again: None, is_fail: false, kind }
     }
 
     pub fn call(line: impl Into<Option<u32>>, call: Call) -> Self {
@@ -246,15 +273,5 @@ impl Call {
     /// It was not followed, and may hide the app's code.
     pub fn is_gap(&self) -> bool {
         matches!(self.unfollowed, Some(Reason::UnknownReceiver | Reason::Dynamic))
-    }
-}
-
-impl Clause {
-    /// Whether a `raise` in it may raise what it took.
-    pub fn raises_again(&self) -> bool {
-        Op::any(&self.ops, |op| match &op.kind {
-            OpKind::Raise(raise) => !matches!(raise.classes[..], [only] if !self.classes.contains(&only)),
-            _ => false,
-        })
     }
 }

@@ -123,6 +123,11 @@ impl Lowering<'_> {
         self.beside(&callback, &call.before, line, &mut ops);
         let handler = Call { handles: Some(rescuer.exception), ..self.callback(&callback, call) };
         ops.push(self.placed(&callback, line, handler));
+        for op in &mut ops {
+            if let OpKind::Call(call) = &mut op.kind {
+                call.is_for_handler = true;
+            }
+        }
         ops
     }
 

@@ -2,35 +2,28 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
-use super::blocks;
+use super::unwinding::Unwinder;
 use crate::Name;
-use crate::flow::body::ScopeId;
-use crate::flow::graph::{Graph, NodeId};
+use crate::flow::body::{Site, Thrown};
+use crate::flow::graph::Graph;
 use crate::program::Program;
-use crate::rails::is_rescued_by;
 
 /// The exceptions that some path raises with no `rescue` on its way back to the entry, in order of name.
 pub fn escaping(program: &Program, graph: &Graph) -> Vec<Name> {
     let raised: BTreeSet<Name> = graph.inline_bodies().flat_map(|body| &body.raises).map(|(class, _)| *class).collect();
-    let mut stopped: FxHashMap<(NodeId, ScopeId), Vec<Name>> = FxHashMap::default();
     let escapes = |&exception: &Name| {
-        let mut verdicts: FxHashMap<Name, bool> = FxHashMap::default();
-        let mut passes = |node: NodeId, scope: Option<ScopeId>| {
-            let Some(innermost) = scope else { return true };
-            let classes = stopped.entry((node, innermost)).or_insert_with(|| {
-                let around = blocks::around(graph, node, scope);
-                around.swallows.into_iter().chain(around.signals).collect()
-            });
-            !classes
-                .iter()
-                .any(|&class| *verdicts.entry(class).or_insert_with(|| is_rescued_by(program, exception, class)))
+        // What a clause raises again is followed from its first raise, unless a gem may have made that.
+        let is_app_class = program.namespace_named(&exception).is_some_and(|class| program[class].is_app());
+        let starts_it = |site: &&Site| {
+            site.raises.iter().any(|thrown| thrown.class == Some(exception) && !(thrown.open && is_app_class))
         };
-        let reached = graph.reachable(|node, link| passes(node, link.scope));
-        reached
-            .into_iter()
-            .any(|node| graph[node].body.raises.iter().any(|&(class, scope)| class == exception && passes(node, scope)))
+        let mut unwinder = Unwinder::new(program, graph, Thrown::exactly(exception));
+        let reached = graph.reachable(|node, link| unwinder.gets_out(node, link.scope));
+        reached.into_iter().any(|node| {
+            let body = &graph[node].body;
+            !body.raises.is_empty()
+                && body.sites.iter().filter(starts_it).any(|site| unwinder.gets_out(node, site.scope))
+        })
     };
     raised.into_iter().filter(escapes).collect()
 }

@@ -1,6 +1,8 @@
 //! What follows from the bodies of a graph, each judgement in one place.
 
 pub mod blocks;
+pub mod clauses;
 pub mod effects;
 pub mod exceptions;
 pub mod exits;
+pub mod unwinding;

@@ -1,160 +1,150 @@
 //! The exception-flow section: each raise, and where Ruby and Rails let it end.
 
+mod catches;
 mod rescuers;
 mod search;
+mod spread;
+mod table;
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Tracer;
+use super::calls::is_on;
 use super::index::UnitId;
-use super::outline::{Event, Relay, Thrown};
 use crate::Name;
-use crate::document::trace::{CallKind, Catch, CatchKind, ExceptionFlow, Listing, Place, RaisePath};
+use crate::document::trace::{CallKind, Catch, CatchKind, ExceptionFlow, Frame, Listing, RaisePath};
+use crate::flow::body::{Relay, Site, Thrown};
+use crate::flow::summary::unwinding::Unwinder;
 use crate::rails::is_rescued_by;
-use search::Search;
+use spread::Point;
+use table::{Origin, Row, Table};
 
-/// A raise, or a call of a method that is known to raise.
-#[derive(Clone, Copy)]
-struct Origin {
-    unit: UnitId,
-    event: usize,
-}
+const RAISES: &str = "the search for the endings of raises";
+const PROPAGATION: &str = "the search through the method's callers";
 
 /// The routines of a method, and for each routine of the app whether it can run during them.
-struct Scope {
+struct Within {
     traced: Vec<UnitId>,
     below: Vec<bool>,
 }
 
-/// The routines of one method raise from the same places, and are searched together.
-type Origins = IndexMap<(Place, Name, Thrown), Vec<Origin>>;
-
 impl Tracer<'_> {
-    /// Every path of what a method, or some `lines` of it, can raise, as far as the method's end.
-    pub(super) fn raises_in(&self, traced: &[UnitId], lines: Option<&RangeInclusive<u32>>) -> Vec<RaisePath> {
-        let is_asked = |unit: UnitId, event: &Event| {
-            !traced.contains(&unit) || lines.is_none_or(|lines| lines.contains(&event.place.line))
-        };
-        let mut nearest_first: IndexSet<UnitId> = traced.iter().copied().collect();
-        let mut next = 0;
-        while let Some(&id) = nearest_first.get_index(next) {
-            let calls = self.index.units[id].outline.events.iter();
-            let calls = calls.filter(|event| event.kind != CallKind::Enqueue && is_asked(id, event));
-            nearest_first.extend(calls.flat_map(|event| &event.targets));
-            next += 1;
-        }
-        // What a clause raises again is followed from its first raise; only the method's own clauses count as sites.
-        let origins = self.origins(nearest_first.iter().copied(), |unit, event, _| {
-            is_asked(unit, event) && (event.relay.is_none() || traced.contains(&unit))
-        });
-        let below = (0..self.index.units.len()).map(|id| nearest_first.contains(&id)).collect();
-        let mut paths = self.follow(&origins, Some(&Scope { traced: traced.to_vec(), below }));
-        let name = self.index.shared_name(traced);
-        paths.sort_by_key(|path| !path.chain.iter().any(|frame| Some(frame.method) == name));
-        paths
-    }
-
-    pub(super) fn exceptions_of_method(&self, traced: &[UnitId], raises: Vec<RaisePath>) -> ExceptionFlow {
-        let name = self.index.shared_name(traced);
+    /// What a method, or some `lines` of it, can raise, and where that goes.
+    pub(super) fn exceptions_of_method(&self, traced: &[UnitId], lines: Option<&RangeInclusive<u32>>) -> ExceptionFlow {
+        let (table, name) = (self.raises_in(traced, lines), self.index.shared_name(traced));
         let is_here = |catch: &Catch| catch.kind != CatchKind::Leaves && Some(catch.method) == name && catch.certain;
-        let caught = raises.iter().filter(|path| path.passes.iter().chain([&path.ending]).any(is_here));
-        let leaving = || raises.iter().filter(|path| path.ending.kind == CatchKind::Leaves);
-        let mut firsts = IndexMap::new();
-        for path in leaving() {
-            firsts.entry(path.exception).or_insert(path);
+        let caught = table.spreads.values().filter(|spread| spread.catches.iter().any(is_here));
+
+        // What gets as far as the method comes before what ends below it.
+        let mut rows = table.rows.clone();
+        let ends_here = |row: &Row| table.ending(row).map(|ending| ending.method) == name;
+        rows.sort_by_cached_key(|row| Some(table.origins[row.origin].frame.method) != name && !ends_here(row));
+
+        let mut leaving = IndexMap::new();
+        for row in rows.iter().filter(|row| table.ending(row).is_some_and(|it| it.kind == CatchKind::Leaves)) {
+            leaving.entry(table.origins[row.origin].thrown.class).or_insert(*row);
         }
-        let mut propagation = Vec::new();
-        for (class, first) in firsts {
-            let mut search = Search::new(self, None, class.map_or(Thrown::UNKNOWN, Thrown::exactly));
-            if let Some(&last) = first.chain.last() {
-                traced.iter().for_each(|&id| search.start_above(id, last));
-            }
-            propagation.extend(search.paths(first.raised_by));
-        }
+        let firsts: Vec<_> = leaving.values().copied().collect();
         ExceptionFlow {
-            caught_here: class_names(caught),
-            uncaught_here: class_names(leaving()),
-            propagation: each_ending_first(self.most_rows(), propagation),
-            raises: Listing::first(self.most_rows(), raises),
+            caught_here: class_names(caught.map(|spread| spread.thrown.class)),
+            uncaught_here: class_names(leaving.into_keys()),
+            propagation: self.propagation(traced, &table.paths(&firsts)),
+            raises: table.listing(&rows),
         }
     }
 
     /// Each raise of the class or of a subclass, anywhere in the app.
     pub(super) fn exceptions_of_class(&self, class: Name) -> ExceptionFlow {
-        let origins = self.origins(0..self.index.units.len(), |_, event, thrown| {
-            event.relay.is_none()
-                && thrown.class.is_some_and(|raised| is_rescued_by(&self.world.program, raised, class))
+        let mut known = FxHashMap::default();
+        let mut is_kind = |it| *known.entry(it).or_insert_with(|| is_rescued_by(&self.world.program, it, class));
+        let mut origins = self.origins(0..self.index.units.len(), |_, site, thrown| {
+            site.relay != Some(Relay::Again) && thrown.class.is_some_and(&mut is_kind)
         });
-        let mut paths = self.follow(&origins, None);
-        paths.sort_by_key(|path| path.chain.first().map(|site| site.place));
-        let raises = each_ending_first(self.most_rows(), paths);
+        origins.sort_by_key(|origin| origin.frame.place);
         ExceptionFlow {
-            raises,
+            raises: Table::of(self, RAISES, origins, None).with_each_ending_first(),
             propagation: Listing::first(0, Vec::new()),
             caught_here: Vec::new(),
             uncaught_here: Vec::new(),
         }
     }
 
-    fn origins(&self, units: impl Iterator<Item = UnitId>, wanted: impl Fn(UnitId, &Event, Thrown) -> bool) -> Origins {
-        let mut origins = Origins::new();
-        for unit in units {
-            for (position, event) in self.index.units[unit].outline.events.iter().enumerate() {
-                let again = matches!(event.relay, Some(Relay::Again(..)));
-                let raised_by = if again { "raise again".into() } else { event.name };
-                for thrown in event.raises.iter().filter(|thrown| wanted(unit, event, **thrown)) {
-                    let origin = Origin { unit, event: position };
-                    origins.entry((event.place, raised_by, *thrown)).or_default().push(origin);
+    /// The line of the method's own clause that is sure to take all that the raise on `line` raises.
+    pub(super) fn rescued_at(&self, traced: &[UnitId], line: u32) -> Option<u32> {
+        let mut last = None;
+        for &unit in traced {
+            for site in self.index.sites(unit).iter().filter(|site| site.call.is_none() && site.line == Some(line)) {
+                for &thrown in &site.raises {
+                    let met =
+                        Unwinder::new(&self.world.program, &self.index.graph, thrown).unwind(unit, site.scope).met;
+                    let first = met.into_iter().filter_map(|met| self.catch(met)).find(|catch| catch.certain)?;
+                    if first.kind != CatchKind::Rescue || first.method != self.index.units[unit].name {
+                        return None;
+                    }
+                    last = last.max(first.place.map(|place| place.line));
                 }
             }
         }
-        origins
+        last
     }
 
-    fn follow(&self, origins: &Origins, scope: Option<&Scope>) -> Vec<RaisePath> {
-        let paths_from = |(&(_, raised_by, thrown), starts): (&(Place, Name, Thrown), &Vec<Origin>)| {
-            let mut search = Search::new(self, scope, thrown);
-            starts.iter().for_each(|origin| search.start_at(*origin));
-            search.paths(raised_by)
+    /// Follows each raise in or below the method as far as the method's end.
+    fn raises_in(&self, traced: &[UnitId], lines: Option<&RangeInclusive<u32>>) -> Table<'_> {
+        let is_asked = |unit: UnitId, site: &Site| is_on(site, lines) || !traced.contains(&unit);
+        let mut nearest_first: IndexSet<UnitId, FxBuildHasher> = traced.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&id) = nearest_first.get_index(next) {
+            for site in self.index.sites(id) {
+                if site.call != Some(CallKind::Enqueue) && is_asked(id, site) {
+                    nearest_first.extend(self.index.targets(id, site));
+                }
+            }
+            next += 1;
+        }
+        // What a clause raises again is followed from its first raise; only the method's own clauses count as sites.
+        let origins = self.origins(nearest_first.iter().copied(), |unit, site, _| {
+            is_asked(unit, site) && (site.relay != Some(Relay::Again) || traced.contains(&unit))
+        });
+        let below = (0..self.index.units.len()).map(|id| nearest_first.contains(&id)).collect();
+        Table::of(self, RAISES, origins, Some(&Within { traced: traced.to_vec(), below }))
+    }
+
+    /// Takes each of these paths, which leave the method, on through its callers.
+    fn propagation(&self, traced: &[UnitId], leaving: &[RaisePath]) -> Listing<RaisePath> {
+        let origin = |path: &RaisePath| {
+            let thrown = path.exception.map_or(Thrown::UNKNOWN, Thrown::exactly);
+            let starts = traced.iter().copied().map(Point::Leaves).collect();
+            Some(Origin { thrown, raised_by: path.raised_by, frame: *path.chain.last()?, starts })
         };
-        origins.iter().flat_map(paths_from).collect()
+        Table::of(self, PROPAGATION, leaving.iter().filter_map(origin).collect(), None).with_each_ending_first()
+    }
+
+    fn origins(
+        &self,
+        units: impl Iterator<Item = UnitId>,
+        mut is_wanted: impl FnMut(UnitId, &Site, Thrown) -> bool,
+    ) -> Vec<Origin> {
+        let mut origins = IndexMap::<_, Origin, FxBuildHasher>::default();
+        for unit in units {
+            for (position, site) in self.index.sites(unit).iter().enumerate() {
+                for &thrown in site.raises.iter().filter(|&&thrown| is_wanted(unit, site, thrown)) {
+                    let raised_by = if site.relay == Some(Relay::Again) { "raise again".into() } else { site.name };
+                    let place = self.index.place_of_site(self.world, unit, site);
+                    let frame = Frame { method: self.index.units[unit].name, place };
+                    let new = Origin { thrown, raised_by, frame, starts: Vec::new() };
+                    origins.entry((place, raised_by, thrown)).or_insert(new).starts.push(Point::Raised(unit, position));
+                }
+            }
+        }
+        origins.into_values().collect()
     }
 }
 
-/// Where a table must be cut, one site's hundred ways to end should not push out the only way of another.
-fn each_ending_first(limit: usize, paths: Vec<RaisePath>) -> Listing<RaisePath> {
-    if paths.len() <= limit {
-        return Listing::first(limit, paths);
-    }
-    let mut counts = IndexMap::new();
-    let rank = |path: RaisePath| {
-        let key =
-            (path.exception, path.chain.first().map(|site| site.place), path.ending.kind, path.ending.statuses.clone());
-        (*counts.entry(key).and_modify(|count| *count += 1).or_insert(0_usize), path)
-    };
-    let mut ranked: Vec<_> = paths.into_iter().map(rank).collect();
-    ranked.sort_by_key(|(rank, _)| *rank);
-    Listing::first(limit, ranked.into_iter().map(|(_, path)| path).collect())
-}
-
-fn class_names<'a>(paths: impl Iterator<Item = &'a RaisePath>) -> Vec<Name> {
-    let names: BTreeSet<Name> = paths.map(|path| path.exception.unwrap_or("(unknown)".into())).collect();
+fn class_names(classes: impl Iterator<Item = Option<Name>>) -> Vec<Name> {
+    let names: BTreeSet<Name> = classes.map(|class| class.unwrap_or("(unknown)".into())).collect();
     names.into_iter().collect()
-}
-
-/// The line of the clause of `method` that is sure to take all that its own `line` raises.
-pub(super) fn rescued_at(paths: &[RaisePath], method: Name, line: u32) -> Option<u32> {
-    let starts_there = |path: &&RaisePath| {
-        matches!(path.raised_by.as_str(), "raise" | "fail" | "raise again" | "in")
-            && path.chain.first().is_some_and(|site| site.method == method && site.place.line == line)
-    };
-    let first_clause = |path: &RaisePath| {
-        let catch = path.passes.iter().chain([&path.ending]).find(|catch| catch.certain)?;
-        let is_own = catch.kind == CatchKind::Rescue && catch.method == method;
-        catch.place.filter(|_| is_own).map(|place| place.line)
-    };
-    paths.iter().filter(starts_there).map(first_clause).collect::<Option<Vec<_>>>()?.into_iter().max()
 }

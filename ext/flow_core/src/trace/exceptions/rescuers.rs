@@ -1,25 +1,33 @@
 //! Where an exception ends once it has left the app's own code: `rescue_from`, `retry_on`, `discard_on` or a status.
 
 use crate::document::trace::{Catch, CatchKind};
+use crate::flow::body::Thrown;
+use crate::flow::summary::clauses::Verdict;
+use crate::flow::summary::unwinding::Unwinder;
 use crate::infer::{Code, Routine};
 use crate::rails::{Role, Sequence};
 use crate::trace::Tracer;
 use crate::trace::index::{Unit, place};
-use crate::trace::outline::{Thrown, Verdict, verdict};
 
 impl Tracer<'_> {
     /// The declarations that may take an exception which leaves `unit`, in the order Rails tries them.
-    pub(super) fn rescuers(&self, unit: &Unit, thrown: Thrown) -> Vec<Catch> {
+    pub(super) fn rescuers(&self, unit: &Unit, unwinder: &mut Unwinder) -> Vec<Catch> {
         let (program, routine) = (&self.world.program, unit.routine);
         let applies = match (routine.code, self.world.role(routine.receiver)) {
             (Code::Request(_), _) | (Code::Sequence(Sequence::Wrapped { .. }), Role::ActiveJob | Role::Mailer) => true,
             (Code::Method(id), Role::ActiveJob) => program[id].name == "perform" && !self.is_wrapped(unit),
             _ => false,
         };
-        let declared = if applies { self.world.rails.rescuers(program, routine.receiver.class()) } else { Vec::new() };
+        if !applies {
+            return Vec::new();
+        }
+        let (mut known, class) = (self.rescuers.borrow_mut(), routine.receiver.class());
+        let declared = known
+            .entry(class)
+            .or_insert_with(|| self.world.rails.rescuers(program, class).into_iter().cloned().collect());
         let mut found = Vec::new();
-        for (position, rescuer) in declared.into_iter().enumerate() {
-            let certain = match verdict(program, thrown, &[Some(rescuer.exception)]) {
+        for (position, rescuer) in declared.iter().enumerate() {
+            let certain = match unwinder.verdict([Some(rescuer.exception)]) {
                 Verdict::Passes => continue,
                 verdict => matches!(verdict, Verdict::Takes(_)),
             };

@@ -57,9 +57,6 @@ impl<'a> Builder<'a> {
                 self.access(local(param.name), AccessKind::Read, place);
             }
         }
-        if !self.loose.is_empty() {
-            self.graph.live_calls.insert(call.id);
-        }
         skipped
     }
 
@@ -116,9 +113,4 @@ fn kernel_spelling(call: &Call) -> Option<&'static str> {
         Some(Some(receiver)) if receiver == "Proc" && call.name == "new" => Some("proc"),
         _ => None,
     }
-}
-
-/// Whether the call keeps its block for later, and does not run it.
-pub fn is_closure(call: &Call) -> bool {
-    matches!(kernel_spelling(call), Some("lambda" | "proc"))
 }

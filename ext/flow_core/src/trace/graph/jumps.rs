@@ -165,7 +165,6 @@ impl<'a> Builder<'a> {
             });
             self.graph.nodes[id].construct = rescue.classes.is_empty().then(|| "StandardError".into());
             ends.extend(self.arm(self.edge_from(id, EdgeKind::True), &rescue.body));
-            self.graph.handlers.push((rescue.body.span.start, id..self.graph.nodes.len()));
             self.loose = self.edge_from(id, EdgeKind::Unmatched);
         }
         self.frames.pop();
@@ -217,7 +216,7 @@ impl Destination {
         if self == Self::Raise { EdgeKind::Raise } else { EdgeKind::Jump }
     }
 
-    pub(super) fn reason(self) -> &'static str {
+    fn reason(self) -> &'static str {
         match self {
             Self::Onward => "fall-through",
             Self::Return => "return",

@@ -9,16 +9,13 @@ mod calls;
 mod jumps;
 mod variables;
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
-use rustc_hash::FxHashSet;
-
-pub use calls::is_closure;
 pub use variables::{Access, AccessKind, ScopeId, VariableId, Variables};
 
 use crate::Name;
 use crate::document::trace::{EdgeKind, NodeKind};
-use crate::syntax::{self, Block, Call, CallId, Def, Param, Span};
+use crate::syntax::{self, Block, Call, Def, Param, Span};
 
 pub type NodeId = usize;
 
@@ -49,10 +46,6 @@ impl<'a> From<&'a Block> for Code<'a> {
 pub struct Graph {
     pub nodes: Vec<Node>,
     pub variables: Variables,
-    /// The calls that some path reaches.
-    pub live_calls: FxHashSet<CallId>,
-    /// For each `rescue` clause, where its body starts and its nodes, the clause's own first.
-    pub handlers: Vec<(u32, Range<NodeId>)>,
 }
 
 pub struct Node {
@@ -112,17 +105,6 @@ impl Graph {
     pub fn sites(&self) -> impl Iterator<Item = Site> + '_ {
         let nodes = self.nodes.iter().enumerate();
         nodes.flat_map(|(id, node)| node.accesses.iter().map(move |access| Site { node: id, access: *access }))
-    }
-
-    /// Whether a `case` can be left by no pattern matching.
-    pub fn can_fail_to_match(&self, case: &syntax::Node) -> bool {
-        self.nodes.iter().any(|node| node.kind == NodeKind::Raise && node.label == case.into())
-    }
-
-    /// Whether an exception that enters this `ensure` body can come out of it.
-    pub fn lets_exceptions_through(&self, ensure: &syntax::Node) -> bool {
-        let resumes = |node: &&Node| node.kind == NodeKind::Resume && node.label.span.start == ensure.span.start;
-        self.nodes.iter().filter(resumes).any(|node| node.construct == Some(jumps::Destination::Raise.reason().into()))
     }
 
     /// For each node, whether a path of edges that `follow` accepts leads to it from `start`.

@@ -127,8 +127,8 @@ impl<'a> Tracer<'a> {
     pub(super) fn class(&self, class: NamespaceId) -> Result<Resolved<'a>> {
         let (program, namespace) = (&self.world.program, &self.world.program[class]);
         let is_raised = || {
-            let events = self.index.units.iter().flat_map(|unit| &unit.outline.events);
-            events.flat_map(|event| &event.raises).any(|thrown| thrown.class == Some(namespace.name))
+            let sites = self.index.graph.nodes.iter().flat_map(|node| &node.body.sites);
+            sites.flat_map(|site| &site.raises).any(|thrown| thrown.class == Some(namespace.name))
         };
         let (kind, subject) = if program.inherits(class, "Exception") || is_raised() {
             (TargetKind::ExceptionClass, Subject::Exception(namespace.name))

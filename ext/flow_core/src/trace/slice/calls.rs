@@ -28,7 +28,7 @@ impl<'a> Walk<'_, 'a> {
         let given = self.arguments(node, call);
         let argument = strongest_given(&given);
         let unknown = CallFacts::default();
-        let facts = self.slice.tracer.index.units[self.unit].facts.calls.get(&call.id).unwrap_or(&unknown);
+        let facts = self.slice.tracer.facts(self.unit).calls.get(&call.id).unwrap_or(&unknown);
         // `self` holds the value in one attribute, which `render` or `raise` knows nothing of.
         let outgoing = strongest([argument, receiver.filter(|_| call.receiver.is_some() || facts.is_write())]);
         let sink = outgoing.and_then(|carried| self.sink(node, facts, carried));
@@ -71,7 +71,7 @@ impl<'a> Walk<'_, 'a> {
         let mut statements: Vec<_> = call.statements().collect();
         for sequence in call.targets.iter().filter(|target| matches!(target.code, Code::Sequence(_))) {
             let table = world.rails.table(sequence.receiver.class());
-            let hooks = index.id(sequence).into_iter().flat_map(|id| index.units[id].facts.plan.hooks());
+            let hooks = index.id(sequence).into_iter().flat_map(|id| self.slice.tracer.facts(id).plan.hooks());
             statements.extend(hooks.flat_map(|hook| hook.call.statements()).filter(|sql| Some(sql.table) == table));
         }
         statements.into_iter().map(|sql| sql.name().to_string()).collect()
@@ -82,8 +82,8 @@ impl<'a> Walk<'_, 'a> {
         let index = self.slice.tracer.index;
         let inner = |id: UnitId| match index.units[id].routine.code {
             Code::Sequence(Sequence::Wrapped { method, .. }) => {
-                let events = index.units[id].outline.events.iter();
-                events.filter(|event| event.name == method).flat_map(|event| event.targets.clone()).collect()
+                let sites = index.sites(id).iter().filter(|site| site.name == method);
+                sites.flat_map(|site| index.targets(id, site)).collect()
             }
             Code::Sequence(_) | Code::Request(_) => Vec::new(),
             Code::Method(_) | Code::Closure(_) => vec![id],
@@ -180,6 +180,9 @@ impl<'a> Walk<'_, 'a> {
             let exits = match self.slice.known.get(&key) {
                 Some(exits) => *exits,
                 None if self.depth >= DEEPEST_CALL || self.slice.known.len() >= MOST_WALKS => {
+                    if self.depth < DEEPEST_CALL {
+                        tracer.note_limit(format!("the value is followed into {MOST_WALKS} calls, and no more"));
+                    }
                     self.step(ValueKind::NotFollowed, cause, Some(unit.name), node, inferred);
                     Exits { returned: Some(cause.bond), ..Exits::default() }
                 }

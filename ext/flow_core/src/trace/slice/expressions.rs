@@ -7,6 +7,7 @@ use crate::syntax::{Begin, Block, Case, Jump, Kind, LoopForm, Node, Param, Var, 
 impl<'a> Walk<'_, 'a> {
     /// Lists what `node` does with the value, and says whether its own result carries it.
     pub(super) fn value(&mut self, node: &'a Node) -> Option<Carried<'a>> {
+        self.slice.budget.spend(1)?;
         match &node.kind {
             Kind::Var(var) => self.read(*var, node.span.start, node),
             Kind::SelfRef => self.own(node),

@@ -11,6 +11,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Tracer;
+use super::budget::Budget;
 use super::graph::{Site, VariableId};
 use super::index::UnitId;
 use super::solver::Reaching;
@@ -18,6 +19,9 @@ use super::source::{Source, first_line};
 use crate::Name;
 use crate::document::trace::{Listing, ValueKind, ValueStep};
 use crate::syntax::Node;
+
+/// Expressions and nodes of graphs that one slice reads.
+const MOST_STEPS: usize = 2_000_000;
 
 /// How an object stands to the value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -58,6 +62,7 @@ type Key = (u32, Name);
 
 struct Slice<'a> {
     tracer: &'a Tracer<'a>,
+    budget: Budget<'a>,
     /// Each with how many calls deep it is.
     steps: IndexMap<ValueStep, usize>,
     /// The instance variables and attributes that have taken the value, without their `@`.
@@ -84,8 +89,14 @@ struct Walk<'s, 'a> {
 impl<'a> Tracer<'a> {
     /// For a parameter, the value that it is given. For any other variable, every value that it has.
     pub(super) fn slice(&'a self, units: &[UnitId], variable: VariableId) -> Listing<ValueStep> {
-        let mut slice =
-            Slice { tracer: self, steps: IndexMap::new(), held: FxHashSet::default(), known: FxHashMap::default() };
+        let budget = Budget::new(self, MOST_STEPS, "the search for the uses of the value");
+        let mut slice = Slice {
+            tracer: self,
+            budget,
+            steps: IndexMap::new(),
+            held: FxHashSet::default(),
+            known: FxHashMap::default(),
+        };
         for &unit in units {
             slice.walk(unit, &Seed::default(), Some(variable), 0, false);
         }
@@ -103,7 +114,10 @@ impl Slice<'_> {
     fn walk(&mut self, unit: UnitId, seed: &Seed, variable: Option<VariableId>, depth: usize, inferred: bool) -> Exits {
         let (tracer, start) = (self.tracer, &self.tracer.index.units[unit]);
         let Some(source) = Source::of(tracer.world, start.routine.code) else { return Exits::default() };
-        let graph = source.graph(Some(&start.facts));
+        let graph = source.graph(Some(tracer.facts(unit)));
+        if self.budget.spend(graph.nodes.len()).is_none() {
+            return Exits::default();
+        }
         let key = |site: Site| (site.access.offset, graph.variables.get(site.access.variable).var.name);
         let mut seen_by: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for link in Reaching::solve(&graph).links() {

@@ -52,7 +52,7 @@ impl Finder<'_> {
         let doubt = if assigns_in_mass(name) {
             self.receiver_fits(call, true)
         } else {
-            let subject = self.unit.facts.subjects.as_ref()?.get(&call.id)?;
+            let subject = self.facts().subjects.as_ref()?.get(&call.id)?;
             subject.sides.iter().any(builds_it).then_some(subject.guessed)
         };
         let kind = self.mass_assignment(call.args.last()?, attribute)?;
@@ -62,7 +62,7 @@ impl Finder<'_> {
     }
 
     fn is_unknown(&self, call: &Call) -> bool {
-        self.unit.facts.subjects.as_ref().and_then(|all| all.get(&call.id)).is_some_and(|subject| subject.unknown)
+        self.facts().subjects.as_ref().and_then(|all| all.get(&call.id)).is_some_and(|subject| subject.unknown)
     }
 
     fn mass_assignment(&self, attributes: &Node, attribute: Name) -> Option<WriteKind> {
@@ -95,9 +95,9 @@ impl Finder<'_> {
 
     /// Strong parameters, written in place or in a method such as `order_params`, say which keys can come.
     fn permitted(&self, call: &Call, attribute: Name) -> Option<WriteKind> {
-        let (index, facts) = (self.tracer.index, self.unit.facts.calls.get(&call.id));
+        let (index, facts) = (self.tracer.index, self.facts().calls.get(&call.id));
         let callees = facts.iter().flat_map(|facts| &facts.targets).filter_map(|target| index.id(target));
-        let calls = callees.flat_map(|id| index.units[id].facts.calls.values()).chain(facts);
+        let calls = callees.flat_map(|id| self.tracer.facts(id).calls.values()).chain(facts);
         let keys: Vec<_> = calls.flat_map(|call| &call.permits).filter_map(|path| path.rsplit('.').next()).collect();
         if keys.contains(&attribute.as_str()) {
             return Some(WriteKind::MassAssignment);

@@ -11,6 +11,7 @@ use super::vocabulary::{changes_in_place, writes_by_name};
 use crate::Name;
 
 use crate::document::trace::{WriteKind, WriteSite};
+use crate::infer::Facts;
 use crate::program::Side;
 use crate::syntax::{Call, Kind, LoopForm, Node, VarScope};
 
@@ -38,6 +39,9 @@ impl Tracer<'_> {
     pub(super) fn write_sites(&self, wanted: Written) -> Vec<(WriteSite, UnitId)> {
         let mut sites = BTreeMap::<_, (WriteSite, UnitId)>::new();
         for (id, unit) in self.index.units.iter().enumerate() {
+            if self.interrupt.is_set() {
+                break;
+            }
             let Some(source) = Source::of(self.world, unit.routine.code) else { continue };
             let mut finder = Finder { tracer: self, wanted, unit, source, conditions: Vec::new(), found: Vec::new() };
             finder.visit(source.code.body);
@@ -53,6 +57,10 @@ impl Tracer<'_> {
 }
 
 impl<'a> Finder<'a> {
+    fn facts(&self) -> &'a Facts {
+        self.unit.facts(self.tracer.inference)
+    }
+
     fn under(&mut self, keyword: &'static str, test: &'a Node, body: &'a Node) {
         self.conditions.push((keyword, test));
         self.visit(body);
@@ -134,7 +142,7 @@ impl<'a> Finder<'a> {
     /// Whether the receiver can be the wanted class's instance, or with `or_class` also the class or a relation of it.
     /// Some(true) where that is not certain.
     fn receiver_fits(&self, call: &Call, or_class: bool) -> Option<bool> {
-        let subject = self.unit.facts.subjects.as_ref()?.get(&call.id)?;
+        let subject = self.facts().subjects.as_ref()?.get(&call.id)?;
         let fits = if or_class { overlaps_either_side } else { overlaps };
         subject.sides.iter().any(|&side| fits(self.tracer.world, side, self.wanted.side)).then_some(subject.guessed)
     }
@@ -156,7 +164,7 @@ impl<'a> Finder<'a> {
     }
 
     fn change(&self, call: &Call, name: Name, kind: WriteKind) -> Option<(WriteKind, bool)> {
-        let persists = self.unit.facts.calls.get(&call.id).is_some_and(|facts| facts.is_write());
+        let persists = self.facts().calls.get(&call.id).is_some_and(|facts| facts.is_write());
         let kind = match name.as_str() {
             _ if persists => WriteKind::Persistence,
             "assign_attributes" | "attributes=" => WriteKind::MassAssignment,

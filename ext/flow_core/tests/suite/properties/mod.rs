@@ -2,6 +2,7 @@
 //!
 //! For a longer search, set `PROPERTY_CASES`, `PROPERTY_SEED` and `PROPERTY_CORPUS`, a folder of Ruby files.
 
+mod agreement;
 mod mutation;
 mod ruby;
 

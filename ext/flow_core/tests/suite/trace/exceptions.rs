@@ -207,3 +207,40 @@ fn an_inherited_method_is_not_uncaught_on_a_class_that_never_calls_it() {
                    end";
     assert_eq!(raises(&Traced::files(&[("lib/a.rb", classes)]), "KeyError"), ["KeyError 1 4: rescue@5 swallowed"]);
 }
+
+#[test]
+fn it_comes_out_where_a_lambda_is_called_or_a_helper_raises_it_again() {
+    let app = Traced::class(
+        "def m(a)
+           later = -> { fail KeyError }
+           begin
+             later.call
+           rescue KeyError => error
+             report(error)
+           end
+           case a
+           in Integer then 1
+           end
+         end
+         def report(error) = (raise error if loud?)",
+    );
+    let rows = app.trace("A#m").exception_flow.unwrap().raises.rows;
+    let row = |word: &str| rows.iter().find(|row| row.raised_by == word).map(path).unwrap();
+    assert_eq!(row("fail"), "KeyError 2 4 6: rescue@5 swallowed raised_again, leaves");
+    assert_eq!(row("in"), "NoMatchingPatternError 8: leaves");
+}
+
+#[test]
+fn a_save_takes_an_invalid_record_from_its_callbacks_and_a_method_of_that_name_does_not() {
+    let app = Traced::files(&[(
+        "app/models/order.rb",
+        "class Order < ApplicationRecord
+           before_save { raise ActiveRecord::RecordInvalid if note }
+           def self.quietly = new.save
+           def self.suppress(_) = yield
+           def self.loudly = suppress(KeyError) { raise KeyError }
+         end",
+    )]);
+    assert_eq!(raises(&app, "Order.quietly"), ["ActiveRecord::RecordInvalid 2 2 3: rollback@1, rails@3"]);
+    assert_eq!(raises(&app, "Order.loudly"), ["KeyError 5: leaves"]);
+}

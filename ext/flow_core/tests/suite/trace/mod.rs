@@ -1,5 +1,7 @@
 //! Traces of tiny apps.
 
+mod bounds;
+mod calls;
 mod control;
 mod data;
 mod exceptions;
@@ -42,7 +44,7 @@ impl Traced {
 
     #[track_caller]
     fn trace(&self, target: &str) -> TraceReport {
-        self.app.trace(target, Mode::All).unwrap()
+        self.app.trace(target, Mode::All, &Interrupt::default()).unwrap()
     }
 }
 

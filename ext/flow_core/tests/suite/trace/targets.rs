@@ -98,7 +98,7 @@ fn a_refusal_says_what_to_do_instead() {
         ("/elsewhere/order.rb:1", Mode::All, "is outside the app"),
         ("what is this", Mode::All, "is not a target. Write Order#ship"),
     ] {
-        let message = app.app.trace(target, mode).map(drop).expect_err(target).to_string();
+        let message = app.app.trace(target, mode, &Interrupt::default()).map(drop).expect_err(target).to_string();
         assert!(message.contains(words), "{target}: {message}");
     }
 }
@@ -107,7 +107,8 @@ fn a_refusal_says_what_to_do_instead() {
 fn a_mode_leaves_the_other_sections_out() {
     let app = app();
     let headings = |target, mode| {
-        let text = render::trace(&app.app.trace(target, mode).unwrap(), TraceFormat::Markdown).unwrap();
+        let text =
+            render::trace(&app.app.trace(target, mode, &Interrupt::default()).unwrap(), TraceFormat::Markdown).unwrap();
         text.lines().filter_map(|line| line.strip_prefix("### ")).collect::<Vec<_>>().join(", ")
     };
     assert_eq!(
@@ -145,5 +146,5 @@ fn a_column_counts_a_letter_of_another_encoding_once() {
         b"# encoding: iso-8859-1\nclass A\n  def m(left, right) = ['\xe9\xe9\xe9', left, right]\nend",
     );
     let app = App::load(&folder.location(Some(""), None), &Interrupt::default()).unwrap();
-    assert_eq!(app.trace("lib/a.rb:3:32", Mode::All).unwrap().target.name, "A#m(left)");
+    assert_eq!(app.trace("lib/a.rb:3:32", Mode::All, &Interrupt::default()).unwrap().target.name, "A#m(left)");
 }

@@ -23,6 +23,7 @@ pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
     class.define_method("routes", method!(App::routes, 0))?;
     class.define_method("render_routes", method!(App::render_routes, 1))?;
     class.define_method("flow", method!(App::flow, 3))?;
+    class.define_method("inspect_steps", method!(App::inspect_steps, 2))?;
     class.define_method("flows", method!(App::flows, 2))
 }
 
@@ -112,6 +113,11 @@ impl App {
     fn flow(ruby: &Ruby, app: &Self, entry: RString, max_depth: u32, expand_private: bool) -> Result<Document, Error> {
         let (entry, options) = (convert::text(entry), FlowOptions { max_depth, expand_private });
         app.ask(ruby, move |core, _| Ok(Document::of(core, core.flow(&entry, &options)?)))
+    }
+
+    fn inspect_steps(ruby: &Ruby, app: &Self, entry: RString, step: RString) -> Result<String, Error> {
+        let (entry, step) = (convert::text(entry), convert::text(step));
+        app.ask(ruby, move |core, _| core.inspect(&entry, &step))
     }
 
     fn flows(ruby: &Ruby, app: &Self, max_depth: u32, expand_private: bool) -> Result<RArray, Error> {

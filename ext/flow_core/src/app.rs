@@ -100,6 +100,11 @@ impl App {
         workers::on_large_stack(|| Ok(self.finish(self.flows.document(entry_point, options)?)))
     }
 
+    /// What inference and lowering make of the steps of a flow whose ids hold `step`. For work on this tool.
+    pub fn inspect(&self, entry_point: &str, step: &str) -> Result<String> {
+        workers::on_large_stack(|| self.flows.inspect(entry_point, step))
+    }
+
     /// The flow of each routed action. One that fails does not stop the rest.
     pub fn flows(&self, options: &FlowOptions, interrupt: &Interrupt) -> Result<Vec<(String, Result<Document>)>> {
         let one = |(name, routine): (String, _)| {
@@ -123,7 +128,7 @@ impl App {
             diagnostic.file_path.is_some_and(|path| files.contains(&path) || lacks_route && path.contains("routes"))
         };
         flow.diagnostics.extend(general.iter().chain(placed.iter().filter(bears_on_it)).cloned());
-        flow.effects = document::effects::records(&flow);
+
         flow.generated_at = document::timestamp();
         flow
     }

@@ -19,6 +19,7 @@ module CodebaseIndexFlow
              type: :count, env: "BUDGET"
       option "--all", "Instead of one entry point, write every route's flow and an index to --output"
       option "--output DIR", "The folder for --all, whose default format is markdown"
+      option "--inspect STEP", nil
 
       private
 
@@ -26,6 +27,8 @@ module CodebaseIndexFlow
         return write_all if settings[:all] || settings[:output]
 
         entry_point = operand
+        return answer(app.inspect_steps(entry_point, settings[:inspect]), []) if settings[:inspect]
+
         document = app.flow(entry_point, *limits)
         # A flow shows its own diagnostics, so a terminal would get them twice.
         answer(document.render(rendering), out.tty? ? [] : document.overview.fetch(:diagnostics, []))

@@ -5,6 +5,7 @@ mod json;
 mod links;
 mod meaning;
 mod operation;
+mod outcome;
 pub mod query;
 mod routes;
 pub mod status;
@@ -17,6 +18,7 @@ pub use json::Operations;
 pub use links::StepIndex;
 pub use meaning::{EffectKind, UNKNOWN_STATUS};
 pub use operation::{Branch, Effect, FilterKind, Handler, Operation, OperationType, Reason};
+pub use outcome::{Condition, Outcome};
 pub use routes::RouteEntry;
 
 use crate::{Error, Name};
@@ -44,6 +46,12 @@ pub struct Document {
     pub generated_at: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub summary: Option<Summary>,
+    /// Each way in which the action can end. A filter that halts the request is none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outcomes: Vec<Outcome>,
+    /// The conditions whose code is left out because it does not run in production.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<Condition>,
     /// Each distinct effect in `steps`, nearest first, with its timing and the shortest path to it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub effects: Vec<effects::EffectRecord>,
@@ -71,6 +79,8 @@ impl Document {
             max_depth,
             generated_at: timestamp(),
             summary: None,
+            outcomes: Vec::new(),
+            left_out: Vec::new(),
             skipped_filters: Vec::new(),
             permitted_params: Vec::new(),
             effects: Vec::new(),
@@ -155,7 +165,7 @@ pub struct SkippedFilter {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Step {
-    /// `Receiver#method` or `Receiver.method`. Unique in the document.
+    /// `Receiver#method` or `Receiver.method`, with ` [2]` and so on after further instances. Unique in the document.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<Name>,
     /// The entry point as given for the first step; the class's name for the others.
@@ -178,6 +188,9 @@ pub struct Step {
     /// Reached only through an enqueue.
     #[serde(skip_serializing_if = "is_false")]
     pub deferred: bool,
+    /// What is known of this instance of the method, such as `stored; changes status`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<Name>,
     /// In the order Ruby evaluates them.
     pub operations: Operations,
 }

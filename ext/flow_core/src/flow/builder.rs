@@ -1,91 +1,112 @@
-//! Finds everything that one entry point can reach, at any depth.
+//! Makes a graph of the instances that one entry point reaches.
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Flows;
 use super::body::Body;
 use super::graph::{ENTRY, Graph, MOST_NODES, Node, NodeId};
-use crate::infer::{RequestFacts, Routine, Staged};
+use crate::infer::{Code, Routine, Solution, Start};
 
 pub(super) struct Builder<'a> {
     flows: &'a Flows,
-    /// For routines that run on the request's own controller.
-    own_facts: &'a RequestFacts,
+    solution: &'a Solution,
     pub graph: Graph,
-    ids: FxHashMap<Routine, NodeId>,
-    staged: FxHashSet<Staged>,
+    /// The node of each instance that has one.
+    nodes: Vec<Option<NodeId>>,
+    /// The instance of each node, from the first that this builder added.
+    instances: Vec<u32>,
+    first: NodeId,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(flows: &'a Flows, own_facts: &'a RequestFacts) -> Self {
-        let graph = Graph { is_on_controller: !own_facts.is_empty(), ..Graph::default() };
-        Self { flows, own_facts, graph, ids: FxHashMap::default(), staged: FxHashSet::default() }
-    }
-
-    pub fn body_of(&self, routine: Routine) -> Arc<Body> {
-        match self.own_facts.get(&routine) {
-            Some(facts) => self.flows.own_body(routine, facts),
-            None => self.flows.body_with(routine, 0),
-        }
+    /// Adds to `graph`.
+    pub fn new(flows: &'a Flows, solution: &'a Solution, mut graph: Graph) -> Self {
+        graph.is_cut |= solution.is_cut;
+        let (nodes, first) = (vec![None; solution.instances.len()], graph.nodes.len());
+        Self { flows, solution, graph, nodes, instances: vec![], first }
     }
 
     pub fn clear(&mut self) {
-        *self = Self::new(self.flows, self.own_facts);
+        *self = Self::new(self.flows, self.solution, Graph::default());
     }
 
-    /// Sets the entry's body, or replaces it, and adds whatever can now be reached.
-    pub fn start(&mut self, routine: Routine, body: Arc<Body>) {
-        match self.graph.nodes.first_mut() {
-            Some(entry) => entry.body = body,
-            None => _ = self.add(routine, body),
+    /// Adds the solution's entry point and all that it reaches. A request's body is made anew as more is known of it.
+    pub fn start(&mut self, body: Option<Arc<Body>>) {
+        let Some(&(_, entry)) = self.solution.entries.first() else { return };
+        self.node_of(entry);
+        if let Some(body) = body {
+            self.graph.nodes[ENTRY].body = body;
         }
-        let mut waiting = vec![ENTRY];
-        while !waiting.is_empty() {
-            while let Some(id) = waiting.pop() {
-                self.expand(id, &mut waiting);
-            }
-            waiting = self.add_autosaves();
-        }
+        self.expand_from(ENTRY);
         self.graph.mark_inline();
     }
 
-    fn add(&mut self, routine: Routine, body: Arc<Body>) -> NodeId {
-        self.ids.insert(routine, self.graph.nodes.len());
-        self.graph.nodes.push(Node { routine, body, edges: vec![], inline: false });
-        self.graph.nodes.len() - 1
+    fn node_of(&mut self, number: u32) -> Option<NodeId> {
+        if let Some(known) = self.nodes[number as usize] {
+            return Some(known);
+        }
+        let (instance, world) = (&self.solution.instances[number as usize], self.flows.world());
+        let routine = instance.routine;
+        // A request and its action are two nodes and one step.
+        let is_request = self.graph.nodes.first().is_some_and(|entry| matches!(entry.routine.code, Code::Request(_)));
+        let has_room = self.graph.nodes.len() < MOST_NODES + usize::from(is_request);
+        let body = if has_room { instance.derived(|facts| Body::of(world, routine, facts)) } else { None };
+        self.graph.is_cut |= body.is_none();
+        self.graph.nodes.push(Node { routine, body: body?, edges: vec![], inline: false, context: None });
+        self.instances.push(number);
+        self.nodes[number as usize] = Some(self.graph.nodes.len() - 1);
+        self.nodes[number as usize]
     }
 
-    fn expand(&mut self, id: NodeId, waiting: &mut Vec<NodeId>) {
-        let body = Arc::clone(&self.graph[id].body);
-        self.staged.extend(&body.stages);
-        let mut edges = Vec::with_capacity(body.links.len());
-        for link in &body.links {
-            let mut edge = self.ids.get(&link.routine).copied();
-            // A request and its action are two nodes and one step.
-            let steps = self.graph.nodes.len() - usize::from(self.graph.is_on_controller);
-            self.graph.is_cut |= edge.is_none() && steps >= MOST_NODES;
-            if edge.is_none() && !self.graph.is_cut {
-                edge = Some(self.add(link.routine, self.body_of(link.routine)));
-                waiting.extend(edge);
-            }
-            edges.push(edge);
+    /// Gives edges to the node, and to each that is added on the way.
+    fn expand_from(&mut self, start: NodeId) {
+        let mut waiting = vec![start];
+        while let Some(id) = waiting.pop() {
+            let (body, count) = (Arc::clone(&self.graph[id].body), self.graph.nodes.len());
+            let callees = &self.solution.instances[self.instances[id - self.first] as usize].callees;
+            let edges = body.links.iter().map(|link| self.node_of(*callees.get(link.callee? as usize)?));
+            self.graph.nodes[id].edges = edges.collect();
+            waiting.extend(count..self.graph.nodes.len());
         }
-        self.graph.nodes[id].edges = edges;
     }
 
-    /// Gives each sequence the autosaves for what the flow has staged so far. Returns the nodes that changed.
-    fn add_autosaves(&mut self) -> Vec<NodeId> {
-        let mut changed = vec![];
-        for (id, node) in self.graph.nodes.iter_mut().enumerate().filter(|(_, node)| !node.body.needs.is_empty()) {
-            let met = node.body.needs.iter().enumerate().filter(|(_, need)| self.staged.contains(need));
-            let body = self.flows.body_with(node.routine, met.fold(0, |bits, (need, _)| bits | Body::bit(need)));
-            if !Arc::ptr_eq(&body, &node.body) {
-                node.body = body;
-                changed.push(id);
+    /// Says what is known of each instance, where that tells it from another or is the state of a save.
+    pub fn describe_contexts(&mut self) {
+        let texts = self.solution.describe(self.flows.world(), &self.instances);
+        for (node, text) in self.graph.nodes[self.first..].iter_mut().zip(texts) {
+            node.context = text;
+        }
+    }
+}
+
+/// Adds what runs from a queue. It is solved apart, so that nothing it does to its own copies of records counts inline.
+pub(super) fn add_enqueued(flows: &Flows, graph: Graph, describes: bool) -> Graph {
+    let links = graph.nodes.iter().flat_map(|node| &node.body.links);
+    let entries: Vec<Routine> = links.filter(|link| link.callee.is_none()).map(|link| link.routine).collect();
+    if entries.is_empty() {
+        return graph;
+    }
+    let solution = flows.inference.specialise(&entries, Start::Queue);
+    let starts: FxHashMap<_, _> = solution.entries.iter().copied().collect();
+    let mut builder = Builder::new(flows, &solution, graph);
+    let mut id = ENTRY;
+    while id < builder.graph.nodes.len() {
+        let body = Arc::clone(&builder.graph[id].body);
+        for (position, link) in body.links.iter().enumerate().filter(|(_, link)| link.callee.is_none()) {
+            let next = builder.graph.nodes.len();
+            let edge = starts.get(&link.routine).and_then(|&number| builder.node_of(number));
+            builder.graph.nodes[id].edges[position] = edge;
+            if edge == Some(next) {
+                builder.expand_from(next);
             }
         }
-        changed
+        id += 1;
     }
+    if describes {
+        builder.describe_contexts();
+    }
+    builder.graph.mark_inline();
+    builder.graph
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::body::{Body, Call, Link};
+use crate::Name;
 use crate::infer::Routine;
 
 /// Nodes in one flow. Real apps reach a few thousand.
@@ -17,18 +18,18 @@ pub const ENTRY: NodeId = 0;
 pub struct Node {
     pub routine: Routine,
     pub body: Arc<Body>,
-    /// The node of each of the body's links. None past `MOST_NODES`.
+    /// The node of each of the body's links. None past `MOST_NODES`, and past an enqueue that the question does not follow.
     pub edges: Vec<Option<NodeId>>,
     /// Reached with no enqueue on the way.
     pub inline: bool,
+    /// What is known of this instance of the routine, in words. Only for a document.
+    pub context: Option<Name>,
 }
 
 #[derive(Debug, Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
     pub is_cut: bool,
-    /// The entry runs on a controller.
-    pub is_on_controller: bool,
 }
 
 impl std::ops::Index<NodeId> for Graph {
@@ -52,9 +53,9 @@ impl Node {
 }
 
 impl Graph {
-    /// Whether the node runs on the entry's own controller.
+    /// Whether the node runs on the same class as the entry.
     pub fn is_own(&self, node: NodeId) -> bool {
-        self.is_on_controller && self[node].routine.receiver == self[ENTRY].routine.receiver
+        self[node].routine.receiver == self[ENTRY].routine.receiver
     }
 
     /// The nodes that run before the response, along the links that `follow` lets through.

@@ -7,6 +7,7 @@ mod builder;
 mod entry;
 mod export;
 pub mod graph;
+mod printer;
 mod request;
 mod suggestions;
 pub mod summary;
@@ -24,7 +25,7 @@ pub use suggestions::nearest;
 
 use crate::Name;
 use crate::document::{DEFAULT_MAX_DEPTH, Operation, RouteEntry};
-use crate::infer::{Code, Facts, Inference, Routine, World};
+use crate::infer::{Inference, Routine, World};
 use crate::syntax::{File, Kind, Node};
 use body::Body;
 
@@ -41,9 +42,6 @@ impl Default for FlowOptions {
     }
 }
 
-/// With the facts that it was made from.
-type OwnBody = (Arc<Facts>, Arc<Body>);
-
 /// Every flow of one app.
 #[derive(Debug)]
 pub struct Flows {
@@ -52,41 +50,25 @@ pub struct Flows {
     pub routes: Vec<RouteEntry>,
     /// None when the app's views are not there to look at.
     templates: Option<BTreeSet<Name>>,
-    /// A model's sequence has one body for each set of its autosaves that a flow can need.
-    bodies: RwLock<FxHashMap<(Routine, u64), Arc<Body>>>,
-    /// A controller's method as the last request had it. A filter is mostly the same for every action.
-    own_bodies: RwLock<FxHashMap<Routine, OwnBody>>,
+    /// For what is asked with no context.
+    bodies: RwLock<FxHashMap<Routine, Arc<Body>>>,
 }
 
 impl Flows {
     pub fn new(inference: Inference, routes: Vec<RouteEntry>, templates: Option<BTreeSet<Name>>) -> Self {
-        Self { inference, routes, templates, bodies: RwLock::default(), own_bodies: RwLock::default() }
+        Self { inference, routes, templates, bodies: RwLock::default() }
     }
 
     pub fn world(&self) -> &World {
         &self.inference.world
     }
 
-    /// The routine's step and links, with all of a model's autosaves in place.
+    /// What the routine can do for any of its callers.
     pub fn body(&self, routine: Routine) -> Arc<Body> {
-        self.body_with(routine, if matches!(routine.code, Code::Sequence(_)) { u64::MAX } else { 0 })
-    }
-
-    fn own_body(&self, routine: Routine, facts: &Arc<Facts>) -> Arc<Body> {
-        let last = self.own_bodies.read().get(&routine).cloned();
-        last.filter(|(known, _)| known.is_same_as(facts)).map(|(_, body)| body).unwrap_or_else(|| {
-            let body = Arc::new(Body::of(self.world(), routine, facts, 0));
-            self.own_bodies.write().insert(routine, (Arc::clone(facts), Arc::clone(&body)));
-            body
-        })
-    }
-
-    /// `met` has a bit for each of the body's `needs`.
-    fn body_with(&self, routine: Routine, met: u64) -> Arc<Body> {
-        let known = self.bodies.read().get(&(routine, met)).cloned();
+        let known = self.bodies.read().get(&routine).cloned();
         known.unwrap_or_else(|| {
-            let body = Arc::new(Body::of(self.world(), routine, &self.inference.facts(routine), met));
-            self.bodies.write().entry((routine, met)).or_insert(body).clone()
+            let body = Arc::new(Body::of(self.world(), routine, &self.inference.facts(routine)));
+            self.bodies.write().entry(routine).or_insert(body).clone()
         })
     }
 }

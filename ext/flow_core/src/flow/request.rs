@@ -1,14 +1,12 @@
 //! The entry step of a request: its filters, its action, Rails' own answer, and the handlers that it can reach.
 
-use indexmap::IndexSet;
-
 use super::body::{Call, Form, Op, OpKind, Raise, RequestOps};
 use super::builder::Builder;
 use super::graph::{ENTRY, Graph, NodeId};
 use super::summary::{exceptions, exits};
 use super::{Flow, Flows};
 use crate::Name;
-use crate::document::{Answer, Diagnostic, FilterKind, Reason, RouteEntry};
+use crate::document::{Answer, Diagnostic, FilterKind, Reason};
 use crate::infer::{Code, Facts, Routine, Statuses};
 use crate::program::{Body as MethodBody, NamespaceId};
 use crate::rails::{self, Cause, is_rescued_by};
@@ -33,10 +31,6 @@ impl<'a, 'b> Request<'a, 'b> {
         flow: &'a mut Flow,
     ) {
         let (world, class) = (flows.world(), entry.receiver.class());
-        let leads_here =
-            |route: &&RouteEntry| route.action == Some(action) && route.controller == Some(world.name(class));
-        let routes: IndexSet<_> = flows.routes.iter().filter(leads_here).map(RouteEntry::route).collect();
-        flow.routes = routes.into_iter().collect();
         flow.skipped_filters = world.rails.filters(&world.program, class, action).skipped;
         let mut request = Self { flows, entry, action, facts, ops: RequestOps::of(world, entry, facts), builder, flow };
         let (handlers, gem_ancestor) = (std::mem::take(&mut request.ops.handlers), request.gem_ancestor());
@@ -53,7 +47,7 @@ impl<'a, 'b> Request<'a, 'b> {
     }
 
     fn start(&mut self) {
-        self.builder.start(self.entry, self.ops.clone().into_body(self.flows.world(), self.facts).into());
+        self.builder.start(Some(self.ops.clone().into_body(self.flows.world(), self.facts).into()));
     }
 
     fn action_method(&self) -> Option<Routine> {
@@ -67,7 +61,7 @@ impl<'a, 'b> Request<'a, 'b> {
         self.flow.answers.push(Answer { status: Some(404), filter: None, exception: Some(exception) });
         let raise = Op::new(self.ops.heading.line, OpKind::Raise(Raise { classes: [exception].into() }));
         let ops = RequestOps { heading: self.ops.heading, action: vec![raise], ..RequestOps::default() };
-        self.builder.start(self.entry, ops.into_body(self.flows.world(), &Facts::default()).into());
+        self.builder.start(Some(ops.into_body(self.flows.world(), &Facts::default()).into()));
     }
 
     /// Leaves out all that follows a filter which always responds. False if there is none.

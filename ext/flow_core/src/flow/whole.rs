@@ -21,7 +21,7 @@ impl Flows {
             let lower = |routine| interrupt.check().map(|()| (routine, self.body(routine)));
             for (routine, body) in waiting.into_par_iter().map(lower).collect::<Result<Vec<_>>>()? {
                 let edges = body.links.iter().map(|link| Some(routines.insert_full(link.routine).0)).collect();
-                nodes.push(Node { routine, body, edges, inline: false });
+                nodes.push(Node { routine, body, edges, inline: false, context: None });
             }
         }
         Ok(Graph { nodes, ..Graph::default() })

@@ -1,6 +1,6 @@
 //! What inference tells the later stages about one routine.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use thin_vec::ThinVec;
 
 use super::effect::{BlockUse, Effect, Enqueue};
@@ -8,7 +8,7 @@ use super::plan::PlanFacts;
 use super::types::{Atom, Receiver, Type, Types};
 use crate::Name;
 use crate::document::Reason;
-use crate::program::{ClosureId, MethodId, NamespaceId, Side};
+use crate::program::{ClosureId, MethodId, Side};
 use crate::rails::{Cause, Sequence, Sql};
 use crate::syntax::{CallId, Span};
 
@@ -29,13 +29,27 @@ pub enum Code {
     Request(Name),
 }
 
+/// A routine that a call can run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub routine: Routine,
+    /// Its position in `Instance::callees`. None where the call hands it no context, as an enqueue does not.
+    pub callee: Option<u32>,
+}
+
 #[derive(Debug, Default)]
 pub struct Facts {
+    /// Conditions, and the values of a `when`, that always hold or always fail here, by their spans.
+    pub decided: FxHashMap<Span, Decision>,
+    /// Blocks and lambdas that nothing runs, and statements that no path gets to.
+    pub dead: FxHashSet<Span>,
     pub calls: FxHashMap<CallId, CallFacts>,
     /// Calls that Ruby makes for an expression, such as `to_s` in a string, by the expression's span.
     pub implicit: FxHashMap<Span, Vec<Implicit>>,
     /// The classes that each expression after a `rescue` names.
     pub rescued: FxHashMap<Span, Vec<Name>>,
+    /// The routines that its calls hand to a queue.
+    pub enqueued: Vec<Routine>,
     /// Parameters whose default is never needed.
     pub always_given: Vec<Name>,
     /// For a sequence or a request.
@@ -44,6 +58,13 @@ pub struct Facts {
     pub delegation: Option<Box<CallFacts>>,
     /// What each call is made on. Kept only where it is asked for.
     pub subjects: Option<FxHashMap<CallId, Subject>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Decision {
+    pub holds: bool,
+    /// It rests on taking the environment for production.
+    pub of_environment: bool,
 }
 
 /// The receiver of a call.
@@ -79,10 +100,13 @@ pub enum Meaning {
     Sends,
     /// Its receiver is the call that builds a mail.
     Delivers,
+    /// It destroys a record, and gives false if a callback throws.
+    MayBeHalted,
+    /// It saves or destroys a record, which something that cannot be seen, such as a validation, may refuse.
+    MayFail,
+    /// It asks whether a record is valid or has been saved.
+    ChecksSuccess,
 }
-
-/// An association or an attachment that holds something unsaved, which its owner's next save will write.
-pub type Staged = (NamespaceId, Name);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CallKind {
@@ -104,7 +128,9 @@ pub enum CallKind {
 pub struct CallFacts {
     pub kind: CallKind,
     /// The likeliest first.
-    pub targets: ThinVec<Routine>,
+    pub targets: ThinVec<Target>,
+    /// There are more than `targets` has room for.
+    pub has_more_targets: bool,
     pub inferred: bool,
     /// Why there are no targets, where it is not simply that the method is Ruby's, Rails' or a gem's.
     pub unfollowed: Option<Reason>,
@@ -118,14 +144,27 @@ pub struct CallFacts {
     pub swallows: Option<Name>,
     pub statuses: Statuses,
     pub permits: ThinVec<Name>,
-    pub stages: ThinVec<Staged>,
-    /// It happens only in a flow that stages this.
-    pub needs: Option<Staged>,
+    /// It acts once for each of some records, of which there may be none.
+    pub is_repeated: bool,
+    /// It happens only if the association holds something unsaved.
+    pub is_autosave: bool,
+    /// Where the link is a guess, the rule that gave it.
+    pub guess: Option<Guess>,
     /// What Rails or Ruby calls on the way to the targets, and after them.
     pub before: ThinVec<Implicit>,
     pub after: ThinVec<Implicit>,
-    /// Kept for a controller's calls on itself, until their statuses are worked out.
-    pub(super) arguments: Option<Box<Arguments>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guess {
+    /// The receiver's class is not known, and is taken from the name of its variable.
+    ReceiverName,
+    /// The receiver's class is not known, and few classes have a method of this name.
+    MethodName,
+    /// The receiver is what an earlier guess gave.
+    GuessedReceiver,
+    /// The receiver can also be something that is not known.
+    PartlyKnownReceiver,
 }
 
 /// A call that is not written anywhere.
@@ -223,6 +262,10 @@ impl CallFacts {
                 && self.effects.is_empty())
     }
 
+    pub fn routines(&self) -> impl Iterator<Item = Routine> {
+        self.targets.iter().map(|target| target.routine)
+    }
+
     pub fn is_write(&self) -> bool {
         self.effects.iter().any(|effect| effect.is_write())
     }
@@ -249,18 +292,16 @@ impl CallFacts {
         self.before.iter().chain(&self.after).for_each(|implicit| implicit.call.each(visit));
     }
 
-    pub(super) fn each_mut(&mut self, visit: &mut impl FnMut(&mut CallFacts)) {
-        visit(self);
-        self.before.iter_mut().chain(&mut self.after).for_each(|implicit| implicit.call.each_mut(visit));
-    }
-
     /// Takes in what the same call does on another receiver.
     pub(super) fn add(&mut self, other: Self) {
         self.kind = self.kind.max(other.kind);
         self.inferred |= other.inferred;
         self.unfollowed = self.unfollowed.or(other.unfollowed);
         self.swallows = self.swallows.or(other.swallows);
-        self.arguments = self.arguments.take().or(other.arguments);
+        self.is_repeated |= other.is_repeated;
+        self.meaning = if self.meaning == Meaning::Nothing { other.meaning } else { self.meaning };
+        self.has_more_targets |= other.has_more_targets;
+        self.guess = self.guess.or(other.guess);
         self.statuses.add(&other.statuses);
         add_new(&mut self.targets, other.targets);
         add_new(&mut self.effects, other.effects);
@@ -268,7 +309,7 @@ impl CallFacts {
         add_new(&mut self.rescues, other.rescues);
 
         add_new(&mut self.permits, other.permits);
-        add_new(&mut self.stages, other.stages);
+
         other.before.into_iter().for_each(|implicit| implicit.add_to(&mut self.before));
         other.after.into_iter().for_each(|implicit| implicit.add_to(&mut self.after));
     }
@@ -284,6 +325,15 @@ impl Implicit {
 }
 
 impl Facts {
+    pub(super) fn list_enqueued(&mut self) {
+        let mut enqueued = vec![];
+        self.each_call(&mut |call| {
+            enqueued.extend(call.targets.iter().filter(|it| it.callee.is_none()).map(|it| it.routine))
+        });
+        enqueued.sort_unstable();
+        self.enqueued = enqueued;
+    }
+
     /// Every call, written or implicit, in no particular order.
     pub fn each_call<'a>(&'a self, visit: &mut impl FnMut(&'a CallFacts)) {
         let hooks = self.plan.hooks();
@@ -293,12 +343,5 @@ impl Facts {
         for call in written.chain(planned).chain(implicit.map(|implicit| &implicit.call)) {
             call.each(visit);
         }
-    }
-
-    /// Whether it is of the same written code, and says the same.
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        self.plan.stages.is_empty()
-            && (&self.calls, &self.implicit, &self.rescued, &self.always_given, &self.delegation)
-                == (&other.calls, &other.implicit, &other.rescued, &other.always_given, &other.delegation)
     }
 }

@@ -7,12 +7,14 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::calls::Fallbacks;
+use super::context::Walks;
 use super::facts::Code;
+use super::fields::Assigners;
 use super::types::{Atom, JoinKey, Joined, Receiver, Type};
 use super::world::Dispatch;
 use crate::Name;
 use crate::program::{ClosureId, LexicalId, MethodId, NamespaceId, Side};
-use crate::rails::Callback;
+use crate::rails::{Callback, Sequence, Stage};
 
 /// A table that has more answers than this is emptied.
 const MOST_ANSWERS: usize = 100_000;
@@ -36,6 +38,11 @@ pub(super) struct Memo {
     pub shareable: FxHashMap<MethodId, bool>,
     pub shared: FxHashMap<(Receiver, MethodId), Receiver>,
     pub fallbacks: FxHashMap<(Side, Name), Fallbacks>,
+    /// The variables that a block or a loop changes, by the address of its body.
+    pub changed_inside: FxHashMap<usize, Rc<[Name]>>,
+    pub assigners: FxHashMap<Receiver, Rc<Assigners>>,
+    pub stages: FxHashMap<(NamespaceId, Sequence), Rc<[Stage]>>,
+    pub walks: Walks,
     pub generalized: FxHashMap<(Type, Name), Type>,
 }
 
@@ -65,4 +72,8 @@ pub(super) fn remember<K: Hash + Eq, V: Clone>(
 /// Forgets all, and starts again with these joins. Gives those that it knew.
 pub(super) fn restart(joins: Joins) -> Joins {
     MEMO.replace(Memo { joins, ..Memo::default() }).joins
+}
+
+pub(super) fn with_walks<T>(read: impl FnOnce(&mut Walks) -> T) -> T {
+    MEMO.with_borrow_mut(|memo| read(&mut memo.walks))
 }

@@ -1,19 +1,21 @@
 //! The possible classes of each expression, the targets of each call, and how sure that is.
 //!
 //! One walker reads a routine's body against slots for parameters, results and variables. It runs over the whole
-//! app until no slot grows, then again with names standing in for what is still unknown. A request walks its
-//! controller's methods once more with slots of its own, so that one action's variables do not leak into another's.
+//! app until no slot grows, then again with names standing in for what is still unknown. On top of that, `context`
+//! walks what one entry point reaches once more, each routine with what its own caller gives it.
 
 mod calls;
+mod context;
 mod edits;
 mod effect;
 mod facts;
+mod fields;
 mod hints;
 mod journal;
 mod memo;
 mod narrowing;
 mod plan;
-mod request;
+mod printer;
 mod seeds;
 mod sharing;
 mod solver;
@@ -27,10 +29,10 @@ mod world;
 
 use std::sync::Arc;
 
+pub use context::{Instance, Solution, Start};
 pub use effect::{BlockUse, Effect, Enqueue, Runs};
-pub use facts::{CallFacts, CallKind, Code, Facts, Implicit, Meaning, Routine, Staged, Statuses};
+pub use facts::{CallFacts, CallKind, Code, Decision, Facts, Implicit, Meaning, Routine, Statuses, Target};
 pub use plan::{HandlerFacts, HookFacts, PlanFacts, StageFacts};
-pub use request::RequestFacts;
 pub use types::Receiver;
 pub use world::World;
 
@@ -48,7 +50,7 @@ use types::Pool;
 use walker::Walker;
 
 /// Of the types that a thread has made for earlier questions.
-const MOST_BYTES_KEPT: usize = 16 << 20;
+const MOST_BYTES_KEPT: usize = 64 << 20;
 
 #[derive(Debug)]
 pub struct Inference {
@@ -84,7 +86,7 @@ impl Inference {
             earlier.as_ref().map(|(it, journal, _)| ((*it.pool).clone(), journal.joins.clone())).unwrap_or_default();
         Pool::start(Arc::default(), pool);
         memo::restart(joins);
-        let mut store = Store::new(&world, Some(Tables::default()), &[]);
+        let mut store = Store::new(&world, None);
         if !matches!(editing, Editing::NotExpected) {
             store.recorder =
                 Some(Recorder::after(earlier.as_ref().map(|(_, journal, edits)| (*journal, edits))).into());
@@ -109,16 +111,16 @@ impl Inference {
     }
 
     pub fn facts(&self, routine: Routine) -> Facts {
-        Walker::facts_of(&mut self.store(None), routine, None)
+        Walker::facts_of(&mut self.store(), routine)
     }
 
     pub fn facts_with_subjects(&self, routine: Routine) -> Facts {
-        Walker::facts_with_subjects(&mut self.store(None), routine)
+        Walker::facts_with_subjects(&mut self.store(), routine)
     }
 
     /// For code that belongs to no method of the app.
     pub fn facts_in(&self, node: &Node) -> Facts {
-        Walker::facts_in(&mut self.store(None), node)
+        Walker::facts_in(&mut self.store(), node)
     }
 
     /// Every routine that inference reached, in a fixed order.
@@ -135,12 +137,16 @@ impl Inference {
         self.tables.heap_bytes() + self.pool.bytes
     }
 
-    /// Each question starts here. A thread keeps its types from one to the next, since it will need most again.
-    fn store(&self, growing: Option<Tables>) -> Store<'_> {
-        if !Pool::is_started(&self.pool) || Pool::added_bytes() > MOST_BYTES_KEPT {
+    fn store(&self) -> Store<'_> {
+        self.start_question();
+        Store::new(&self.world, Some(&self.tables))
+    }
+
+    /// A thread keeps its types and its walks from one question to the next, since it will need most again.
+    fn start_question(&self) {
+        if !Pool::is_started(&self.pool) || Pool::added_bytes() > MOST_BYTES_KEPT || context::remembers_too_much() {
             Pool::start(Arc::clone(&self.pool), Pool::default());
             memo::restart(Joins::default());
         }
-        Store::new(&self.world, growing, &[&self.tables])
     }
 }

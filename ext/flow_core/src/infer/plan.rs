@@ -18,10 +18,13 @@ pub enum StageFacts {
 
 #[derive(Debug)]
 pub struct HookFacts {
+    /// Without the conditions that are sure to hold.
     pub callback: Callback,
     pub conditions: Vec<Implicit>,
     /// One of its conditions is sure to fail.
     pub ruled_out: bool,
+    /// That rests on taking the environment for production.
+    pub of_environment: bool,
     pub call: CallFacts,
 }
 

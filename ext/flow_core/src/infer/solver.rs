@@ -43,8 +43,8 @@ impl Store<'_> {
     }
 
     /// Makes sure that the routine is walked with these parameters. None if its tables have settled.
-    pub fn enter(&mut self, routine: Routine, parameters: &[Type]) -> Option<Number> {
-        let routines = &mut self.growing.as_mut().filter(|tables| tables.covers(routine.receiver))?.routines;
+    pub(super) fn enter(&mut self, routine: Routine, parameters: &[Type]) -> Option<Number> {
+        let routines = &mut self.growing.as_mut()?.routines;
         let (count, entry) = (routines.len(), routines.entry(routine));
         let (number, is_new) = (entry.index() as Number, entry.index() == count);
         let grew = entry.or_default().add_arguments(parameters);

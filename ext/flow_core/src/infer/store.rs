@@ -2,18 +2,15 @@
 
 use std::borrow::Cow;
 
-use smallvec::SmallVec;
-
 use super::facts::Routine;
 use super::journal::Recorder;
 use super::tables::{Number, Output, Signature, Slot, Tables};
 use super::types::{Atom, Type};
 use super::worklist::Worklist;
 use super::world::World;
-use crate::Name;
 
 /// Whether anything depends on an expression's value. If not, its growing is no reason to walk the code again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Use {
     Value,
     EffectsOnly,
@@ -34,15 +31,14 @@ pub(super) enum Question<'a> {
     MayGuess,
 }
 
-/// Tables that are still growing, if any, on top of ones that have settled.
+/// The whole app's tables, while they grow or once they have settled.
 pub(super) struct Store<'a> {
     pub world: &'a World,
     pub growing: Option<Tables>,
-    settled: SmallVec<[&'a Tables; 2]>,
+    settled: Option<&'a Tables>,
     /// Whether names may stand in for types that are not known.
     pub guessing: bool,
-    /// The action of the request that is being worked out.
-    pub action: Option<Name>,
+
     /// The routines being walked, outermost first.
     pub open: Vec<Number>,
     /// Walks, and calls tried on one class each.
@@ -52,50 +48,18 @@ pub(super) struct Store<'a> {
 }
 
 impl<'a> Store<'a> {
-    /// The first of `settled` to cover a slot gives its type.
-    pub fn new(world: &'a World, growing: Option<Tables>, settled: &[&'a Tables]) -> Self {
+    /// Without `settled` it starts new tables.
+    pub fn new(world: &'a World, settled: Option<&'a Tables>) -> Self {
         Self {
             world,
-            guessing: growing.is_none(),
-            growing,
-            settled: settled.into(),
-            action: None,
+            guessing: settled.is_some(),
+            growing: settled.is_none().then(Tables::default),
+            settled,
             open: vec![],
             work: 0,
             worklist: Worklist::default(),
             recorder: None,
         }
-    }
-
-    /// Whether it holds tables for one request's controller.
-    pub fn is_for_request(&self) -> bool {
-        self.growing.as_ref().or(self.settled.first().copied()).is_some_and(|tables| tables.only.is_some())
-    }
-
-    /// Whether the arguments of a call to this routine are kept.
-    pub fn grows(&self, routine: Routine) -> bool {
-        self.growing.as_ref().is_some_and(|tables| tables.covers(routine.receiver))
-    }
-
-    pub fn read(&mut self, slot: Slot) -> Type {
-        let mut value = self.ask(Question::Read(slot));
-        value.may_be_unset = true;
-        value
-    }
-
-    pub fn write(&mut self, slot: Slot, value: &Type) {
-        if !value.is_empty() {
-            self.ask(Question::Write(slot, *value));
-        }
-    }
-
-    pub fn hand_out(&mut self, output: Output, value: &Type) {
-        self.ask(Question::HandOut(output, *value));
-    }
-
-    /// Whether a guess may be made now. If not, the routine is walked again once it may.
-    pub fn may_guess(&mut self) -> bool {
-        !self.ask(Question::MayGuess).is_blank()
     }
 
     pub fn ask(&mut self, question: Question) -> Type {
@@ -125,14 +89,20 @@ impl<'a> Store<'a> {
             Question::MayGuess if self.guessing => return Atom::Bool(true).into(),
             Question::MayGuess => walking.into_iter().for_each(|number| self.worklist.note_guess(number, true)),
             Question::Write(slot, ref value) => {
-                if let Some(tables) = self.growing.as_mut().filter(|tables| tables.covers_slot(slot)) {
-                    tables.cells.entry(slot).or_default().write(value).iter().for_each(|&it| self.worklist.wake(it));
+                if let Some(tables) = &mut self.growing {
+                    tables
+                        .cells
+                        .entry(slot)
+                        .or_default()
+                        .write(&value.firm())
+                        .iter()
+                        .for_each(|&it| self.worklist.wake(it));
                 }
             }
             Question::HandOut(output, ref value) => {
                 if let (Some(number), Some(tables)) = (walking, &mut self.growing) {
                     let cell = &mut tables.routines[number as usize].outputs[output as usize];
-                    cell.write(value).iter().for_each(|&it| self.worklist.wake(it));
+                    cell.write(&value.firm()).iter().for_each(|&it| self.worklist.wake(it));
                 }
             }
         }
@@ -140,11 +110,10 @@ impl<'a> Store<'a> {
     }
 
     fn holding(&mut self, slot: Slot) -> Type {
-        if let Some(tables) = self.growing.as_mut().filter(|tables| tables.covers_slot(slot)) {
+        if let Some(tables) = &mut self.growing {
             return tables.cells.entry(slot).or_default().read(self.open.last().copied());
         }
-        let tables = self.settled.iter().find(|tables| tables.covers_slot(slot));
-        tables.and_then(|tables| tables.cells.get(&slot)).map(|cell| cell.holds).unwrap_or_default()
+        self.settled.and_then(|tables| tables.cells.get(&slot)).map(|cell| cell.holds).unwrap_or_default()
     }
 
     /// `number` is the routine's, if its tables are growing.
@@ -156,6 +125,6 @@ impl<'a> Store<'a> {
     }
 
     fn settled_signature(&self, routine: Routine) -> Option<&'a Signature> {
-        self.settled.iter().find(|tables| tables.covers(routine.receiver))?.routines.get(&routine)
+        self.settled?.routines.get(&routine)
     }
 }

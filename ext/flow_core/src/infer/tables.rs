@@ -5,9 +5,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::facts::Routine;
-use super::types::{Receiver, Type};
+use super::types::{Origin, Receiver, Type};
 use crate::Name;
-use crate::program::{NamespaceId, Side};
+use crate::program::NamespaceId;
 
 /// Collections inside collections are kept to this depth.
 const DEEPEST_COLLECTION: u8 = 3;
@@ -17,6 +17,8 @@ const MOST_ATOMS: u16 = 400;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Slot {
     Instance(Receiver, Name),
+    /// An instance variable of one object of a flow.
+    Field(Origin, Name),
     /// A class variable, a class attribute or a global.
     Shared(NamespaceId, Name),
     /// A key of a store outside the app, such as `Thread.current[:user]`.
@@ -54,8 +56,6 @@ pub(super) struct Signature {
 pub(super) struct Tables {
     pub cells: FxHashMap<Slot, Cell>,
     pub routines: IndexMap<Routine, Signature, FxBuildHasher>,
-    /// When set, these tables hold only what belongs to this receiver.
-    pub only: Option<Side>,
 }
 
 impl Cell {
@@ -78,11 +78,11 @@ impl Signature {
         if self.params.is_empty() {
             self.params = vec![Type::default(); arguments.len()].into();
         }
-        self.params.iter_mut().zip(arguments).fold(false, |grew, (known, value)| grow(known, value) | grew)
+        self.params.iter_mut().zip(arguments).fold(false, |grew, (known, value)| grow(known, &value.firm()) | grew)
     }
 }
 
-fn grow(known: &mut Type, value: &Type) -> bool {
+pub(super) fn grow(known: &mut Type, value: &Type) -> bool {
     if known == value {
         return false;
     }
@@ -91,23 +91,8 @@ fn grow(known: &mut Type, value: &Type) -> bool {
 }
 
 impl Tables {
-    pub fn only(side: Side) -> Self {
-        Self { only: Some(side), ..Self::default() }
-    }
-
     pub fn routines(&self) -> impl ExactSizeIterator<Item = Routine> {
         self.routines.keys().copied()
-    }
-
-    pub fn covers(&self, receiver: Receiver) -> bool {
-        self.only.is_none_or(|side| receiver == Receiver::exactly(side))
-    }
-
-    pub fn covers_slot(&self, slot: Slot) -> bool {
-        match slot {
-            Slot::Instance(receiver, _) => self.covers(receiver),
-            Slot::Shared(..) | Slot::Keyed(..) => self.only.is_none(),
-        }
     }
 
     /// Without what only growing needs.

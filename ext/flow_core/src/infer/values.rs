@@ -1,6 +1,6 @@
 //! The types of the values that class bodies made, such as constants, and the names of a type's classes.
 
-use super::types::{Atom, LONGEST_TUPLE, Row, Shape, Type};
+use super::types::{Atom, LONGEST_TUPLE, Shape, State, Type};
 use super::world::World;
 use crate::Name;
 use crate::program::Value;
@@ -13,6 +13,16 @@ impl World {
 
     pub(super) fn type_of(&self, value: &Value) -> Type {
         self.type_within(value, 3, 100_000)
+    }
+
+    /// Code that runs later may fill a hash or an empty array, so those decide nothing.
+    pub(super) fn type_of_constant(&self, name: Name, value: &Value) -> Type {
+        let may_grow = value.is_hash() || matches!(value, Value::Array(_)) && value.item_count() == 0;
+        if may_grow || self.program.doubtful_constants.contains(&name) {
+            self.type_of(value).loosened()
+        } else {
+            self.type_of(value)
+        }
     }
 
     /// A collection's items share its `room`, since one that holds itself has no end of them.
@@ -29,7 +39,7 @@ impl World {
             Value::Regex(_) => Type::plain(),
             Value::Module(side) if self.program[side.namespace].is_app() => self.class_object(side.namespace),
             Value::Module(side) => Atom::Foreign(self.name(side.namespace)).into(),
-            Value::Object(class) => self.instance(*class, false, Row::Either),
+            Value::Object(class) => self.instance(*class, false, State::UNKNOWN),
             Value::Closure(closure) => Atom::Proc(*closure).into(),
             Value::Foreign(path) => Type::foreign(path.trim_end_matches(".new")),
             Value::Array(_) if depth > 0 => match value.items() {

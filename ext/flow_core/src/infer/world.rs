@@ -1,11 +1,11 @@
 //! The frozen program with what Rails adds to it, and the questions that inference asks of both.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 use super::hints::Hints;
 use super::memo::remember;
-use super::types::{Atom, Receiver, Row, Type};
+use super::types::{Atom, Receiver, State, Type};
 use crate::Name;
 use crate::program::{Body, ClosureId, Entry, Hierarchy, MethodId, NamespaceId, Program, Side, Value};
 use crate::rails::{AssociationId, Rails, Role};
@@ -27,7 +27,8 @@ pub struct World {
     pub rails: Rails,
     pub hierarchy: Hierarchy,
     pub(super) hints: Hints,
-    pub(super) columns: FxHashSet<Name>,
+    /// The models that have each column.
+    pub(super) columns: FxHashMap<Name, Vec<NamespaceId>>,
     pub(super) associations: FxHashMap<Name, Vec<AssociationId>>,
     /// The app's classes by the last part of their name, underscored.
     pub(super) by_variable_name: FxHashMap<Name, Vec<NamespaceId>>,
@@ -45,7 +46,13 @@ impl World {
             by_variable_name.entry(word.into()).or_default().push(class);
         }
         let dependencies = sources.extraction.iter().flat_map(|it| it.dependencies.clone()).collect();
-        let (hierarchy, columns) = (Hierarchy::of(&program), rails.all_columns().collect());
+        let hierarchy = Hierarchy::of(&program);
+        let mut columns: FxHashMap<_, Vec<_>> = rails.all_columns().map(|column| (column, vec![])).collect();
+        for class in program.namespace_ids() {
+            for &column in rails.columns(class).unwrap_or_default() {
+                columns.entry(column).or_default().push(class);
+            }
+        }
         let hints = Hints::new(&sources.config);
         Self { program, rails, hierarchy, hints, columns, associations, by_variable_name, dependencies }
     }
@@ -60,6 +67,10 @@ impl World {
 
     pub fn find(&self, side: Side, name: Name) -> Option<Entry> {
         self.hierarchy.find(side, name)
+    }
+
+    pub(super) fn models_with_column(&self, column: Name) -> &[NamespaceId] {
+        self.columns.get(&column).map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn ancestor_names(&self, side: Side) -> impl Iterator<Item = Name> {
@@ -91,12 +102,12 @@ impl World {
         Receiver { side, open: is_record || (open && !self.hierarchy.descendants(side.namespace).is_empty()) }
     }
 
-    pub(super) fn instance(&self, class: NamespaceId, open: bool, row: Row) -> Type {
-        Atom::Object(self.receiver(class.instances(), open), row).into()
+    pub(super) fn instance(&self, class: NamespaceId, open: bool, state: State) -> Type {
+        Atom::Object(self.receiver(class.instances(), open), state).into()
     }
 
     pub(super) fn class_object(&self, class: NamespaceId) -> Type {
-        Atom::Object(Receiver::exactly(class.singleton()), Row::Either).into()
+        Atom::Object(Receiver::exactly(class.singleton()), State::UNKNOWN).into()
     }
 
     /// The sides that the receiver can really be, itself first.
@@ -187,15 +198,15 @@ impl World {
             kin.iter().any(|other| other.side != receiver.side).then(|| Some(self.receiver(class.or(module)?, true)))?
         };
         receivers.map(|atom| match atom {
-            Atom::Object(receiver, row) => general(*receiver)
-                .map_or(Atom::Object(*receiver, *row), |general| Atom::Object(general, Row::Either))
+            Atom::Object(receiver, state) => general(*receiver)
+                .map_or(Atom::Object(*receiver, *state), |general| Atom::Object(general, State::UNKNOWN))
                 .into(),
             other => (*other).into(),
         })
     }
 
     /// A method that is empty or only raises, which subclasses are meant to replace.
-    fn is_placeholder(&self, method: MethodId) -> bool {
+    pub(super) fn is_placeholder(&self, method: MethodId) -> bool {
         let Body::Def(def, _) = &self.program[method].body else { return false };
         def.body.as_call().is_some_and(|call| call.name == "raise") || def.body.is_absent()
     }

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::value::Value;
 use crate::Name;
@@ -57,6 +57,8 @@ pub struct Program {
     pub(super) scopes: Vec<Scope>,
     /// How many of `files` are real. The rest are strings given to `class_eval`.
     pub(super) real_files: usize,
+    /// The names of constants that are set under a condition which could not be decided.
+    pub doubtful_constants: FxHashSet<Name>,
     pub diagnostics: Vec<Diagnostic>,
 }
 

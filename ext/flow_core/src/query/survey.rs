@@ -32,7 +32,7 @@ impl<T: Send> Survey<T> {
         let one = |(name, routine): (String, Routine)| {
             interrupt.check()?;
             let answer = catch_unwind(AssertUnwindSafe(|| {
-                let flow = flows.flow(routine);
+                let flow = flows.flow(routine, horizon);
                 let answer = ask(&flow, horizon);
                 (Endpoint { entry_point: Name::new(&name), routes: flow.routes }, answer, flow.graph.is_cut)
             }));

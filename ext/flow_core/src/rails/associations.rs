@@ -57,7 +57,7 @@ impl Association {
     }
 
     /// None by default, when only new records are saved with their owner. Nested attributes turn it on.
-    pub(super) fn autosave(&self) -> Option<bool> {
+    pub fn autosave(&self) -> Option<bool> {
         self.options.get("nested_attributes").map(|_| true).or_else(|| match self.options.get("autosave")? {
             Value::Bool(saves) => Some(saves),
             _ => None,

@@ -11,8 +11,11 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
             scope(eval, class, call, &call.arg(0).name()?, call.arg(1).closure().map_or(Body::Macro, Body::Block))
         }
         "serialize" => {
+            eval.macros.class_mut(class).columns.serialized.extend(call.arg(0).name());
             let coder = call.option("coder").unwrap_or(call.arg(1));
-            eval.find_method(coder.namespace()?.singleton(), "dump".into())?;
+            if coder.namespace().and_then(|coder| eval.find_method(coder.singleton(), "dump".into())).is_none() {
+                return Some(Value::Nil);
+            }
             declare(
                 eval,
                 call,
@@ -29,10 +32,19 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
         "attribute" | "store_accessor" | "store" => {
             let names = match call.name.as_str() {
                 "attribute" => call.arg(0).names(),
-                "store" => call.option("accessors")?.names(),
+                "store" => call.option("accessors").and_then(|accessors| accessors.names()),
                 _ => call.names().get(1..).map(<[_]>::to_vec),
             };
-            for name in names? {
+            let (column, columns) = (call.arg(0).name()?, &mut eval.macros.class_mut(class).columns);
+            columns.declared.extend(names.iter().flatten().map(|&name| (name, column)));
+            columns.defaults.extend(call.option("default").map(|_| column));
+            // Only the simplest types of `attribute` are sure to hold nothing that can be changed in place.
+            let is_simple =
+                call.arg(1).name().is_some_and(|kind| !kind.contains("json")) && call.option("array").is_none();
+            if call.name != "attribute" || !is_simple {
+                columns.serialized.push(column);
+            }
+            for name in names.unwrap_or_default() {
                 let storage = Storage::Instance(format!("@{name}").into());
                 eval.generate(class, name, Body::Reader(storage), call.place);
                 eval.generate(class, format!("{name}=").into(), Body::Writer(storage), call.place);
@@ -98,12 +110,13 @@ fn enums(eval: &mut Eval, class: NamespaceId, call: &Invocation) {
             values.items()
         };
         eval.program[class].has_unknown_methods |= !values.is_known();
+        eval.macros.class_mut(class).columns.defaults.extend(option("default").map(|_| name));
         for label in labels.iter().filter_map(Value::name) {
             let words = label.split(|letter: char| letter.is_ascii() && !letter.is_alphanumeric() && letter != '_');
             let method = format!("{prefix}{}{suffix}", words.filter(|it| !it.is_empty()).collect::<Vec<_>>().join("_"));
             if wants("instance_methods") {
                 generate(eval, class, &format!("{method}?"), Generated::Attribute, call.place);
-                generate(eval, class, &format!("{method}!"), Generated::EnumSetter(name), call.place);
+                generate(eval, class, &format!("{method}!"), Generated::EnumSetter(name, label), call.place);
             }
             if wants("scopes") {
                 scope(eval, class, call, &method, Body::Macro);

@@ -88,11 +88,11 @@ fn protect_from_forgery_by_default(eval: &mut Eval) {
 fn read_schemas(eval: &mut Eval, sources: &Sources) {
     for file in eval.program.file_ids().map(|file| &eval.program[file]) {
         if file.path.starts_with("db/") {
-            tables::read_schema_rb(file, &mut eval.macros.schema);
+            tables::read_schema_rb(file, &mut eval.macros);
         }
     }
     if let Some(sql) = &sources.structure_sql {
-        tables::read_structure_sql(sql, &mut eval.macros.schema);
+        tables::read_structure_sql(sql, &mut eval.macros);
     }
 }
 

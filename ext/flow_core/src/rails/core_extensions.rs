@@ -55,6 +55,7 @@ fn on_modules(eval: &mut Eval, side: Side, call: &Invocation) -> Option<Value> {
         "delegate_missing_to" => eval.macros.class_mut(class).delegates_missing_to = call.arg(0).name(),
         "alias_attribute" => {
             let (new, old) = (call.arg(0).name()?, call.arg(1).name()?);
+            eval.macros.class_mut(class).columns.declared.push((new, old));
             // Since 7.2 a model's alias goes to the attribute, past any method of that name.
             let is_direct =
                 eval.macros.settings.has_release((7, 2)) && framework::role_of(&eval.program, class) == Role::Model;

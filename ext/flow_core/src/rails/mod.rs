@@ -6,6 +6,7 @@ mod attributes;
 mod boot;
 mod callbacks;
 mod cause;
+mod columns;
 mod concerns;
 mod core_extensions;
 mod enqueues;
@@ -15,6 +16,7 @@ mod filters;
 mod framework;
 mod gems;
 pub mod inflection;
+mod inverses;
 pub mod method_names;
 mod model_callbacks;
 mod queues;
@@ -27,7 +29,7 @@ pub mod statuses;
 mod tables;
 mod validations;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use associations::{Accessor, Association, AssociationId, AssociationKind, class_near};
 pub use boot::boot;
@@ -64,6 +66,8 @@ pub struct Rails {
     associations: Vec<Association>,
     extensions: FxHashMap<NamespaceId, AssociationId>,
     schema: tables::Schema,
+    /// The columns that hold JSON or an array, each with its table.
+    structured_columns: FxHashSet<(Name, Name)>,
     machines: Vec<state_machines::Machine>,
     subscribers: Vec<gems::Subscriber>,
     attached_subscribers: Vec<(NamespaceId, Name, Place)>,
@@ -87,6 +91,7 @@ struct ClassFacts {
     concern: Option<concerns::Concern>,
     default_scopes: Vec<ClosureId>,
     table: Option<Name>,
+    columns: columns::ColumnFacts,
     is_abstract: bool,
     is_devise_model: bool,
     delegates_missing_to: Option<Name>,
@@ -102,8 +107,8 @@ pub enum Generated {
     Attribute,
     /// Gives an instance of this class.
     Instance(NamespaceId),
-    /// `shipped!`, with the attribute that it sets.
-    EnumSetter(Name),
+    /// `shipped!`, with the attribute that it sets and its value.
+    EnumSetter(Name, Name),
     /// An attachment or a rich text, which lives in Rails' own tables.
     Stored {
         rich_text: bool,
@@ -145,6 +150,10 @@ impl Macros for Rails {
                 let class = call.receiver.namespace()?;
                 CLASS_MACROS.iter().find_map(|handle| handle(eval, class, call))
             })
+    }
+
+    fn unanswered(eval: &mut Eval, call: &Invocation) {
+        columns::note_unknown_macro(eval, call);
     }
 }
 

@@ -53,6 +53,8 @@ pub struct EventId {
 pub(super) struct Machine {
     class: NamespaceId,
     is_aasm: bool,
+    /// The attribute that holds the state.
+    column: Name,
     events: Vec<Event>,
     hooks: Vec<MachineHook>,
     open_event: Option<Name>,
@@ -81,8 +83,12 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
     let builder = Value::Foreign(BUILDER.into());
     if matches!(call.name.as_str(), "aasm" | "state_machine") {
         let (class, block) = (call.receiver.namespace()?, call.block?);
+        let named = call.option("column").or(call.option("attribute")).unwrap_or(call.arg(0)).name();
+        let column = named.unwrap_or(if call.name == "aasm" { "aasm_state" } else { "state" }.into());
+        eval.macros.class_mut(class).columns.defaults.push(column);
         eval.macros.machines.push(Machine {
             class,
+            column,
             is_aasm: call.name == "aasm",
             events: vec![],
             hooks: vec![],
@@ -203,6 +209,10 @@ impl Machine {
 impl Rails {
     pub fn event_name(&self, id: EventId) -> Name {
         self.machines[id.machine as usize].events[id.event as usize].name
+    }
+
+    pub fn state_column(&self, id: EventId) -> Name {
+        self.machines[id.machine as usize].column
     }
 
     /// What the event raises when no transition fits. state_machines raises only from the bang method.

@@ -94,15 +94,24 @@ pub(super) fn name_tables(eval: &mut Eval) {
     }
 }
 
-pub(super) fn read_schema_rb(file: &File, schema: &mut Schema) {
+pub(super) fn read_schema_rb(file: &File, rails: &mut Rails) {
     file.root.walk(&mut |node| {
         let Some(call) = node.as_call().filter(|call| call.name == "create_table") else { return };
         let (Some(table), Some(block)) = (call.args.first().and_then(|it| it.literal_name()), &call.block) else {
             return;
         };
         let columns = block.body.statements().iter().filter_map(|statement| statement.as_call()).flat_map(columns_of);
-        schema.insert(table, columns.chain(["id".into()]).collect());
+        rails.schema.insert(table, columns.chain(["id".into()]).collect());
+        for column in block.body.statements().iter().filter_map(|statement| statement.as_call()) {
+            if is_structured(&column.name) || column.keyword("array").is_some() {
+                rails.structured_columns.extend(columns_of(column).into_iter().map(|name| (table, name)));
+            }
+        }
     });
+}
+
+fn is_structured(column_type: &str) -> bool {
+    matches!(column_type, "json" | "jsonb" | "hstore") || column_type.ends_with("[]")
 }
 
 fn columns_of(call: &Call) -> Vec<Name> {
@@ -118,7 +127,7 @@ fn columns_of(call: &Call) -> Vec<Name> {
     }
 }
 
-pub(super) fn read_structure_sql(sql: &str, schema: &mut Schema) {
+pub(super) fn read_structure_sql(sql: &str, rails: &mut Rails) {
     static TABLE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?s-u)CREATE TABLE (?:IF NOT EXISTS )?(?:["`\w]+\.)?["`]?(\w+)["`]?\s*\("#)
             .expect("a valid pattern")
@@ -128,7 +137,14 @@ pub(super) fn read_structure_sql(sql: &str, schema: &mut Schema) {
         let first_words =
             body.split(',').filter_map(|part| part.split_whitespace().next()).map(|word| word.trim_matches(['"', '`']));
         let columns = first_words.filter(|word| word.starts_with(|first: char| first.is_lowercase() || first == '_'));
-        schema.insert(table[1].into(), columns.map(Name::new).collect());
+        rails.schema.insert(table[1].into(), columns.map(Name::new).collect());
+        for mut words in body.split(',').map(str::split_whitespace) {
+            if let Some(column) = words.next()
+                && words.any(|word| is_structured(word.trim_start_matches("public.")))
+            {
+                rails.structured_columns.insert((table[1].into(), column.trim_matches(['"', '`']).into()));
+            }
+        }
     }
 }
 

@@ -120,8 +120,12 @@ impl<'a> Graph<'a> {
         let name = name.trim();
         let steps = 0..self.document.steps.len();
         let by_method = |&step: &usize| self.document.steps[step].method.is_some_and(|method| method == name);
-        let exact = steps.clone().find(|&step| self.id(step) == name);
-        exact.map_or_else(|| steps.filter(by_method).collect(), |step| vec![step])
+        // A plain id stands for every instance of its method.
+        let is_instance = |&step: &usize| {
+            self.id(step).strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(" ["))
+        };
+        let instances: Vec<_> = steps.clone().filter(is_instance).collect();
+        if instances.is_empty() { steps.filter(by_method).collect() } else { instances }
     }
 
     pub fn digest(&self, steps: &[usize]) -> Rc<Digest> {

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Document, EffectKind, Operation, Step, UNKNOWN_STATUS, is_false};
+use super::{Condition, Document, EffectKind, Operation, Step, UNKNOWN_STATUS, is_false};
 use crate::Name;
 use walk::{Visit, Walk};
 
@@ -64,6 +64,12 @@ pub struct EffectRecord {
     /// Every path to it has a guess or a choice among candidates.
     #[serde(default, skip_serializing_if = "is_false")]
     pub uncertain: bool,
+    /// It happens in every request that the action answers with a status below 400.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub always: bool,
+    /// The nearest condition on `path` that decides whether it happens, other than a plain check of success.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub when: Option<Condition>,
     #[serde(default)]
     pub file_path: Option<Name>,
     #[serde(default)]
@@ -170,6 +176,8 @@ pub fn records(document: &Document) -> Vec<EffectRecord> {
         origin: site.origin,
         filter: site.filter.map(|filter| filter.call_text().into()),
         uncertain: !site.certain,
+        always: false,
+        when: None,
         file_path: site.file_path(),
         line: site.operation.line,
         path: effects.path(&site).iter().skip(1).map(|step| step.id.unwrap_or(step.unit)).collect(),

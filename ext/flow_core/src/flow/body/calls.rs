@@ -1,5 +1,8 @@
 //! The operation for one call, from what inference found out about it.
 
+use indexmap::IndexSet;
+use thin_vec::ThinVec;
+
 use super::control::{Lowering, Position, local_name};
 use super::{Call, Form, Op, OpKind, Transfer, heading, shown};
 use crate::Name;
@@ -66,6 +69,9 @@ impl Lowering<'_> {
                 None => vec![],
             };
         };
+        if self.is_dead(block.span) {
+            return vec![];
+        }
         let position = if facts.block.runs == Runs::Later { Position::Last } else { Position::Statement };
         let mut ops = self.list(&block.body, position);
         // A block that only skips some elements tells a reader nothing.
@@ -134,7 +140,7 @@ impl Lowering<'_> {
             self.implicit(&call.before, line, receiver, out);
             if call.matters() {
                 let is_block =
-                    call.targets.iter().all(|target| matches!(target.code, Code::Closure(_))) && *method == "call";
+                    call.routines().all(|target| matches!(target.code, Code::Closure(_))) && *method == "call";
                 let named = match is_block {
                     true => Call { label: Some("block".into()), ..self.linked(call, None) },
                     false => {
@@ -149,20 +155,27 @@ impl Lowering<'_> {
 
     /// A call with its targets and effects.
     pub fn linked(&self, facts: &CallFacts, method: Option<Name>) -> Call {
-        let mut targets = facts.targets.clone();
+        let (mut targets, mut instances): (ThinVec<_>, _) = (facts.routines().collect(), facts.targets.clone());
         if targets.len() > 1 {
-            let mut ids = indexmap::IndexSet::new();
+            let mut ids = IndexSet::new();
             targets.retain(|&target| ids.insert(heading::id(self.world, target)));
+            instances.retain(|instance| instance.callee.is_some() || targets.contains(&instance.routine));
         }
         let is_understood = matches!(facts.kind, CallKind::Respond | CallKind::Raise | CallKind::Transaction);
         Call {
             form: if facts.kind == CallKind::Enqueue { Form::Enqueue } else { Form::Plain },
             method,
             meaning: facts.meaning,
-            unfollowed: (targets.is_empty() && !is_understood).then(|| facts.unfollowed.unwrap_or(Reason::External)),
+            unfollowed: if targets.is_empty() && !is_understood {
+                facts.unfollowed.or(Some(Reason::External))
+            } else {
+                facts.has_more_targets.then_some(Reason::Dynamic)
+            },
             targets,
+            instances,
+            is_repeated: facts.is_repeated,
             inferred: facts.inferred,
-            is_autosave: facts.needs.is_some(),
+            is_autosave: facts.is_autosave,
             effects: facts.effects.clone(),
             statuses: facts.statuses.clone(),
             raises: facts.raises.clone(),

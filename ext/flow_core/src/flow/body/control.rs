@@ -1,12 +1,13 @@
 //! Lowers a body's syntax to operations, in the order that Ruby evaluates it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use super::raises::{Handling, unmatched};
 use super::{Arm, Branch, BranchForm, Call, Guard, Op, OpKind, Repeat, Test, Transfer, shown};
 use crate::Name;
-use crate::document::Reason;
-use crate::infer::{BlockUse, CallKind, Effect, Facts, Meaning, Runs, World};
+use crate::document::{Condition, Reason};
+use crate::flow::summary::exits::leaves;
+use crate::infer::{BlockUse, CallKind, Effect, Facts, Runs, World};
 use crate::syntax::{
     Assign, Begin, Case, File, Jump, Kind, Loop, LoopForm, Node, Param, ParamKind, Quote, Span, VarScope,
 };
@@ -33,15 +34,27 @@ pub(super) struct Lowering<'a> {
     pub lambdas: RefCell<Vec<Name>>,
     /// The `rescue` clauses around the code at hand, from the outermost.
     pub handling: RefCell<Vec<Handling>>,
+    pub left_out: RefCell<Vec<Condition>>,
+    /// The local that was last given a record which may have failed to save, and the line on which that ends.
+    pub just_created: Cell<Option<(Name, u32)>>,
 }
 
 impl<'a> Lowering<'a> {
     pub fn new(world: &'a World, facts: &'a Facts, file: Option<&'a File>) -> Self {
-        Self { world, facts, file, own_block: None, lambdas: RefCell::default(), handling: RefCell::default() }
+        let (lambdas, handling, left_out, just_created) = Default::default();
+        Self { world, facts, file, own_block: None, lambdas, handling, left_out, just_created }
     }
 
     pub fn text(&self, span: Span) -> Name {
         self.file.map(|file| file.excerpt(span)).unwrap_or_default()
+    }
+
+    pub fn source(&self, span: Span) -> &[u8] {
+        self.file.map_or(&[], |file| file.slice(span))
+    }
+
+    pub fn path(&self) -> Option<Name> {
+        self.file.map(|file| file.path)
     }
 
     pub fn is_own_block(&self, node: &Node) -> bool {
@@ -54,10 +67,13 @@ impl<'a> Lowering<'a> {
         for param in params.iter().filter(|param| !self.facts.always_given.contains(&param.name)) {
             let Some(default) = &param.default else { continue };
             let arm = self.list(default, Position::Inner);
-            let test = || Test { text: format!("{} is given", param.name).into(), asks_if_responded: false };
+            let test =
+                || Test { text: format!("{} is given", param.name).into(), asks_if_responded: false, success: None };
             ops.extend(conditional(BranchForm::Unless, test, default.line, arm, vec![]));
         }
         self.add(body, Position::Last, &mut ops);
+        // A guard clause that is sure to return has become the method's end.
+        ops.pop_if(|last| matches!(last.kind, OpKind::Exit(Jump::Return)));
         ops
     }
 
@@ -84,13 +100,28 @@ impl<'a> Lowering<'a> {
             Kind::OpAssign(operator, assign) => self.op_assign(*operator, assign, out),
             Kind::If(branch) => {
                 self.add(&branch.condition, Position::Inner, out);
+                let [when_true, when_false] =
+                    if branch.unless { [&branch.otherwise, &branch.then] } else { [&branch.then, &branch.otherwise] };
+                if let Some(holds) = self.decided(&branch.condition, [Some(when_true), Some(when_false)]) {
+                    return self.add(if holds { when_true } else { when_false }, position, out);
+                }
                 let (arm, otherwise) = (self.list(&branch.then, position), self.list(&branch.otherwise, position));
                 let form = if branch.unless { BranchForm::Unless } else { BranchForm::If };
                 out.extend(conditional(form, || self.test(&branch.condition), branch.condition.line, arm, otherwise));
             }
             Kind::And(sides) | Kind::Or(sides) => {
                 self.add(&sides[0], if position == Position::Last { Position::Statement } else { position }, out);
-                let form = if matches!(node.kind, Kind::And(_)) { BranchForm::If } else { BranchForm::Unless };
+                let goes_on = matches!(node.kind, Kind::And(_));
+                let (form, arms) = if goes_on {
+                    (BranchForm::If, [Some(&sides[1]), None])
+                } else {
+                    (BranchForm::Unless, [None, Some(&sides[1])])
+                };
+                match self.decided(&sides[0], arms) {
+                    Some(holds) if holds == goes_on => return self.add(&sides[1], position, out),
+                    Some(_) => return,
+                    None => {}
+                }
                 out.extend(conditional(
                     form,
                     || self.test(&sides[0]),
@@ -114,6 +145,7 @@ impl<'a> Lowering<'a> {
                 }
                 out.push(Op::new(node.line, OpKind::Yield));
             }
+            Kind::Lambda(block) if self.is_dead(block.span) => {}
             Kind::Lambda(block) => {
                 let lambda = Call {
                     label: Some("lambda".into()),
@@ -132,20 +164,19 @@ impl<'a> Lowering<'a> {
 
     fn statements(&self, statements: &[Node], position: Position, out: &mut Vec<Op>) {
         for (index, statement) in statements.iter().enumerate() {
+            if self.is_dead(statement.span) {
+                break;
+            }
+            let first = out.len();
             self.add(statement, if index + 1 == statements.len() { position } else { Position::Statement }, out);
             let facts = statement.as_call().and_then(|call| self.facts.calls.get(&call.id));
-            if facts.is_some_and(|call| call.kind == CallKind::Raise) || matches!(statement.kind, Kind::Jump(..)) {
+            if facts.is_some_and(|call| call.kind == CallKind::Raise)
+                || matches!(statement.kind, Kind::Jump(..))
+                || leaves(&out[first..])
+            {
                 break;
             }
         }
-    }
-
-    fn test(&self, condition: &Node) -> Test {
-        let asks_if_responded = condition.any(|node| {
-            let facts = node.as_call().and_then(|call| self.facts.calls.get(&call.id));
-            facts.is_some_and(|facts| facts.meaning == Meaning::AsksIfResponded)
-        });
-        Test { text: self.text(condition.span), asks_if_responded }
     }
 
     fn interpolated(&self, quote: Quote, parts: &[Node], whole: &Node, out: &mut Vec<Op>) {
@@ -167,6 +198,7 @@ impl<'a> Lowering<'a> {
 
     fn assign(&self, assign: &Assign, out: &mut Vec<Op>) {
         let first = out.len();
+        self.note_creation(assign);
         self.add_value(&assign.value, Position::Statement, out);
         if let Some(local) = local_name(&assign.target)
             && matches!(assign.value.kind, Kind::Lambda(_) | Kind::Call(_))
@@ -182,13 +214,17 @@ impl<'a> Lowering<'a> {
 
     fn op_assign(&self, operator: Name, assign: &Assign, out: &mut Vec<Op>) {
         self.add(&assign.target, Position::Inner, out);
+        let held = self.decided(&assign.target, [None, Some(&assign.value)]).filter(|_| operator == "||");
+        if held == Some(true) {
+            return;
+        }
         let mut assigning = vec![];
         self.add_value(&assign.value, Position::Statement, &mut assigning);
         if let Some(call) = assign.target.as_call() {
             self.writer(call, &mut assigning);
         }
         let form = match operator.as_str() {
-            "||" => BranchForm::Unless,
+            "||" if held.is_none() => BranchForm::Unless,
             "&&" => BranchForm::If,
             _ => return out.extend(assigning),
         };
@@ -200,12 +236,23 @@ impl<'a> Lowering<'a> {
             self.add(subject, Position::Inner, out);
         }
         let test = case.subject.as_ref().map(|subject| self.test(subject));
-        let mut otherwise = match &case.otherwise {
+        let (mut possible, mut sure) = (vec![], None);
+        for arm in &case.arms {
+            let verdicts: Vec<_> = arm.tests.iter().map(|test| self.decided(test, [Some(&arm.body), None])).collect();
+            if verdicts.contains(&Some(true)) {
+                sure = Some(&arm.body);
+                break;
+            }
+            if verdicts.contains(&None) {
+                possible.push(arm);
+            }
+        }
+        let mut otherwise = match sure.or(case.otherwise.as_ref()) {
             Some(body) => self.list(body, position),
             None => unmatched(case, line).into_iter().collect(),
         };
         let mut arms = vec![];
-        for (index, arm) in case.arms.iter().enumerate().rev() {
+        for (index, arm) in possible.into_iter().enumerate().rev() {
             let mut tests: Vec<_> = arm.tests.iter().flat_map(|test| self.list(test, Position::Inner)).collect();
             // A pattern's guard runs only once the pattern has matched.
             let is_pattern = matches!(arm.tests[..], [Node { kind: Kind::Pattern(_), .. }]);

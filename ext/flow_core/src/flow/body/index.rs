@@ -8,12 +8,16 @@ use super::{Body, Call, Catcher, Form, Guard, Op, OpKind, Scope, ScopeId, ScopeK
 use crate::Name;
 use crate::document::trace::CallKind;
 use crate::flow::summary::clauses::{self, Ways};
-use crate::infer::{BlockUse, Code, Routine, Runs, World};
+use crate::infer::{BlockUse, Code, Routine, Runs, Target, World};
 use crate::rails::Cause;
 
 #[derive(Debug)]
 pub struct Link {
     pub routine: Routine,
+    /// As `Target::callee`.
+    pub callee: Option<u32>,
+    /// Counts the calls of the body that have links.
+    pub call: usize,
     pub id: Name,
     /// A call on another object, which counts towards `max_depth`.
     pub leaves_self: bool,
@@ -174,9 +178,12 @@ impl Indexer<'_> {
             around_targets = Some(self.enter(Scope { own, file: call.file, ..plain(ScopeKind::Targets, line, scope) }));
         }
         let body = &mut *self.body;
-        call.links = body.links.len()..body.links.len() + call.targets.len();
-        body.links.extend(call.targets.iter().map(|&routine| Link {
+        call.links = body.links.len()..body.links.len() + call.instances.len();
+        let position = body.links.last().map_or(0, |last| last.call + 1);
+        body.links.extend(call.instances.iter().map(|&Target { routine, callee }| Link {
             routine,
+            callee,
+            call: position,
             id: heading::id(world, routine),
             leaves_self: enqueued || is_cascade || call.receiver.is_some_and(|receiver| receiver != "self"),
             enqueued,

@@ -2,6 +2,7 @@
 
 mod calls;
 mod control;
+mod decisions;
 mod formats;
 mod heading;
 mod index;
@@ -18,7 +19,8 @@ pub use scopes::{Catcher, Scope, ScopeId, ScopeKind};
 
 use super::export::Exports;
 use crate::Name;
-use crate::infer::{Code, Facts, Routine, Staged, Statuses, World};
+use crate::document::Condition;
+use crate::infer::{Code, Facts, Routine, Statuses, World};
 use crate::program::{Body as MethodBody, Visibility};
 use crate::rails::Sql;
 use crate::syntax::{File, Node};
@@ -43,9 +45,8 @@ pub struct Body {
     pub enqueues: Vec<Name>,
     pub permits: Vec<Name>,
     pub statuses: Statuses,
-    /// What it leaves unsaved for an autosave, and what its own autosaves wait for.
-    pub(super) stages: Vec<Staged>,
-    pub(super) needs: Vec<Staged>,
+    /// The conditions under which it leaves code out because the environment is production.
+    pub left_out: Vec<Condition>,
     /// A call that may hide the app's code was not followed.
     pub incomplete: bool,
     pub is_private: bool,
@@ -53,28 +54,24 @@ pub struct Body {
 }
 
 impl Body {
-    /// `met` has a bit for each of `needs`.
-    pub(super) fn of(world: &World, routine: Routine, facts: &Facts, met: u64) -> Self {
+    pub(super) fn of(world: &World, routine: Routine, facts: &Facts) -> Self {
         let (heading, written) = (Heading::of(world, routine), world.written(routine.code));
         let mut lowering = Lowering::new(world, facts, written.as_ref().map(|written| &*world.program[written.file]));
-        let mut needs = vec![];
+
         let ops = match (written, routine.code, &facts.delegation) {
             (Some(written), ..) => lowering.method(written.params, written.body),
             (_, Code::Request(_), _) => return RequestOps::of(world, routine, facts).into_body(world, facts),
             (_, Code::Method(id), Some(call)) if let MethodBody::Delegate { to, method } = world.program[id].body => {
                 lowering.delegation(call, to, method, heading.line)
             }
-            _ => lowering.stages(&facts.plan.stages, heading.line, &mut |needed| {
-                needs.push(needed);
-                met & Self::bit(needs.len() - 1) != 0
-            }),
+            _ => lowering.stages(&facts.plan.stages, heading.line),
         };
         let is_private = heading.method.and_then(|name| world.find(routine.receiver.side, name)).is_some_and(|entry| {
             routine.code == Code::Method(entry.method)
                 && entry.visibility != Visibility::Public
                 && heading.method != Some("initialize".into())
         });
-        Self { needs, is_private, ..Self::new(world, heading, ops, facts) }
+        Self { left_out: lowering.left_out.take(), is_private, ..Self::new(world, heading, ops, facts) }
     }
 
     /// Of code that belongs to no method of an app.
@@ -82,20 +79,14 @@ impl Body {
         Self::new(world, Heading::default(), Lowering::new(world, facts, Some(file)).method(&[], code), facts)
     }
 
-    /// Needs past the last bit share it.
-    pub(super) fn bit(need: usize) -> u64 {
-        1 << need.min(63)
-    }
-
     fn new(world: &World, heading: Heading, mut ops: Vec<Op>, facts: &Facts) -> Self {
         let mut body = Self { heading, ..Self::default() };
         index::fill(&mut body, world, &mut ops);
         facts.each_call(&mut |call| {
-            body.stages.extend(&call.stages);
             body.permits.extend(&call.permits);
             body.statuses.add(&call.statuses);
         });
-        body.stages.sort_unstable();
+
         ops.shrink_to_fit();
         Self { ops, ..body }
     }

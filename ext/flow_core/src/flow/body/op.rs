@@ -6,11 +6,11 @@ use thin_vec::ThinVec;
 
 use crate::Name;
 use crate::document::{FilterKind, Reason};
-use crate::infer::{BlockUse, Effect, Meaning, Routine, Statuses};
+use crate::infer::{BlockUse, Effect, Meaning, Routine, Statuses, Target};
 use crate::rails::Cause;
 use crate::syntax::Jump;
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub struct Op {
     /// For a call, the line of the method's name. For a callback, where it is declared.
     pub line: Option<u32>,
@@ -23,7 +23,7 @@ pub struct Op {
     pub kind: OpKind,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub enum OpKind {
     Call(Box<Call>),
     Raise(Raise),
@@ -39,7 +39,7 @@ pub enum OpKind {
     Exit(Jump),
 }
 
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default)]
 pub struct Call {
     pub form: Form,
     /// Set for a callback, which may be declared in any file.
@@ -71,8 +71,12 @@ pub struct Call {
     pub transfer: Option<Transfer>,
     /// The likeliest first.
     pub targets: ThinVec<Routine>,
-    /// Where its targets stand in `Body::links`.
+    /// The same, with one for each context in which it runs them.
+    pub instances: ThinVec<Target>,
+    /// Where those stand in `Body::links`.
     pub links: Range<usize>,
+    /// It acts once for each of some records, of which there may be none.
+    pub is_repeated: bool,
     pub inferred: bool,
     pub unfollowed: Option<Reason>,
     pub effects: ThinVec<Effect>,
@@ -112,7 +116,7 @@ pub enum Transfer {
     Catches,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub struct Filter {
     pub kind: FilterKind,
     /// A parent of the controller declares it.
@@ -121,13 +125,13 @@ pub struct Filter {
     pub halts: Vec<u16>,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub struct Raise {
     /// Empty where the class is not known.
     pub classes: ThinVec<Name>,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub struct Branch {
     pub form: BranchForm,
     /// None for `respond_to`, and for a `case` with no subject.
@@ -146,21 +150,31 @@ pub enum BranchForm {
     Formats,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub struct Test {
     pub text: Name,
     /// It asks whether the controller has responded.
     pub asks_if_responded: bool,
+    /// Set where it only asks whether a record was valid or saved.
+    pub success: Option<Success>,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Copy, Debug)]
+pub struct Success {
+    /// False where the test is negated.
+    pub holds_on_success: bool,
+    /// It is about the save that comes just before it.
+    pub is_of_last_save: bool,
+}
+
+#[derive(Clone, Debug)]
 pub struct Arm {
     pub when: Name,
     pub line: u32,
     pub ops: Vec<Op>,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub struct Repeat {
     pub keyword: Name,
     pub head: Name,
@@ -168,7 +182,7 @@ pub struct Repeat {
 }
 
 /// Code with `rescue` or `ensure`.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub struct Guard {
     pub ops: Vec<Op>,
     pub clauses: Vec<Clause>,
@@ -178,7 +192,7 @@ pub struct Guard {
     pub ensure_line: Option<u32>,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub struct Clause {
     /// One that is computed at run time stands as it is written.
     pub classes: Vec<Name>,

@@ -2,8 +2,8 @@
 
 use super::control::Lowering;
 use super::{Body, Call, Filter, Form, Heading, Op, OpKind, heading};
-use crate::document::FilterKind;
-use crate::infer::{CallFacts, Facts, HandlerFacts, HookFacts, Implicit, Routine, StageFacts, Staged, Statuses, World};
+use crate::document::{Condition, FilterKind};
+use crate::infer::{CallFacts, Facts, HandlerFacts, HookFacts, Implicit, Routine, StageFacts, Statuses, World};
 use crate::rails::{Callback, Cause, Hook};
 
 /// The parts of a request, before each around filter is given what it wraps.
@@ -16,6 +16,7 @@ pub(in crate::flow) struct RequestOps {
     pub after: Vec<Op>,
     /// One list for each of the plan's handlers.
     pub handlers: Vec<Vec<Op>>,
+    pub left_out: Vec<Condition>,
 }
 
 impl RequestOps {
@@ -23,7 +24,8 @@ impl RequestOps {
         let (lowering, hooks) = (Lowering::new(world, facts, None), facts.plan.hooks());
         let action = hooks.iter().find(|hook| hook.callback.cause == Cause::Action);
         let method = action.and_then(|action| action.call.targets.first().copied());
-        let heading = Heading { id: heading::id(world, request), ..Heading::of(world, method.unwrap_or(request)) };
+        let heading =
+            Heading { id: heading::id(world, request), ..Heading::of(world, method.map_or(request, |it| it.routine)) };
         let mut ops = Self { heading, ..Self::default() };
         for hook in hooks {
             match hook.callback.kind {
@@ -31,7 +33,8 @@ impl RequestOps {
                     let call = Call {
                         cause: Some(Cause::Action),
                         method: hook.callback.method(),
-                        targets: method.into_iter().collect(),
+                        targets: method.into_iter().map(|it| it.routine).collect(),
+                        instances: method.into_iter().collect(),
                         statuses: hook.call.statuses.clone(),
                         ..Call::default()
                     };
@@ -42,6 +45,7 @@ impl RequestOps {
             }
         }
         ops.handlers = facts.plan.handlers.iter().map(|handler| lowering.handler(handler, heading.line)).collect();
+        ops.left_out = lowering.left_out.take();
         ops
     }
 
@@ -49,7 +53,7 @@ impl RequestOps {
         let mut ops = wrapped(self.before.into_iter().chain(self.action).collect());
         ops.extend(self.after);
         ops.extend(self.handlers.into_iter().flatten());
-        Body::new(world, self.heading, ops, facts)
+        Body { left_out: self.left_out, ..Body::new(world, self.heading, ops, facts) }
     }
 }
 
@@ -68,20 +72,22 @@ fn wrapped(mut ops: Vec<Op>) -> Vec<Op> {
 }
 
 impl Lowering<'_> {
-    /// `line` stands in for what is declared nowhere. `is_met` says whether the flow has what an autosave needs.
-    pub fn stages(&self, stages: &[StageFacts], line: Option<u32>, is_met: &mut impl FnMut(Staged) -> bool) -> Vec<Op> {
+    /// `line` stands in for what is declared nowhere.
+    pub fn stages(&self, stages: &[StageFacts], line: Option<u32>) -> Vec<Op> {
         let mut ops = vec![];
         for stage in stages {
             let hook = match stage {
-                StageFacts::Run(hook) if hook.call.needs.is_none_or(&mut *is_met) => hook,
-                StageFacts::Run(_) => continue,
+                StageFacts::Run(hook) => hook,
                 StageFacts::Transaction(inner) => {
-                    ops.push(Op::new(line, OpKind::Transaction(self.stages(inner, line, is_met))));
+                    ops.push(Op::new(line, OpKind::Transaction(self.stages(inner, line))));
                     continue;
                 }
             };
             let HookFacts { callback, conditions, call: facts, .. } = &**hook;
             self.beside(callback, conditions, line, &mut ops);
+            if self.is_ruled_out(hook) {
+                continue;
+            }
             self.beside(callback, &facts.before, line, &mut ops);
             let is_written_by_app =
                 matches!(callback.hook, Hook::Method(_) | Hook::Block(_) | Hook::Object(..) | Hook::Foreign(..));
@@ -97,9 +103,9 @@ impl Lowering<'_> {
     }
 
     fn filter(&self, request: Routine, hook: &HookFacts, line: Option<u32>, out: &mut Vec<Op>) {
-        let HookFacts { callback, conditions, ruled_out, call: facts } = hook;
+        let HookFacts { callback, conditions, call: facts, .. } = hook;
         self.beside(callback, conditions, line, out);
-        if *ruled_out {
+        if self.is_ruled_out(hook) {
             return;
         }
         self.beside(callback, &facts.before, line, out);
@@ -113,6 +119,18 @@ impl Lowering<'_> {
         });
         out.push(self.placed(callback, None, call));
         self.beside(callback, &facts.after, line, out);
+    }
+
+    fn is_ruled_out(&self, HookFacts { callback, ruled_out, of_environment, .. }: &HookFacts) -> bool {
+        let program = &self.world.program;
+        if *ruled_out
+            && *of_environment
+            && let Some(condition) = callback.condition_text(program)
+        {
+            let (file_path, line) = callback.place.map(|place| (program[place.file].path, place.line)).unzip();
+            self.left_out.borrow_mut().push(Condition { condition, file_path, line });
+        }
+        *ruled_out
     }
 
     fn handler(&self, HandlerFacts { rescuer, call }: &HandlerFacts, line: Option<u32>) -> Vec<Op> {
@@ -143,7 +161,7 @@ impl Lowering<'_> {
             Hook::Organized(class) => Some(self.world.name(*class)),
             Hook::Validator { .. } | Hook::Resource { .. } | Hook::Save => Some(callback.cause.word()),
         };
-        let unsaved = facts.needs.map(|_| "if it holds unsaved changes".into());
+        let unsaved = facts.is_autosave.then(|| "if it holds unsaved changes".into());
         let call = self.linked(facts, callback.method());
         Call {
             form: if callback.kind == FilterKind::Around { Form::Around } else { call.form },

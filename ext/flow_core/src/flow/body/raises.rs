@@ -61,7 +61,7 @@ impl Lowering<'_> {
         let handling = self.handling.borrow();
         let variable = handling.last()?.variable;
         let is_passed = variable.is_some() && call.args.iter().any(|argument| local_name(argument) == variable);
-        let mut callees = facts.targets.iter().filter_map(|target| self.world.written(target.code));
+        let mut callees = facts.routines().filter_map(|target| self.world.written(target.code));
         let raises_it = callees.any(|callee| {
             let is_param = |name| is_passed && callee.params.iter().any(|param| param.name == name);
             callee.body.any(|node| match node.as_call() {

@@ -1,5 +1,6 @@
 //! Makes a document of a flow. Nothing else makes a `document::Operation`.
 
+mod instances;
 mod operations;
 mod steps;
 
@@ -12,14 +13,23 @@ pub(super) use operations::Exports;
 
 use super::body::Body;
 use super::graph::Graph;
+use super::summary::{guards, outcomes};
 use super::{Flow, FlowOptions};
 use crate::Name;
+use crate::document::effects::{Timing, records};
+use crate::document::query::Position;
 use crate::document::{Document, FORMAT, Operation, Summary};
+use crate::infer::World;
 
-pub(super) fn document(flow: Flow, entry_point: &str, options: &FlowOptions) -> Document {
+pub(super) fn document(world: &World, flow: Flow, entry_point: &str, options: &FlowOptions) -> Document {
     let mut steps = steps::of(&flow.graph, options);
     steps[0].unit = entry_point.into();
-    Document {
+    let endings = outcomes::of(world, &flow);
+    let left_out: BTreeSet<_> =
+        flow.graph.inline_bodies().flat_map(|body| &body.left_out).map(|it| (it.file_path, it.line, *it)).collect();
+    let mut document = Document {
+        outcomes: endings.outcomes,
+        left_out: left_out.into_iter().map(|(.., condition)| condition).collect(),
         format: FORMAT,
         entry_point: entry_point.into(),
         max_depth: options.max_depth,
@@ -31,7 +41,21 @@ pub(super) fn document(flow: Flow, entry_point: &str, options: &FlowOptions) -> 
         skipped_filters: flow.skipped_filters,
         diagnostics: flow.diagnostics,
         ..Document::default()
+    };
+    document.effects = records(&document);
+    let guards = guards::of_effects(&flow.graph);
+    for effect in &mut document.effects {
+        effect.always = effect.timing != Timing::Deferred && endings.always.contains(&(effect.kind, effect.name));
+        let key = (
+            effect.kind,
+            effect.name,
+            effect.timing,
+            effect.origin,
+            Position { file_path: effect.file_path, line: effect.line },
+        );
+        effect.when = guards.get(&key).copied().flatten().filter(|_| !effect.always);
     }
+    document
 }
 
 /// With no app around it, a call that is not followed says nothing.

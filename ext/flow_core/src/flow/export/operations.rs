@@ -1,5 +1,9 @@
 //! The operations of one body, as a document has them.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::OnceLock;
+
+use indexmap::IndexSet;
 use parking_lot::Mutex;
 
 use crate::Name;
@@ -22,7 +26,10 @@ struct Surroundings {
 
 /// The operations that were last made of a body. Most flows that share the body need the same.
 #[derive(Debug, Default)]
-pub(in crate::flow) struct Exports(Mutex<Option<(Surroundings, Operations)>>);
+pub(in crate::flow) struct Exports {
+    last: Mutex<Option<(Surroundings, Operations)>>,
+    fingerprint: OnceLock<u64>,
+}
 
 /// `id_of` names the step of a node.
 pub(super) fn of(graph: &Graph, node: NodeId, id_of: &impl Fn(NodeId) -> Name) -> Operations {
@@ -36,7 +43,7 @@ pub(super) fn of(graph: &Graph, node: NodeId, id_of: &impl Fn(NodeId) -> Name) -
         return Writer { body, surroundings: &surroundings, action: &of(graph, action, id_of) }.list(&body.ops).into();
     }
     // A child that is forked while another thread holds the lock would wait for ever.
-    let mut last = body.exports.0.try_lock();
+    let mut last = body.exports.last.try_lock();
     if let Some(Some((known, operations))) = last.as_deref()
         && *known == surroundings
     {
@@ -47,6 +54,12 @@ pub(super) fn of(graph: &Graph, node: NodeId, id_of: &impl Fn(NodeId) -> Name) -
         **last = Some((surroundings, operations.clone()));
     }
     operations
+}
+
+/// The same for two bodies that a document shows alike, whichever instances their calls lead to.
+pub(super) fn fingerprint(body: &Body) -> u64 {
+    let hash = || BuildHasherDefault::<DefaultHasher>::default().hash_one(serde_json::to_vec(&unlinked(body)).ok());
+    *body.exports.fingerprint.get_or_init(hash)
 }
 
 pub(super) fn unlinked(body: &Body) -> Vec<Operation> {
@@ -170,7 +183,10 @@ impl Writer<'_> {
         };
         match &self.surroundings.ids[call.links.clone()] {
             [only] => operation.step = Some(*only),
-            several => operation.candidates = several.to_vec(),
+            several => operation.candidates = several.iter().copied().collect::<IndexSet<_>>().into_iter().collect(),
+        }
+        if let [only] = operation.candidates[..] {
+            (operation.step, operation.candidates) = (Some(only), vec![]);
         }
         if let Some(filter) = &call.filter {
             (operation.filter, operation.inherited) = (Some(filter.kind), filter.inherited);

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::operations;
+use super::{instances, operations};
 use crate::Name;
 use crate::document::{Operation, OperationType, Reason, Step};
 use crate::flow::FlowOptions;
@@ -14,13 +14,19 @@ use crate::rails::Cause;
 
 pub(super) fn of(graph: &Graph, options: &FlowOptions) -> Vec<Step> {
     let count = graph.nodes.len();
-    let mut firsts = FxHashMap::with_capacity_and_hasher(count, Default::default());
-    let shown_as = (0..count).map(|node| *firsts.entry(graph[node].body.heading.id).or_insert(node)).collect();
-    let (depths, visits) = (vec![u32::MAX; count], vec![Visit::Unseen; count]);
-    let mut assembly = Assembly { graph, options, shown_as, depths, visits, steps: vec![] };
+    let (shown_as, depths, visits) = (instances::merged(graph), vec![u32::MAX; count], vec![Visit::Unseen; count]);
+    let mut assembly = Assembly { graph, options, shown_as, depths, visits, shown: vec![] };
     assembly.measure_depths();
     assembly.visit(ENTRY, 0, 0);
-    assembly.steps
+    assembly.steps()
+}
+
+/// A node that has a step, with the links that its step must mark.
+struct Shown {
+    node: NodeId,
+    /// A link with no node is named by its own id.
+    cut: Vec<(Result<NodeId, Name>, Reason)>,
+    cycles: Vec<NodeId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,12 +40,12 @@ enum Visit {
 struct Assembly<'a> {
     graph: &'a Graph,
     options: &'a FlowOptions,
-    /// For each node, the one whose step stands for it. An action is shown in its request's step.
+    /// For each node, the one whose step stands for it.
     shown_as: Vec<NodeId>,
     /// The fewest calls on other objects that lead to each node.
     depths: Vec<u32>,
     visits: Vec<Visit>,
-    steps: Vec<Step>,
+    shown: Vec<Shown>,
 }
 
 impl<'a> Assembly<'a> {
@@ -73,35 +79,62 @@ impl<'a> Assembly<'a> {
         !self.options.expand_private && link.cause.is_none() && self.graph[to].body.is_private
     }
 
-    fn id(&self, node: NodeId) -> Name {
-        self.graph[node].body.heading.id
+    /// Further instances of a routine are numbered in the order of their steps. Those with no step come last.
+    fn ids(&self) -> Vec<Name> {
+        let (mut ids, mut counts) = (vec![None; self.graph.nodes.len()], FxHashMap::<Name, usize>::default());
+        for node in self.shown.iter().map(|shown| shown.node).chain(self.shown_as.iter().copied()) {
+            ids[node].get_or_insert_with(|| {
+                let id = self.graph[node].body.heading.id;
+                let count = counts.entry(id).and_modify(|count| *count += 1).or_insert(1);
+                if *count == 1 { id } else { format!("{id} [{count}]").into() }
+            });
+        }
+        self.shown_as.iter().map(|&first| ids[first].unwrap_or_default()).collect()
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        let (graph, ids) = (self.graph, self.ids());
+        let mut is_inline = vec![false; graph.nodes.len()];
+        let mut contexts: Vec<_> = graph.nodes.iter().map(|node| node.context).collect();
+        for (node, &first) in graph.nodes.iter().zip(&self.shown_as) {
+            is_inline[first] |= node.inline;
+            // A step that stands for several instances says only what is true of them all.
+            contexts[first].take_if(|context| Some(*context) != node.context);
+        }
+        let step = |Shown { node, cut, cycles }: &Shown| {
+            let Heading { unit, unit_type, owner, method, file_path, line, generated, .. } = graph[*node].body.heading;
+            let mut operations = operations::of(graph, *node, &|to| ids[to]);
+            if !cut.is_empty() || !cycles.is_empty() {
+                let cut: Vec<_> =
+                    cut.iter().map(|&(to, reason)| (to.map_or_else(|id| id, |to| ids[to]), reason)).collect();
+                mark(operations.to_mut(), &cut, &cycles.iter().map(|&to| ids[to]).collect::<Vec<_>>());
+            }
+            let (id, deferred, context) = (Some(ids[*node]), !is_inline[*node], contexts[*node]);
+            Step { id, unit, unit_type, owner, method, file_path, line, generated, deferred, context, operations }
+        };
+        self.shown.iter().map(step).collect()
     }
 
     /// The links of the path are all certain and inline from position `sure_from` on.
     fn visit(&mut self, node: NodeId, position: usize, sure_from: usize) {
-        let own = self.steps.len();
+        let own = self.shown.len();
         self.visits[node] = Visit::Open(position);
-        let Heading { unit, unit_type, owner, method, file_path, line, generated, .. } = self.graph[node].body.heading;
-        let (id, deferred) = (Some(self.id(node)), !self.graph[node].inline);
-        let operations = operations::of(self.graph, node, &|to| self.id(to));
-        self.steps.push(Step { id, unit, unit_type, owner, method, file_path, line, generated, deferred, operations });
+        self.shown.push(Shown { node, cut: vec![], cycles: vec![] });
         let (mut cut, mut cycles) = (vec![], vec![]);
         self.each_link(node, &mut |this, link, edge| {
-            let Some(to) = edge else { return cut.push((link.id, Reason::Limit)) };
+            let Some(to) = edge else { return cut.push((Err(link.id), Reason::Limit)) };
             let is_sure = link.certain && !link.enqueued;
             match this.visits[to] {
                 _ if this.depths[to] == u32::MAX => {
-                    cut.push((this.id(to), if this.is_hidden(link, to) { Reason::Private } else { Reason::MaxDepth }));
+                    cut.push((Ok(to), if this.is_hidden(link, to) { Reason::Private } else { Reason::MaxDepth }));
                 }
                 Visit::Unseen => this.visit(to, position + 1, if is_sure { sure_from } else { position + 1 }),
-                Visit::Open(start) if is_sure && start >= sure_from => cycles.push(this.id(to)),
+                Visit::Open(start) if is_sure && start >= sure_from => cycles.push(to),
                 _ => {}
             }
         });
         self.visits[node] = Visit::Done;
-        if !cut.is_empty() || !cycles.is_empty() {
-            mark(self.steps[own].operations.to_mut(), &cut, &cycles);
-        }
+        self.shown[own] = Shown { node, cut, cycles };
     }
 }
 

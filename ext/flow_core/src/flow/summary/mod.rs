@@ -5,4 +5,6 @@ pub mod clauses;
 pub mod effects;
 pub mod exceptions;
 pub mod exits;
+pub mod guards;
+pub mod outcomes;
 pub mod unwinding;

@@ -1,87 +1,126 @@
 //! Reading and changing associations, and what saving or destroying their owner does to them.
 
-use super::{Outcome, Site, hooks, implicit, methods, objects, records, relations};
+use super::records::Record;
+use super::saves::{self, OnFailure};
+use super::{Outcome, Site, assignment, autosave, changes, dirty, hooks, implicit, links, methods, objects, relations};
+use crate::infer::context::Note;
 use crate::infer::effect::Effect;
-use crate::infer::facts::{Arguments, CallKind, Code, Staged};
-use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::facts::{Arguments, CallKind, Code};
+use crate::infer::types::{Atom, Receiver, Row, State, Type, Via};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::NamespaceId;
 use crate::rails::{Accessor, AssociationId, AssociationKind, Cascade, Sequence, Verb};
 
-pub(super) fn staged(cx: &CallCx, id: AssociationId) -> Staged {
-    (cx.world.rails[id].owner, cx.world.rails[id].name)
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Join {
+    Add,
+    Remove,
 }
 
-pub(super) fn association_type(cx: &CallCx, id: AssociationId) -> Type {
-    let association = &cx.world.rails[id];
-    let one = |&class: &NamespaceId| match association.is_collection() {
-        true => Type::from(Atom::Relation(class, Some(id))),
-        false => cx.world.instance(class, true, Row::Either),
-    };
-    if association.targets.is_empty() { Type::unknown() } else { association.targets.iter().map(one).collect() }
-}
-
-fn each_target(cx: &mut CallCx, id: AssociationId, mut each: impl FnMut(&mut CallCx, Receiver) -> Outcome) -> Outcome {
+/// A record in this state for each class that the association can hold.
+pub(super) fn members(cx: &CallCx, id: AssociationId, state: State) -> Vec<Record> {
     let world = cx.world;
-    world.rails[id].targets.iter().map(|&class| each(cx, world.receiver(class.instances(), true))).collect()
+    world.rails[id]
+        .targets
+        .iter()
+        .map(|&class| Record { receiver: world.receiver(class.instances(), true), state })
+        .collect()
 }
 
-fn write_targets(cx: &mut CallCx, id: AssociationId, verb: Verb) -> Outcome {
+/// The records that the association of this owner holds.
+fn contents(cx: &mut CallCx, id: AssociationId, owner: Record) -> Vec<Record> {
+    Record::all_in(&links::read(cx, id, owner).flattened()).collect()
+}
+
+fn write_targets(cx: &CallCx, id: AssociationId, verb: Verb) -> Outcome {
     let world = cx.world;
-    each_target(cx, id, |_, target| {
-        Outcome::default().writing([world.rails.write(&world.program, verb, target.class())])
-    })
+    Outcome::default()
+        .writing(world.rails[id].targets.iter().map(|&class| world.rails.write(&world.program, verb, class)))
 }
 
 pub(super) fn association_call(
     cx: &mut CallCx,
     id: AssociationId,
     accessor: Accessor,
-    owner_row: Row,
+    owner: Record,
     site: &Site,
 ) -> Outcome {
     let association = &cx.world.rails[id];
-    let class_of = |target: Receiver| Receiver::exactly(target.class().singleton());
-    let (mut outcome, stages) = match accessor {
-        Accessor::Read => (read_association(cx, id, owner_row), false),
-        Accessor::Build => {
-            (each_target(cx, id, |cx, target| objects::instantiate(cx, class_of(target), site.args)), true)
-        }
+    let classes = association.targets.iter().map(|class| Receiver::exactly(class.singleton()));
+    let value = site.args.all().flattened();
+    match accessor {
+        Accessor::Read => read_association(cx, id, owner),
+        Accessor::Build => classes.map(|class| build(cx, id, owner, class, site.args)).collect(),
         Accessor::Create { bang } => {
-            (each_target(cx, id, |cx, target| relations::create(cx, class_of(target), site.args, bang)), false)
+            let on_failure = if bang { OnFailure::Raises } else { OnFailure::GivesFalse };
+            classes.map(|class| relations::create(cx, class, Some((id, owner)), site.args, on_failure)).collect()
         }
         Accessor::Write if association.kind == AssociationKind::BelongsTo => {
-            (Outcome::default(), matches!(site.args.at(0).truthy().only(), Some(Atom::Object(_, Row::New))))
+            links::link(cx, id, owner, &value);
+            if value.has_new_record() {
+                changes::note_staged(
+                    cx,
+                    owner,
+                    association.name,
+                    &value.without(|atom| !matches!(atom, Atom::Object(..))),
+                );
+            }
+            Outcome::default()
         }
-        Accessor::Write | Accessor::WriteIds if owner_row == Row::New => (Outcome::default(), true),
-        Accessor::Write | Accessor::WriteIds => {
-            let added = add_to(cx, id, &site.args.all().flattened());
-            let mut outcome = added.or(remove_from(cx, id));
-            // An owner that turns out to be new writes nothing yet.
-            outcome.facts.inferred |= owner_row == Row::Either;
-            (outcome, owner_row == Row::Either)
+        Accessor::Write => replace(cx, id, owner, &value, site),
+        Accessor::WriteIds => {
+            let found: Type = members(cx, id, State::STORED).into_iter().map(Type::from).collect();
+            replace(cx, id, owner, &found, site).raising("ActiveRecord::RecordNotFound")
         }
-        Accessor::WriteAttributes => {
-            let attributes = Arguments::of([Type::unknown()]);
-            let mut built = each_target(cx, id, |cx, target| objects::instantiate(cx, class_of(target), &attributes));
-            built.facts.after.iter_mut().for_each(|writer| writer.condition = Some("if given".into()));
-            (built, true)
+        Accessor::WriteAttributes => write_nested(cx, id, owner),
+    }
+}
+
+pub(super) fn build(cx: &mut CallCx, id: AssociationId, owner: Record, class: Receiver, args: &Arguments) -> Outcome {
+    let built = objects::instantiate(cx, class, args);
+    adopt(cx, id, owner, &built.returns);
+    changes::note_staged(cx, owner, cx.world.rails[id].name, &built.returns);
+    built
+}
+
+/// A record that an association builds has its owner, and whatever the association's scope asks for.
+pub(super) fn adopt(cx: &mut CallCx, id: AssociationId, owner: Record, built: &Type) {
+    links::link(cx, id, owner, built);
+    for record in Record::all_in(built).filter(|_| cx.world.rails[id].scope.is_some()).collect::<Vec<_>>() {
+        changes::note_any_assignment(cx, record);
+    }
+}
+
+/// `items_attributes=` builds records, and changes or marks those that are there.
+fn write_nested(cx: &mut CallCx, id: AssociationId, owner: Record) -> Outcome {
+    let (association, attributes) = (&cx.world.rails[id], Arguments::of([Type::unknown()]));
+    let classes = association.targets.iter().map(|class| Receiver::exactly(class.singleton()));
+    let mut outcome: Outcome = classes.map(|class| build(cx, id, owner, class, &attributes)).collect();
+    let options = association.options.get("nested_attributes");
+    let allows_destroy = options.and_then(|options| options.get("allow_destroy")).is_some_and(|it| it.is_true());
+    if cx.has_context() && owner.state.row != Row::New {
+        for member in members(cx, id, State { row: Row::Stored, origin: owner.state.origin.member(id) }) {
+            for writer in assignment::assign_attributes(cx, member, &Type::unknown()) {
+                writer.add_to(&mut outcome.facts.after);
+            }
+            if allows_destroy {
+                cx.note(member.subject().at_any_time(), Note::MarkedForDestruction, &Type::plain());
+            }
         }
-    };
-    outcome.facts.stages.extend(stages.then(|| staged(cx, id)));
+    }
+    for writer in &mut outcome.facts.after {
+        writer.condition = Some("if given".into());
+    }
     outcome
 }
 
-fn read_association(cx: &mut CallCx, id: AssociationId, owner_row: Row) -> Outcome {
-    let (world, records) = (cx.world, association_type(cx, id));
-    let pending =
-        |atom: &Atom| if let Atom::Relation(class, _) = *atom { Atom::Pending(class, id) } else { *atom }.into();
-    let mut outcome = Outcome::quiet(if owner_row == Row::New { records.map(pending) } else { records });
+fn read_association(cx: &mut CallCx, id: AssociationId, owner: Record) -> Outcome {
+    let (world, mut outcome) = (cx.world, Outcome::quiet(links::read(cx, id, owner)));
     if let (Some(scope), [target]) =
         (world.rails[id].scope.filter(|&scope| world.may_call_app(scope)), &world.rails[id].targets[..])
     {
-        let owner = Arguments::of([world.instance(world.rails[id].owner, true, Row::Either)]);
+        let owner = Arguments::of([world.instance(world.rails[id].owner, true, State::UNKNOWN)]);
         let called = methods::call_procs(cx, &Atom::Proc(scope).into(), Some(&world.class_object(*target)), &owner);
         outcome.facts.before.extend(called.facts.into_implicit("scope", "call"));
     }
@@ -89,114 +128,176 @@ fn read_association(cx: &mut CallCx, id: AssociationId, owner_row: Row) -> Outco
 }
 
 /// Methods that a `has_many`'s collection has and a plain relation does not.
-pub(super) fn collection_call(cx: &mut CallCx, id: AssociationId, class: NamespaceId, site: &Site) -> Option<Outcome> {
-    let (world, association) = (cx.world, &cx.world.rails[id]);
+pub(super) fn collection_call(cx: &mut CallCx, via: Via, class: NamespaceId, site: &Site) -> Option<Outcome> {
+    let (world, id) = (cx.world, via.id);
+    let (association, owner) = (&world.rails[id], links::known_owner(world, id, via.owner()));
     if let Some((side, entry)) =
         association.extension.and_then(|it| Some((it.instances(), world.find(it.instances(), site.name)?)))
+        && cx.routine().code != Code::Method(entry.method)
     {
-        let is_inside_it = cx.routine().code == Code::Method(entry.method);
-        if !is_inside_it {
-            return Some(methods::call_method(cx, Receiver::exactly(side), Row::Either, entry.method, site));
-        }
+        return Some(methods::call_method(cx, Receiver::exactly(side), State::UNKNOWN, entry.method, site));
     }
     let has_join = association.through.is_some() || association.kind == AssociationKind::HasAndBelongsToMany;
     let outcome = match site.name.as_str() {
-        "<<" | "push" | "append" | "concat" => add_to(cx, id, &site.args.all().flattened()),
-        "replace" => add_to(cx, id, &site.args.all().flattened()).or(remove_from(cx, id)),
-        "delete" => remove_from(cx, id),
-        "delete_all" | "clear" | "destroy" | "destroy_all" if has_join => change_join(cx, id, false),
+        "<<" | "push" | "append" | "concat" => add_to(cx, id, owner, &site.args.all().flattened()),
+        "replace" => replace(cx, id, owner, &site.args.all().flattened(), site),
+        "delete" | "delete_all" | "clear" | "destroy" | "destroy_all" | "update_all" if has_no_rows(cx, id, owner) => {
+            Outcome::plain(Type::plain())
+        }
+        "delete" => remove_from(cx, id, owner),
+        "delete_all" | "clear" | "destroy" | "destroy_all" if has_join => change_join(cx, id, owner, Join::Remove),
         "delete_all" | "clear" => {
             let deletes = association.option("dependent").is_some_and(|how| how == "destroy" || how == "delete_all");
             write_targets(cx, id, if deletes { Verb::Delete } else { Verb::Update })
         }
         "proxy_association" => return Some(Outcome::quiet(Atom::ProxyAssociation(association.owner))),
-        "target" => return Some(Outcome::quiet(Type::list(Atom::Relation(class, None).elements()))),
+        "target" => return Some(Outcome::quiet(Type::list(Atom::Relation(class, Some(via)).elements()))),
         _ => return None,
     };
-    Some(outcome.giving(Atom::Relation(class, Some(id))))
+    Some(outcome.giving(Atom::Relation(class, Some(via))))
 }
 
-fn add_to(cx: &mut CallCx, id: AssociationId, records: &Type) -> Outcome {
-    let joined = change_join(cx, id, true);
-    let is_stored = |atom: &Atom| matches!(atom, Atom::Object(_, Row::Stored));
-    let row = match &records.atoms()[..] {
-        _ if joined.facts.is_write() && !records.has_new_record() => None,
-        [Atom::Object(_, Row::New)] => Some(Row::New),
-        atoms if !atoms.is_empty() && atoms.iter().all(is_stored) => Some(Row::Stored),
-        _ => Some(Row::Either),
+/// No row belongs to a record that is new or has just been inserted, unless it is reached through a parent.
+fn has_no_rows(cx: &CallCx, id: AssociationId, owner: Record) -> bool {
+    let (rails, association) = (&cx.world.rails, &cx.world.rails[id]);
+    let is_own = |id: AssociationId| {
+        rails[id].kind != AssociationKind::BelongsTo && !rails[id].has("primary_key") && !rails[id].has("through")
     };
-    let saved = row.map(|row| each_target(cx, id, |cx, target| records::save(cx, target, row, false)));
-    let mut outcome = saved.into_iter().chain([joined]).collect::<Outcome>();
-    note_association_callbacks(cx, id, "add", records, &mut outcome);
+    owner.state.row == Row::New || owner.state.row == Row::Fresh && is_own(association.through.unwrap_or(id))
+}
+
+/// The writer of a collection or of a `has_one`.
+fn replace(cx: &mut CallCx, id: AssociationId, owner: Record, records: &Type, site: &Site) -> Outcome {
+    let is_emptied = records.is_blank() && !records.unknown && site.args.at(0).is_exact();
+    let mut outcome = if is_emptied { Outcome::default() } else { add_to(cx, id, owner, records) };
+    if !site.fills_gap && !has_no_rows(cx, id, owner) {
+        outcome.add(remove_from(cx, id, owner));
+    }
+    // An owner that turns out to be new writes nothing yet.
+    outcome.facts.inferred |= owner.state.row == Row::Either;
     outcome
 }
 
-fn remove_from(cx: &mut CallCx, id: AssociationId) -> Outcome {
-    let joined = change_join(cx, id, false);
+fn add_to(cx: &mut CallCx, id: AssociationId, owner: Record, given: &Type) -> Outcome {
+    let (world, association) = (cx.world, &cx.world.rails[id]);
+    let fits = |record: &Record| {
+        association.targets.iter().any(|&target| world.hierarchy.is_a(record.receiver.class(), target))
+    };
+    let has_join = association.through.is_some() || association.kind == AssociationKind::HasAndBelongsToMany;
+    let mut records: Vec<Record> = Record::all_in(given).filter(fits).collect();
+    if records.is_empty() || given.unknown {
+        records.extend(members(cx, id, if has_join { State::STORED } else { State::UNKNOWN }));
+    }
+    let all: Type = records.iter().copied().map(Type::from).collect();
+    links::link(cx, id, owner, &all);
+    if !owner.state.row.is_stored() {
+        changes::note_staged(cx, owner, association.name, &all);
+    }
+    let mut outcome = Outcome::plain(Type::plain());
+    if owner.state.row != Row::New {
+        for record in records.into_iter().filter(|record| !has_join || record.state.row == Row::New) {
+            outcome.add(saves::save(cx, record, OnFailure::GivesFalse));
+        }
+        outcome.add(change_join(cx, id, owner, Join::Add));
+        outcome.facts.is_repeated = true;
+    }
+    note_association_callbacks(cx, id, owner, "add", given, &mut outcome);
+    outcome
+}
+
+fn remove_from(cx: &mut CallCx, id: AssociationId, owner: Record) -> Outcome {
+    let joined = change_join(cx, id, owner, Join::Remove);
     let mut outcome = match cx.world.rails[id].option("dependent").map(|how| how.as_str()) {
         _ if joined.facts.is_write() => joined,
-        Some("destroy") => each_target(cx, id, records::destroy),
+        Some("destroy") => destroy_all(cx, id, owner),
         Some("delete" | "delete_all") => write_targets(cx, id, Verb::Delete),
         _ => write_targets(cx, id, Verb::Update),
     };
-    note_association_callbacks(cx, id, "remove", &association_type(cx, id).flattened(), &mut outcome);
+    outcome.facts.is_repeated = true;
+    let records = links::association_type(cx.world, id).flattened();
+    note_association_callbacks(cx, id, owner, "remove", &records, &mut outcome);
     outcome
 }
 
+fn destroy_all(cx: &mut CallCx, id: AssociationId, owner: Record) -> Outcome {
+    contents(cx, id, owner).into_iter().map(|record| saves::destroy(cx, record.with(Row::Stored))).collect()
+}
+
 /// `before_add:`, `after_remove:` and their kin.
-fn note_association_callbacks(cx: &mut CallCx, id: AssociationId, event: &str, records: &Type, outcome: &mut Outcome) {
-    let association = &cx.world.rails[id];
-    let owner = cx.world.instance(association.owner, true, Row::Either);
+fn note_association_callbacks(
+    cx: &mut CallCx,
+    id: AssociationId,
+    owner: Record,
+    event: &str,
+    records: &Type,
+    outcome: &mut Outcome,
+) {
+    let (association, owner) = (&cx.world.rails[id], Type::from(owner));
     for (option, list) in
         [(format!("before_{event}"), &mut outcome.facts.before), (format!("after_{event}"), &mut outcome.facts.after)]
     {
         for callback in association.options.get(&option).iter().flat_map(|it| it.items()) {
-            list.extend(match callback.name() {
+            let call = match callback.name() {
                 Some(method) => implicit(cx, &owner, &method, &option, &Arguments::of([*records])),
                 None => {
-                    let args = Arguments::of([owner, *records]);
-                    methods::call_procs(cx, &cx.world.type_of(&callback), None, &args)
-                        .facts
-                        .into_implicit(option.as_str(), "call")
+                    let called =
+                        methods::call_procs(cx, &cx.world.type_of(&callback), None, &Arguments::of([owner, *records]));
+                    called.facts.into_implicit(option.as_str(), "call")
                 }
-            });
+            };
+            list.extend(call.map(|mut call| {
+                call.call.is_repeated = true;
+                call
+            }));
         }
     }
 }
 
 /// Adds or removes the row between the two sides. Nothing for an association that has none.
-pub(super) fn change_join(cx: &mut CallCx, id: AssociationId, adds: bool) -> Outcome {
+pub(super) fn change_join(cx: &mut CallCx, id: AssociationId, owner: Record, change: Join) -> Outcome {
     let (rails, association) = (&cx.world.rails, &cx.world.rails[id]);
+    let dependent = association.option("dependent").map(|how| how.as_str());
     match (association.through, rails.join_table(association)) {
-        (Some(through), _) if adds => {
-            let mut outcome =
-                each_target(cx, through, |cx, join| records::save(cx, Receiver::exactly(join.side), Row::New, false));
+        (Some(through), _) if change == Join::Add => {
+            let mut outcome = Outcome::default();
+            for &class in &rails[through].targets {
+                let receiver = Receiver::exactly(class.instances());
+                let join =
+                    Record { receiver, state: State { row: Row::New, origin: cx.record_origin(receiver, true) } };
+                changes::note_any_assignment(cx, join);
+                links::link(cx, through, owner.with(Row::Stored), &join.into());
+                outcome.add(saves::save(cx, join, OnFailure::GivesFalse));
+                cx.forget_insert(join.state.origin);
+            }
             outcome.facts.swallows = None;
             outcome
         }
-        (Some(through), _) if association.option("dependent").is_some_and(|how| how == "destroy") => {
-            each_target(cx, through, records::destroy)
-        }
-        (Some(through), _) if association.option("dependent").is_some_and(|how| how == "nullify") => {
-            write_targets(cx, through, Verb::Update)
-        }
+        (Some(through), _) if dependent == Some("destroy") => destroy_all(cx, through, owner),
+        (Some(through), _) if dependent == Some("nullify") => write_targets(cx, through, Verb::Update),
         (Some(through), _) => write_targets(cx, through, Verb::Delete),
-        (None, Some(table)) => Outcome::default().writing([if adds { Verb::Insert } else { Verb::Delete }.on(table)]),
+        (None, Some(table)) if change == Join::Add => {
+            cx.note_insert(table, None);
+            Outcome::default().writing([Verb::Insert.on(table)])
+        }
+        (None, Some(table)) => Outcome::default().writing([Verb::Delete.on(table)]),
         (None, None) => Outcome::default(),
     }
 }
 
-pub(super) fn cascade(cx: &mut CallCx, id: AssociationId, cascade: Cascade) -> Outcome {
-    let association = &cx.world.rails[id];
-    match cascade {
-        Cascade::Touch => each_target(cx, id, |cx, target| {
-            records::for_each_kind(cx, target, Sequence::Touch).with_effect(Effect::Write)
-        }),
+pub(super) fn cascade(cx: &mut CallCx, id: AssociationId, cascade: Cascade, owner: Record) -> Outcome {
+    let (world, association) = (cx.world, &cx.world.rails[id]);
+    let is_update = matches!(cx.routine().code, Code::Sequence(Sequence::Update { .. }));
+    let mut outcome = match cascade {
+        Cascade::Autosave => return autosave::autosave(cx, id, owner),
+        Cascade::Touch if is_update && !dirty::may_have_pending_changes(cx, owner) => Outcome::default(),
+        Cascade::Touch => contents(cx, id, owner).into_iter().map(|parent| saves::touch(cx, parent)).collect(),
         Cascade::CounterCache => {
-            let mut outcome = write_targets(cx, id, Verb::Update);
-            for &target in association.targets.iter().filter(|_| association.has("touch")) {
-                let target = cx.world.receiver(target.instances(), true);
-                outcome.facts.after.extend(hooks::load_callbacks(cx, target, &[name!("touch")]));
+            let mut outcome = Outcome::default();
+            for Record { receiver, state } in contents(cx, id, owner) {
+                outcome = outcome.writing([world.rails.write(&world.program, Verb::Update, receiver.class())]);
+                if association.has("touch") {
+                    outcome.facts.after.extend(hooks::load_callbacks(cx, receiver, state, &[name!("touch")]));
+                }
             }
             outcome
         }
@@ -205,24 +306,10 @@ pub(super) fn cascade(cx: &mut CallCx, id: AssociationId, cascade: Cascade) -> O
             Some("restrict_with_exception") => Outcome::default().raising("ActiveRecord::DeleteRestrictionError"),
             Some("destroy_async") => Outcome::of(CallKind::Enqueue, Type::default())
                 .with_effect(Effect::enqueue("ActiveRecord::DestroyAssociationAsyncJob")),
-            _ => remove_from(cx, id),
+            _ => remove_from(cx, id, owner),
         },
-        Cascade::Autosave => {
-            let joined = change_join(cx, id, true);
-            let nested = association.options.get("nested_attributes");
-            let row = if nested.is_some() || association.has("autosave") { Row::Either } else { Row::New };
-            let mut outcome = if joined.facts.is_write() {
-                joined
-            } else {
-                each_target(cx, id, |cx, target| records::save(cx, target, row, false))
-            };
-            if nested.and_then(|options| options.get("allow_destroy")).is_some_and(|it| it.is_true()) {
-                outcome = outcome.or(each_target(cx, id, records::destroy));
-            }
-            // A child that cannot be saved makes its owner raise.
-            outcome.facts.swallows = None;
-            outcome.facts.needs = (!association.has("autosave")).then(|| staged(cx, id));
-            outcome
-        }
-    }
+    };
+    // A parent that is required is there to be touched and counted.
+    outcome.facts.is_repeated |= !association.required || cascade == Cascade::Dependent;
+    outcome
 }

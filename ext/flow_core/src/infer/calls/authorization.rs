@@ -1,16 +1,18 @@
 //! Pundit and CanCanCan: which policy or ability a controller's helpers run, and what they raise.
 
+use super::changes;
+use super::records::Record;
 use super::{Outcome, Site, controllers, implicit, send_named};
 use crate::Name;
 use crate::document::Reason;
 use crate::infer::facts::{Arguments, Code, Implicit, Routine};
-use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::types::{Atom, Receiver, State, Type};
 use crate::infer::walker::CallCx;
 use crate::program::{NamespaceId, Visibility};
 use crate::rails::class_near;
 
 pub(super) fn authorization_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
-    let (world, own) = (cx.world, Type::from(Atom::Object(receiver, Row::Either)));
+    let (world, own) = (cx.world, controllers::itself(cx, receiver));
     let uses_pundit = || world.ancestor_names(receiver.side).any(|name| name.starts_with("Pundit"));
     match site.name.as_str() {
         "authorize" | "policy" | "policy_scope" | "permitted_attributes" if uses_pundit() => {
@@ -100,7 +102,7 @@ fn pundit(cx: &mut CallCx, controller: &Type, site: &Site) -> Outcome {
 }
 
 /// Without a query, `authorize` asks the one that is named after the action.
-fn default_queries(cx: &CallCx, policies: &Type) -> Vec<Name> {
+fn default_queries(cx: &mut CallCx, policies: &Type) -> Vec<Name> {
     let (world, Routine { code, receiver }) = (cx.world, cx.routine());
     let is_action = |name: Name| {
         world.sides(receiver).any(|side| world.find(side, name).is_some_and(|it| it.visibility == Visibility::Public))
@@ -164,14 +166,19 @@ pub(super) fn resource_filter(
         let (variable, value) = match action.as_str() {
             "index" if name == own_name => (inflector.pluralize(name), Atom::Relation(class, None).into()),
             "new" | "create" if name == own_name => {
-                (name.into(), Atom::Object(Receiver::exactly(class.instances()), Row::New).into())
+                (name.into(), Atom::Object(Receiver::exactly(class.instances()), State::NEW).into())
             }
             _ => {
                 outcome = outcome.raising("ActiveRecord::RecordNotFound");
-                (name.into(), world.instance(class, true, Row::Stored))
+                (name.into(), world.instance(class, true, State::STORED))
             }
         };
-        cx.write_instance(controller, format!("@{variable}").into(), &value);
+        let state = cx.self_type().objects().next().map_or(State::UNKNOWN, |(_, state)| state);
+        // CanCanCan assigns the permitted attributes to what it loads or builds.
+        for record in Record::all_in(&value).filter(|_| matches!(action.as_str(), "new" | "create" | "update")) {
+            changes::note_any_assignment(cx, record);
+        }
+        cx.write_instance(controller, state, format!("@{variable}").into(), &value);
         if matches!(action.as_str(), "create" | "update") && name == own_name {
             let readers = [format!("{action}_params"), format!("{name}_params"), "resource_params".into()];
             outcome.facts.before.extend(

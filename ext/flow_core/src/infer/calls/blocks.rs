@@ -30,7 +30,9 @@ pub(super) fn note_block_use(cx: &CallCx, site: &Site, outcome: &mut Outcome) {
     } else if facts.targets.is_empty() && facts.unfollowed.is_none() || RUNS.get(site.name) == Some(Runs::Later) {
         facts.block.runs = RUNS.get(site.name).unwrap_or(facts.block.runs);
         match site.name.as_str() {
-            "suppress" => facts.block.swallows = cx.world.class_names(&site.args.all().flattened()).into(),
+            "suppress" if outcome.mutes.is_empty() => {
+                facts.block.swallows = cx.world.class_names(&site.args.all().flattened()).into()
+            }
             "loop" => facts.block.signals = [name!("StopIteration")].into(),
             _ => {}
         }

@@ -2,6 +2,7 @@
 
 use super::vocabulary::Table;
 use super::{Outcome, Site, implicit};
+use super::{dirty, requests};
 use crate::infer::facts::Arguments;
 use crate::infer::types::{Atom, Shape, Type};
 use crate::infer::walker::CallCx;
@@ -76,8 +77,15 @@ static METHODS: Table<Gives> = Table::new(&[
 
 pub(super) fn list_call(cx: &mut CallCx, list: &Atom, site: &Site) -> Option<Outcome> {
     let (element, args) = (list.elements(), site.args);
-    if let Some(outcome) = by_position(list, site) {
+    if let Some(outcome) = by_position(list, site).or_else(|| dirty::reversed_call(cx, list, site)) {
         return Some(outcome);
+    }
+    if site.has_literal_receiver && cx.has_context() && matches!(site.name.as_str(), "include?" | "exclude?") {
+        let is_there = membership(list, &requests::as_compared(&args.at(0)));
+        let answer = |atom: &Atom| {
+            if let Atom::Bool(flag) = atom { Atom::Bool(*flag == (site.name == "include?")) } else { *atom }.into()
+        };
+        return Some(Outcome::quiet(is_there.map(answer)));
     }
     let same = || Type::list(element);
     let with = |more: Type| Type::list(element.or(&more));
@@ -125,6 +133,31 @@ pub(super) fn list_call(cx: &mut CallCx, list: &Atom, site: &Site) -> Option<Out
     if matches!(rule, Gives::Appended | Gives::Extended) || matches!(site.name.as_str(), "map!" | "collect!") {
         outcome.changed_receiver = Some(outcome.returns);
     }
+    if matches!(
+        site.name.as_str(),
+        "shift"
+            | "pop"
+            | "delete"
+            | "delete_at"
+            | "slice!"
+            | "clear"
+            | "delete_if"
+            | "keep_if"
+            | "reject!"
+            | "select!"
+            | "compact!"
+            | "uniq!"
+            | "sort!"
+            | "sort_by!"
+            | "reverse!"
+            | "flatten!"
+    ) && cx.has_context()
+    {
+        outcome.changed_receiver = Some(same());
+    }
+    // Other code may have added to the list, or taken from it.
+    outcome.returns.inexact = true;
+    outcome.asks_any = site.name == "any?" && site.has_block && site.has_literal_receiver && !element.is_empty();
     let implicit = match rule {
         Gives::Sorted | Gives::Extreme if !site.has_block => {
             implicit(cx, &element, "<=>", "implicit", &Arguments::of([element]))
@@ -134,6 +167,24 @@ pub(super) fn list_call(cx: &mut CallCx, list: &Atom, site: &Site) -> Option<Out
     };
     outcome.facts.before.extend(implicit);
     Some(outcome)
+}
+
+/// Whether a list that is written out holds the value.
+pub(super) fn membership(list: &Atom, value: &Type) -> Type {
+    let members = list.elements();
+    let is_literal = |atom: &Atom| matches!(atom, Atom::Sym(_) | Atom::Str(_) | Atom::Int(_) | Atom::Nil);
+    if !matches!(list, Atom::Tuple(_) | Atom::List(_)) || !members.is_exact() || !members.atoms().iter().all(is_literal)
+    {
+        return Type::plain();
+    }
+    // The type of a list that is too long for a tuple does not say which of its elements are sure to be there.
+    let is_sure =
+        |atom: &Atom| matches!(list, Atom::Tuple(items) if items.get().iter().any(|item| item.only() == Some(*atom)));
+    value.map(|atom| match atom {
+        _ if is_literal(atom) && !members.atoms().contains(atom) => Atom::Bool(false).into(),
+        _ if is_sure(atom) => Atom::Bool(true).into(),
+        _ => Type::plain(),
+    })
 }
 
 /// A collection that a block fills in, whose elements are no longer all known.
@@ -153,7 +204,13 @@ fn by_position(list: &Atom, site: &Site) -> Option<Outcome> {
     if site.name == "extract_options!" {
         let hashes = list.elements().without(|atom| !matches!(atom, Atom::Hash(_)));
         let is_sure = matches!(list, Atom::Tuple(items) if items.get().last().is_some_and(|last| *last == hashes));
-        return Some(Outcome::quiet(if is_sure { hashes } else { hashes.or(&Type::hash(Shape::default())) }));
+        let options = if is_sure { hashes } else { hashes.or(&Type::hash(Shape::default())) };
+        let rest = match list {
+            Atom::Tuple(items) if is_sure => Type::array(items.get().split_last()?.1),
+            _ => Type::from(*list).loosened(),
+        };
+        let outcome = Outcome { changed_receiver: Some(rest), ..Outcome::quiet(options) };
+        return Some(if is_sure || list.elements().is_empty() { outcome } else { outcome.loosened() });
     }
     let Atom::Tuple(items) = list else { return None };
     let items = items.get();

@@ -5,7 +5,7 @@ use crate::Name;
 use crate::infer::effect::Effect;
 use crate::infer::facts::CallFacts;
 use crate::infer::hints::Hint;
-use crate::infer::types::{Atom, Row, Type};
+use crate::infer::types::{Atom, State, Type};
 use crate::infer::walker::CallCx;
 use crate::rails::Role;
 
@@ -25,7 +25,7 @@ pub(in crate::infer) fn hinted_type(cx: &CallCx, receiver: &Type, name: Name) ->
     hints_for(cx, receiver, name).into_iter().find_map(|hint| {
         let Hint::Gives(class, many) = hint else { return None };
         let class = cx.world.program.namespace_named(&class)?;
-        let one = cx.world.instance(class, true, Row::Either);
+        let one = cx.world.instance(class, true, State::UNKNOWN);
         Some(match (many, cx.world.rails.role(class)) {
             (true, Role::Model) => Atom::Relation(class, None).into(),
             (true, _) => Type::list(one),

@@ -4,7 +4,7 @@ use super::vocabulary::Table;
 use super::{Outcome, Site, hooks, implicit, presenters};
 use crate::Name;
 use crate::infer::facts::{Arguments, CallKind, Implicit, Statuses};
-use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::types::{Atom, Receiver, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::rails::statuses::code_of;
@@ -92,6 +92,15 @@ pub(super) fn respond_by_name(site: &Site) -> Option<Outcome> {
     Some(outcome)
 }
 
+fn state_of(cx: &CallCx, controller: Receiver) -> State {
+    cx.self_type().objects().find(|(own, _)| *own == controller).map_or(State::UNKNOWN, |(_, state)| state)
+}
+
+/// The request's own controller where the call is made on that, so that it has the request's variables.
+pub(super) fn itself(cx: &CallCx, controller: Receiver) -> Type {
+    Atom::Object(controller, state_of(cx, controller)).into()
+}
+
 pub(super) fn controller_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
     if site.name == "status=" {
         cx.set_status(site.args.at(0));
@@ -116,7 +125,10 @@ pub(super) fn controller_call(cx: &mut CallCx, receiver: Receiver, site: &Site) 
                 .iter()
                 .all(|key| args.option(key).is_none_or(|it| it.may_be_missing()));
             if site.name == "render" && is_page && args.option("layout").is_none_or(|it| it.may_be_missing()) {
-                outcome.facts.before.extend(hooks::load_callbacks(cx, receiver, &[name!("layout")]).pop());
+                outcome
+                    .facts
+                    .before
+                    .extend(hooks::load_callbacks(cx, receiver, state_of(cx, receiver), &[name!("layout")]).pop());
             }
             outcome
         }
@@ -139,13 +151,13 @@ pub(super) fn controller_call(cx: &mut CallCx, receiver: Receiver, site: &Site) 
         Does::ControllerName => {
             let path = inflector.underscore(cx.world.name(receiver.class()).trim_end_matches("Controller"));
             let name = if site.name == "controller_name" { path.rsplit('/').next().unwrap_or_default() } else { &path };
-            Outcome::quiet(Atom::Str(name.into()))
+            let outcome = Outcome::quiet(Atom::Str(name.into()));
+            if receiver.open { outcome.loosened() } else { outcome }
         }
         Does::Read => Outcome::quiet(Atom::Foreign(site.name)),
         Does::Calls(name) => {
             let mut outcome = Outcome::plain(Type::plain());
-            let called =
-                implicit(cx, &Atom::Object(receiver, Row::Either).into(), name, &site.name, &Arguments::default());
+            let called = implicit(cx, &itself(cx, receiver), name, &site.name, &Arguments::default());
             outcome
                 .facts
                 .after
@@ -159,7 +171,7 @@ pub(super) fn controller_call(cx: &mut CallCx, receiver: Receiver, site: &Site) 
 pub(super) fn devise_call(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
     let (rails, name) = (&cx.world.rails, site.name.as_str());
     if let Some(class) = name.strip_prefix("current_").and_then(|scope| rails.devise_model(scope)) {
-        return Some(Outcome::quiet(cx.world.instance(class, true, Row::Stored)));
+        return Some(Outcome::quiet(cx.world.instance(class, true, State::STORED)));
     }
     if name.strip_suffix("_signed_in?").and_then(|scope| rails.devise_model(scope)).is_some() {
         return Some(Outcome::quiet(Type::plain()));

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
+use super::changes;
 use super::jobs::{CONTEXT, job_arguments};
 use super::vocabulary::Table;
 use super::{Outcome, Site, controllers, hooks, jobs, methods, strings, vocabulary};
@@ -10,7 +11,7 @@ use crate::Name;
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallKind, Implicit};
 use crate::infer::tables::Slot;
-use crate::infer::types::{Atom, Receiver, Row, Shape, Type};
+use crate::infer::types::{Atom, Receiver, Shape, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::{is_among, name};
 use crate::program::Side;
@@ -152,6 +153,9 @@ pub(super) fn foreign_call(cx: &mut CallCx, path: Name, site: &Site) -> Outcome 
         _ => Atom::Foreign(path).into(),
     };
     let kind = if is_quiet { CallKind::Quiet } else { vocabulary::kind_of(site.name) };
+    if !is_quiet {
+        changes::hand_to_unknown_code(cx, site);
+    }
     let outcome = Outcome::of(kind, next).yielding_to(site, || {
         [if name == "new" && path == "Faraday" { Type::foreign(name!("builder")) } else { next }, Type::unknown()]
     });
@@ -189,7 +193,7 @@ fn patched(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
     let is_it =
         |side: &&Side| world.name(side.namespace) == class.unwrap_or(&path) && (class.is_none() || !side.singleton);
     let side = *world.hierarchy.definers(site.name).iter().find(is_it)?;
-    Some(methods::call_method(cx, Receiver::exactly(side), Row::Either, world.find(side, site.name)?.method, site))
+    Some(methods::call_method(cx, Receiver::exactly(side), State::UNKNOWN, world.find(side, site.name)?.method, site))
 }
 
 fn special_object(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
@@ -202,10 +206,15 @@ fn special_object(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
         ("connection", "exec_update" | "exec_delete" | "exec_insert" | "update" | "delete" | "insert") => {
             Outcome::plain(Type::plain()).with_effect(Effect::Write)
         }
-        ("OpenStruct", "new") if args.at(0).shape().is_some() => Outcome::quiet(args.at(0)),
+        ("OpenStruct", "new") if args.at(0).shape().is_some() => Outcome::quiet(args.at(0)).loosened(),
         ("Rails.cache", "fetch") if site.has_block => Outcome::plain(Atom::BlockResult).with_effect(Effect::Cache),
         ("Array", "wrap") | ("Array" | "Set", "new") => {
             Outcome::quiet(Type::list(args.all().flattened().without(|it| matches!(it, Atom::Int(_)))))
+        }
+        ("Hash", "new") if site.has_block => {
+            let itself = Type::hash(Shape::of(Type::unknown(), Type::default()));
+            Outcome::quiet(Type::hash(Shape::of(Type::unknown(), Atom::BlockResult.into())))
+                .yielding([itself, Type::unknown()])
         }
         ("Hash", "new") => Outcome::quiet(Type::hash(Shape::of(Type::unknown(), args.at(0).or(&Type::unknown())))),
         ("Object" | "Kernel", "const_get") => Outcome::quiet(strings::constantize(cx, None, &args.at(0))),

@@ -1,14 +1,14 @@
 //! Calls on a receiver whose class is not known. Names stand in for types only after those have settled,
 //! and whatever they give is marked as inferred.
 
-use super::{Outcome, Site, associations, controllers, foreign, objects, records, relations, send_to, vocabulary};
+use super::{Outcome, Site, changes, controllers, foreign, links, objects, records, relations, send_to, vocabulary};
 use crate::Name;
 use crate::document::Reason;
-use crate::infer::facts::CallKind;
-use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::facts::{CallKind, Guess};
+use crate::infer::types::{Atom, Receiver, State, Type};
 use crate::infer::walker::CallCx;
 use crate::program::{Body, MethodId, NamespaceId, Side, Visibility};
-use crate::rails::{Generated, Role};
+use crate::rails::{Accessor, Generated, Role};
 
 /// With more methods of one name than this, none is a useful guess.
 const MOST_CANDIDATES: usize = 3;
@@ -26,16 +26,23 @@ pub(super) fn send_unknown(cx: &mut CallCx, receiver: &Type, site: &Site) -> Out
             return outcome;
         }
     }
-    let mut guessed = by_receiver_name(cx, site).or_else(|| by_method_name(cx, site));
+    let mut guessed = by_receiver_name(cx, site);
+    let rule = if guessed.is_some() { Guess::ReceiverName } else { Guess::MethodName };
+    guessed = guessed.or_else(|| by_method_name(cx, site));
+    // A guess may be wrong, so it does not say whose attribute is written.
+    if guessed.is_none() || site.name.is_writer() {
+        changes::note_lost_call(cx, site);
+    }
     if let Some(outcome) = &mut guessed {
         outcome.facts.inferred |= !outcome.facts.targets.is_empty() || outcome.facts.statements().next().is_some();
+        outcome.facts.guess = Some(rule);
         outcome.returns = std::mem::take(&mut outcome.returns).guess();
         outcome.yields = outcome.yields.map_inner(&|argument| (*argument).guess());
     }
     guessed.or_else(|| foreign::by_convention(None, site)).unwrap_or_else(|| unresolved(cx, receiver, site))
 }
 
-fn unresolved(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
+pub(super) fn unresolved(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
     let world = cx.world;
     let saves = matches!(
         site.name.trim_end_matches('!'),
@@ -59,7 +66,7 @@ fn unresolved(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
         .filter(|&class| world.rails.role(class) == Role::Model);
     let is_attribute = || {
         vocabulary::is_core(site.name)
-            || world.columns.contains(&site.name)
+            || world.columns.contains_key(&site.name)
             || model.is_some_and(|class| world.rails.columns(class).is_none())
     };
     let may_hide_code = saves
@@ -94,7 +101,7 @@ fn unresolved(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
         name if name.ends_with('?') => Outcome::of(vocabulary::kind_of(site.name), Type::plain()),
         "map" | "collect" | "filter_map" => Outcome::quiet(Type::list(Atom::BlockResult.into())),
         _ => Outcome::of(
-            if world.columns.contains(&site.name) { CallKind::Quiet } else { vocabulary::kind_of(site.name) },
+            if world.columns.contains_key(&site.name) { CallKind::Quiet } else { vocabulary::kind_of(site.name) },
             Type::unknown(),
         ),
     }
@@ -114,7 +121,7 @@ fn by_receiver_name(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
                 && records::METHODS.get(site.name).is_some_and(|does| !matches!(does, records::Does::Read))
                 && site.name != "delete";
             if (has_it && (is_model || !vocabulary::is_core(site.name))) || saves {
-                return send_to(cx, &Atom::Object(receiver, Row::Either), site);
+                return send_to(cx, &Atom::Object(receiver, State::GUESSED), site);
             }
         }
         let plural =
@@ -143,8 +150,10 @@ fn class_named(cx: &CallCx, word: Name) -> Option<NamespaceId> {
 
 fn by_method_name(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
     let world = cx.world;
-    if let Some(associations) = world.associations.get(&site.name).filter(|_| site.args.is_empty()) {
-        let mut types: Type = associations.iter().map(|&id| associations::association_type(cx, id)).collect();
+    if let Some(associations) =
+        world.associations.get(&site.name).filter(|_| site.args.is_empty() && !world.columns.contains_key(&site.name))
+    {
+        let mut types: Type = associations.iter().map(|&id| links::association_type(world, id)).collect();
         types.unknown = false;
         return (types.atoms().len() <= MOST_CANDIDATES && !types.is_blank()).then(|| Outcome::quiet(types));
     }
@@ -154,7 +163,7 @@ fn by_method_name(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
 /// The app's few methods of this name among the tables that are `allowed`.
 pub(super) fn guess_from(cx: &mut CallCx, site: &Site, allowed: impl Fn(Side) -> bool) -> Option<Outcome> {
     let world = cx.world;
-    let is_column = || world.columns.contains(&site.name.trim_end_matches(['=', '?']).into());
+    let is_column = || world.columns.contains_key(&site.name.trim_end_matches(['=', '?']).into());
     if world.hierarchy.definers(site.name).is_empty()
         || vocabulary::is_core(site.name)
         || is_column()
@@ -167,7 +176,10 @@ pub(super) fn guess_from(cx: &mut CallCx, site: &Site, allowed: impl Fn(Side) ->
         let is_scope = matches!(world.rails.generated(entry.method), Some(Generated::Scope));
         let is_entry_point = matches!(world.rails.role(side.namespace), Role::Controller | Role::Mailer);
         let is_helper = world.name(side.namespace).ends_with("Helper");
+        // An association that is replaced takes its records with it, which is too much to claim from a name.
+        let changes_association = matches!(world.rails.generated(entry.method), Some(Generated::Association(_, accessor)) if accessor != Accessor::Read);
         allowed(*side)
+            && !changes_association
             && entry.visibility == Visibility::Public
             && !is_entry_point
             && !is_helper
@@ -182,8 +194,10 @@ pub(super) fn guess_from(cx: &mut CallCx, site: &Site, allowed: impl Fn(Side) ->
     let used = world.dependencies.get(&world.name(cx.routine().receiver.class()));
     sides.sort_by_key(|side| (!used.is_some_and(|used| used.contains(&world.name(side.namespace))), side.singleton));
     let receivers: Vec<_> = sides.into_iter().flat_map(|side| world.users_of(side)).collect();
-    let mut outcome: Outcome =
-        receivers.into_iter().filter_map(|receiver| send_to(cx, &Atom::Object(receiver, Row::Either), site)).collect();
+    let mut outcome: Outcome = receivers
+        .into_iter()
+        .filter_map(|receiver| send_to(cx, &Atom::Object(receiver, State::GUESSED), site))
+        .collect();
     outcome.facts.inferred = !outcome.facts.targets.is_empty();
     outcome.returns = outcome.returns.guess();
     Some(outcome)

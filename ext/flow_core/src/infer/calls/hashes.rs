@@ -2,6 +2,7 @@
 
 use super::{Outcome, Site, collections};
 use crate::Name;
+use crate::infer::context::{Note, Subject};
 use crate::infer::facts::{Arguments, CallKind};
 use crate::infer::types::{Atom, Id, Shape, Type};
 use crate::infer::walker::CallCx;
@@ -27,8 +28,8 @@ pub(super) fn hash_call(cx: &mut CallCx, id: Id<Shape>, site: &Site) -> Option<O
             if found.may_be_missing() { found.given().or(&default) } else { found }
         }
         "key?" | "has_key?" | "include?" => match shape.at(&args.at(0)) {
-            found if found.only() == Some(Atom::Missing) && !shape.is_open() => Atom::Bool(false).into(),
-            found if !found.may_be_missing() => Atom::Bool(true).into(),
+            found if found.only() == Some(Atom::Missing) && found.is_exact() => Atom::Bool(false).into(),
+            found if !found.may_be_missing() && !found.is_empty() => Atom::Bool(true).into(),
             _ => Type::plain(),
         },
         "[]=" | "store" => changed(&|shape| shape.store(&args.at(0), args.at(1))),
@@ -48,20 +49,14 @@ pub(super) fn hash_call(cx: &mut CallCx, id: Id<Shape>, site: &Site) -> Option<O
         "values" | "values_at" | "fetch_values" => Type::list(shape.values()),
         "transform_values" => Type::hash(Shape::of(shape.keys(), Atom::BlockResult.into())),
         "to_h" if site.has_block => Type::hash(Shape::from_block()),
+        "select" | "filter" | "reject" | "delete_if" | "keep_if" | "compact" | "compact_blank" | "except"
+        | "without" | "slice" | "select!" | "reject!" | "compact!" | "except!" | "slice!" | "clear" => {
+            Type::hash(shape.thinned())
+        }
         "each"
         | "each_pair"
         | "each_key"
         | "each_value"
-        | "select"
-        | "filter"
-        | "reject"
-        | "delete_if"
-        | "keep_if"
-        | "compact"
-        | "compact_blank"
-        | "except"
-        | "without"
-        | "slice"
         | "to_h"
         | "to_hash"
         | "to_unsafe_h"
@@ -72,6 +67,13 @@ pub(super) fn hash_call(cx: &mut CallCx, id: Id<Shape>, site: &Site) -> Option<O
         | "deep_symbolize_keys"
         | "deep_stringify_keys"
         | "with_indifferent_access" => same(),
+        "empty?" | "blank?" | "present?" | "any?" if *shape == Shape::default() => {
+            Atom::Bool(matches!(name, "empty?" | "blank?")).into()
+        }
+        // These put in keys or values that are not known.
+        "replace" | "transform_keys!" | "transform_values!" | "default=" | "with_defaults!" => {
+            changed(&|shape| shape.merge(&Type::unknown()))
+        }
         // An OpenStruct is kept as the hash that it was made from.
         _ if !super::vocabulary::is_core(site.name) && shape.entries().iter().any(|(key, _)| *key == site.name) => {
             shape.get(site.name).or_nil()
@@ -85,16 +87,36 @@ pub(super) fn hash_call(cx: &mut CallCx, id: Id<Shape>, site: &Site) -> Option<O
             _ => hash.elements(),
         }]
     });
-    if matches!(name, "[]=" | "store" | "merge!" | "update" | "deep_merge!" | "reverse_merge!") {
+    let key = args.at(0).only_names().filter(|_| matches!(name, "[]" | "key?" | "has_key?" | "include?" | "fetch"));
+    outcome.returns.inexact |= match key.as_deref() {
+        Some(&[key]) => {
+            [Some(key), None].into_iter().any(|key| cx.is_noted(Subject::ANYTHING, Note::KeyChanged(id, key)))
+        }
+        _ => cx.is_noted(Subject::ANYTHING, Note::HashChanged(id)),
+    };
+    if matches!(name, "[]=" | "store" | "update" | "delete_if" | "keep_if" | "clear" | "replace" | "default=")
+        || site.is_bang() && name != "permit!"
+    {
         outcome.changed_receiver = Some(outcome.returns);
     }
     if name == "delete" {
         let without_key = changed(&|shape| {
             args.at(0).only_names().into_iter().flatten().for_each(|key| *shape = shape.retain(|it| it != key))
         });
-        outcome.changed_receiver = Some(without_key);
+        outcome.changed_receiver = Some(if args.at(0).only().is_some() && args.at(0).only_names().is_some() {
+            without_key
+        } else {
+            Type::hash(shape.thinned())
+        });
     }
     Some(outcome)
+}
+
+/// Whether other code has changed the hash in place, so that it may have keys that its type lacks.
+pub(super) fn may_have_grown(cx: &mut CallCx, hash: &Type) -> bool {
+    hash.atoms()
+        .iter()
+        .any(|atom| matches!(*atom, Atom::Hash(id) if cx.is_noted(Subject::ANYTHING, Note::HashChanged(id))))
 }
 
 /// `path` is the key that leads here from `params`, as `order`.
@@ -114,7 +136,7 @@ pub(super) fn params_call(cx: &mut CallCx, path: Name, site: &Site) -> Option<Ou
         "permit" => permit(path, &site.args.all()),
         "expect" => missing(expect(path, site.args)),
         "expect!" => expect(path, site.args).raising("ActionController::ExpectedParameterMissing"),
-        "permit!" => permit(path, &Type::unknown()),
+        "permit!" => permit(path, &Type::unknown()).giving(Atom::Params(path)),
         "slice" | "except" | "merge" | "reverse_merge" | "to_h" | "to_hash" | "to_unsafe_h" | "to_unsafe_hash"
         | "compact_blank" => Outcome::quiet(Atom::Params(path)),
         _ => return None,

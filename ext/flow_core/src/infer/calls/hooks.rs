@@ -2,44 +2,53 @@
 
 use thin_vec::ThinVec;
 
-use super::{Outcome, Site, associations, authorization, implicit, methods, records, send, send_named, storage};
+use super::records::Record;
+use super::{Outcome, Site, associations, authorization, dirty, implicit, methods, saves, send, send_named, storage};
 use crate::Name;
 use crate::document::FilterKind;
-use crate::infer::facts::{Arguments, CallKind, Code, Facts, Implicit, Routine, Statuses};
+use crate::infer::context::Note;
+use crate::infer::facts::{Arguments, Code, Facts, Implicit, Routine, Statuses};
 use crate::infer::memo::remember;
 use crate::infer::plan::{HandlerFacts, HookFacts, StageFacts};
 use crate::infer::store::Use;
-use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::types::{Atom, Receiver, Row, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::{Body, Visibility};
-use crate::rails::{Callback, Cause, Filters, Hook, Rescuer, Sequence, Stage, Test, Verb};
+use crate::rails::{Callback, Cause, Filters, Hook, Rescuer, Role, Sequence, Stage, Test, Verb};
 
 /// The facts of a routine that has no code of its own: a sequence, a request or a delegation.
-pub(in crate::infer) fn run_declared(cx: &mut CallCx) -> Facts {
+/// `args` are what it passes on to the method at its centre.
+pub(in crate::infer) fn run_declared(cx: &mut CallCx, args: &Arguments) -> Facts {
     let (world, Routine { code, receiver }) = (cx.world, cx.routine());
     let (class, mut facts) = (receiver.class(), Facts::default());
     match code {
         Code::Sequence(sequence) => {
+            let stages = || world.rails.stages(&world.program, class, sequence).into();
+            let stages = remember(|memo| &mut memo.stages, (class, sequence), stages);
             let row = match sequence {
-                Sequence::Create { .. } => Row::New,
-                Sequence::Update { .. } | Sequence::Event { .. } => Row::Stored,
-                _ => Row::Either,
+                Sequence::Create { .. } => Some(Row::New),
+                Sequence::Update { .. } | Sequence::Event { .. } if !cx.has_context() => Some(Row::Stored),
+                Sequence::Update { .. } => Some(Row::Stored),
+                _ => None,
             };
-            let stages = world.rails.stages(&world.program, class, sequence);
-            facts.plan.stages = run_stages(cx, stages, &Atom::Object(receiver, row).into());
+            let subject = cx.self_type().map_states(|_, state| row.map_or(state, |row| state.with(row)));
+            facts.plan.stages = Chain { subject, args }.run(cx, &stages);
         }
         Code::Request(action) => {
             let Filters { before, after, .. } = world.rails.filters(&world.program, class, action);
             let action = Callback::new(FilterKind::Before, Cause::Action, Hook::Method(action));
-            let stages = before.into_iter().chain([action]).chain(after).map(Stage::Run).collect();
-            facts.plan.stages = run_stages(cx, stages, &cx.self_type());
+            let stages: Vec<_> = before.into_iter().chain([action]).chain(after).map(Stage::Run).collect();
+            facts.plan.stages = Chain { subject: cx.self_type(), args }.run(cx, &stages);
             let rescuers = world.rails.rescuers(&world.program, class);
             facts.plan.handlers = rescuers.into_iter().map(|rescuer| run_handler(cx, rescuer)).collect();
         }
         Code::Method(id) if let Body::Delegate { to, method } = world.program[id].body => {
-            let passed_on =
-                methods::delegate(cx, receiver, Row::Either, to, &Site::new(method, &Arguments::elsewhere()));
+            let state = match cx.self_type().only() {
+                Some(Atom::Object(_, state)) => state,
+                _ => State::UNKNOWN,
+            };
+            let passed_on = methods::delegate(cx, receiver, state, to, &Site::new(method, args));
             facts.delegation = Some(passed_on.facts.into());
         }
         Code::Method(_) | Code::Closure(_) => {}
@@ -47,18 +56,53 @@ pub(in crate::infer) fn run_declared(cx: &mut CallCx) -> Facts {
     facts
 }
 
-fn run_stages(cx: &mut CallCx, stages: Vec<Stage>, subject: &Type) -> Vec<StageFacts> {
-    let run = |stage| match stage {
-        Stage::Run(callback) => StageFacts::Run(run_callback(cx, callback, subject).into()),
-        Stage::Transaction(inner) => StageFacts::Transaction(run_stages(cx, inner, subject)),
-    };
-    stages.into_iter().map(run).collect()
+/// Callbacks that are run one after another on one subject.
+struct Chain<'a> {
+    subject: Type,
+    args: &'a Arguments,
+}
+
+impl Chain<'_> {
+    fn run(&mut self, cx: &mut CallCx, stages: &[Stage]) -> Vec<StageFacts> {
+        let mut facts = vec![];
+        for stage in stages {
+            facts.push(match stage {
+                Stage::Transaction(inner) => StageFacts::Transaction(self.run(cx, inner)),
+                Stage::Run(callback) => StageFacts::Run(self.run_one(cx, callback).into()),
+            });
+        }
+        facts
+    }
+
+    fn run_one(&mut self, cx: &mut CallCx, callback: &Callback) -> HookFacts {
+        // An around callback sees a new record before its insert and after it, and a rollback takes the insert back.
+        let is_unsure = callback.kind == FilterKind::Around || callback.cause == Cause::AfterRollback;
+        let subject = match cx.routine().code {
+            Code::Sequence(Sequence::Create { .. }) if is_unsure => {
+                self.subject.map_states(|_, state| state.with(Row::Either))
+            }
+            _ => self.subject,
+        };
+        let facts = run_callback(cx, callback.clone(), &subject, self.args);
+        if let Hook::Write(sql) = callback.hook
+            && sql.verb != Verb::Delete
+        {
+            if sql.verb == Verb::Insert {
+                for (_, state) in subject.objects() {
+                    cx.note_insert(sql.table, Some(state.origin));
+                }
+            }
+            let row = if sql.verb == Verb::Update && cx.has_context() { Row::Updated } else { Row::Stored };
+            self.subject = subject.map_states(|_, state| state.with(row));
+        }
+        facts
+    }
 }
 
 fn run_handler(cx: &mut CallCx, rescuer: &Rescuer) -> HandlerFacts {
     let world = cx.world;
     let error = match world.program.namespace_named(&rescuer.exception) {
-        Some(class) if world.program[class].is_app() => world.instance(class, true, Row::Either),
+        Some(class) if world.program[class].is_app() => world.instance(class, true, State::UNKNOWN),
         _ => Type::foreign(name!("exception")),
     };
     let call = match &rescuer.handler {
@@ -68,35 +112,46 @@ fn run_handler(cx: &mut CallCx, rescuer: &Rescuer) -> HandlerFacts {
     HandlerFacts { rescuer: rescuer.clone(), call }
 }
 
-fn run_callback(cx: &mut CallCx, callback: Callback, subject: &Type) -> HookFacts {
-    // The callback sees a record that may have been saved since.
-    let args = Arguments::of([
-        subject
-            .map(|atom| if let Atom::Object(own, _) = atom { Atom::Object(*own, Row::Either) } else { *atom }.into()),
-        Type::foreign(name!("block")),
-    ]);
-    let no_arguments = if callback.cause == Cause::Main { Arguments::elsewhere() } else { Arguments::default() };
-    let hook_args = if callback.method().is_some() { &no_arguments } else { &args };
-    let (mut conditions, mut ruled_out) = (vec![], false);
-    for condition in &callback.conditions {
+/// `main_args` are for the method that the other callbacks stand around.
+fn run_callback(cx: &mut CallCx, mut callback: Callback, subject: &Type, main_args: &Arguments) -> HookFacts {
+    // Without a context, the callback is read once for the record before its save and after it.
+    let given = if cx.has_context() { *subject } else { subject.map_states(|_, _| State::UNKNOWN) };
+    let (args, none) = (Arguments::of([given, Type::foreign(name!("block"))]), Arguments::default());
+    let (mut conditions, mut ruled_out, mut of_environment) = (vec![], false, false);
+    for condition in std::mem::take(&mut callback.conditions) {
         let (hook, name, args) = match condition.test {
-            Test::Method(name) => (Hook::Method(name), name, &Arguments::default()),
-            Test::Block(closure) => (Hook::Block(closure), Name::new("call"), &args),
-            _ => continue,
+            Test::Method(name) if !ruled_out => (Hook::Method(name), name, &none),
+            Test::Block(closure) if !ruled_out => (Hook::Block(closure), Name::new("call"), &args),
+            _ => {
+                callback.conditions.push(condition);
+                continue;
+            }
         };
-        let may_decide = matches!(cx.routine().code, Code::Request(_)) && cx.action().is_some();
         let tested =
-            run_hook_for(cx, &hook, Some(subject), args, if may_decide { Use::Value } else { Use::EffectsOnly });
-        ruled_out |= may_decide && !tested.returns.guessed && tested.returns.truth() == Some(!condition.wanted);
-        conditions.extend(tested.facts.into_implicit(Cause::Condition, name));
+            run_hook_for(cx, &hook, Some(subject), args, if cx.has_context() { Use::Value } else { Use::EffectsOnly });
+        let holds = tested.returns.truth().filter(|_| cx.has_context()).map(|truth| truth == condition.wanted);
+        // A later condition is asked only if the earlier ones hold.
+        conditions.extend(tested.facts.into_implicit(Cause::Condition, name).map(|mut call| {
+            call.call.is_repeated = !callback.conditions.is_empty();
+            call
+        }));
+        if holds == Some(false) {
+            (ruled_out, of_environment) = (true, tested.returns.of_environment);
+        }
+        if holds != Some(true) {
+            callback.conditions.push(condition);
+        }
     }
-    let is_private = |name| {
-        callback.cause == Cause::Action
-            && cx.world.find(cx.routine().receiver.side, name).is_some_and(|it| it.visibility != Visibility::Public)
+    let is_private =
+        |name| cx.world.find(cx.routine().receiver.side, name).is_some_and(|it| it.visibility != Visibility::Public);
+    let hook_args = match callback.cause {
+        Cause::Main => main_args,
+        _ if callback.method().is_some() => &none,
+        _ => &args,
     };
-    let runs = !ruled_out && !callback.method().is_some_and(is_private);
+    let runs = !ruled_out && !(callback.cause == Cause::Action && callback.method().is_some_and(is_private));
     let call = if runs { run_hook(cx, &callback.hook, Some(subject), hook_args).facts } else { Default::default() };
-    HookFacts { callback, conditions, ruled_out, call }
+    HookFacts { callback, conditions, ruled_out, of_environment, call }
 }
 
 /// `subject` is the record, the job or the controller that the hook runs on.
@@ -136,33 +191,48 @@ fn run_hook_for(cx: &mut CallCx, hook: &Hook, subject: Option<&Type>, args: &Arg
             }
             outcome
         }
-        Hook::Cascade(id, cascade) => associations::cascade(cx, *id, *cascade),
-        Hook::Stored { owner, name, rich_text, destroys } => {
+        Hook::Cascade(id, cascade) => {
+            Record::all_in(&own).map(|owner| associations::cascade(cx, *id, *cascade, owner)).collect()
+        }
+        Hook::Stored { name, rich_text, destroys, .. } => {
             let verb = match cx.routine().code {
                 _ if *destroys => Verb::Delete,
                 Code::Sequence(Sequence::Create { .. }) => Verb::Insert,
                 _ => Verb::Update,
             };
+            let mut is_staged =
+                |record: &Record| !cx.has_context() || cx.is_noted(record.subject().at_any_time(), Note::Staged(*name));
+            let Some(record) = Record::all_in(&own).find(|record| *destroys || is_staged(record)) else {
+                return Outcome::default();
+            };
             let mut outcome = if *rich_text { storage::for_rich_text(verb) } else { storage::for_attachment(verb) };
             if !destroys {
-                outcome = outcome.or(records::for_each_kind(cx, cx.routine().receiver, Sequence::Touch));
-                outcome.facts.needs = Some((*owner, *name));
+                outcome.add(saves::touch(cx, record));
             }
+            (outcome.facts.is_autosave, outcome.facts.is_repeated) = (!destroys, true);
             outcome
         }
-        Hook::Write(write) => Outcome::of(CallKind::Plain, Type::plain()).writing([*write]),
+        Hook::Write(sql) => {
+            let is_update = matches!(cx.routine().code, Code::Sequence(Sequence::Update { .. }));
+            // Active Record sends no statement for a record with nothing to write.
+            let is_idle = is_update && !Record::all_in(&own).any(|record| dirty::may_have_pending_changes(cx, record));
+            Outcome::plain(Type::plain()).writing((!is_idle).then_some(*sql))
+        }
         Hook::Resource { name, class, loads, authorizes } => {
             authorization::resource_filter(cx, *name, *class, *loads, *authorizes)
         }
         Hook::Organized(class) => send_named(cx, &cx.world.class_object(*class), "call", &Arguments::default()),
-        Hook::Save => records::save(cx, cx.routine().receiver, Row::Stored, false),
+        Hook::Save => {
+            Record::all_in(&own).map(|record| saves::save(cx, record, saves::OnFailure::GivesFalse)).collect()
+        }
     }
 }
 
 /// The callbacks of chains that no generated step holds, such as `after_initialize`, as calls beside the one that fires them.
-pub(super) fn load_callbacks(cx: &mut CallCx, receiver: Receiver, chains: &[Name]) -> ThinVec<Implicit> {
-    let (world, subject) = (cx.world, Type::from(Atom::Object(receiver, Row::Either)));
-    let (mut calls, action) = (ThinVec::new(), cx.action());
+pub(super) fn load_callbacks(cx: &mut CallCx, receiver: Receiver, state: State, chains: &[Name]) -> ThinVec<Implicit> {
+    let (world, subject) = (cx.world, Type::from(Atom::Object(receiver, state)));
+    let mut calls = ThinVec::new();
+    let action = if world.role(receiver) == Role::Controller { cx.action() } else { None };
     for &chain in chains {
         let in_order = || {
             let (before, after) = world.rails.chain(&world.program, receiver.class(), &chain).in_order();
@@ -172,7 +242,8 @@ pub(super) fn load_callbacks(cx: &mut CallCx, receiver: Receiver, chains: &[Name
         for callback in
             callbacks.iter().filter_map(|it| action.map_or(Some(it.clone()), |action| it.for_action(action)))
         {
-            let HookFacts { callback, conditions, call, .. } = run_callback(cx, callback, &subject);
+            let HookFacts { callback, conditions, call, .. } =
+                run_callback(cx, callback, &subject, &Arguments::default());
             let call = call.into_implicit(callback.cause, callback.method().unwrap_or("call".into()));
             calls.extend(
                 conditions
@@ -185,9 +256,9 @@ pub(super) fn load_callbacks(cx: &mut CallCx, receiver: Receiver, chains: &[Name
 }
 
 /// `run_callbacks(:ship) { ... }`
-pub(super) fn custom_callbacks(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
+pub(super) fn custom_callbacks(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) -> Option<Outcome> {
     let mut outcome = Outcome::plain(Atom::BlockResult);
-    let calls = load_callbacks(cx, receiver, &[site.args.at(0).names().next()?]);
+    let calls = load_callbacks(cx, receiver, state, &[site.args.at(0).names().next()?]);
     (outcome.facts.after, outcome.facts.before) =
         calls.into_iter().partition(|call| call.cause.word().starts_with("after"));
     Some(outcome)

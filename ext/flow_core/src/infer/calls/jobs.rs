@@ -7,7 +7,7 @@ use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallFacts, CallKind};
 use crate::infer::store::Use;
 use crate::infer::tables::Slot;
-use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::types::{Atom, Receiver, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::{NamespaceId, Side};
@@ -31,12 +31,12 @@ pub(super) fn job_arguments(site: &Site) -> Option<Arguments> {
 /// Links to the method itself where no callback stands around it.
 pub(super) fn run_wrapped(cx: &mut CallCx, receiver: Receiver, chain: &str, method: Name, args: &Arguments) -> Outcome {
     let (world, sequence) = (cx.world, Sequence::Wrapped { chain: chain.into(), method });
-    let direct = send_named(cx, &Atom::Object(receiver, Row::Either).into(), method, args);
+    let direct = send_named(cx, &Atom::Object(receiver, State::UNKNOWN).into(), method, args);
     let stages = world.rails.stages(&world.program, receiver.class(), sequence);
     if stages.len() == 1 && !direct.facts.targets.is_empty() {
         direct
     } else {
-        methods::run_sequence(cx, receiver, sequence).giving(direct.returns)
+        methods::run_sequence(cx, receiver, State::UNKNOWN, sequence, args).giving(direct.returns)
     }
 }
 
@@ -57,9 +57,9 @@ pub(super) fn enqueue(cx: &mut CallCx, job: Receiver, args: &Arguments) -> Outco
     classes.extend(classes.is_empty().then_some(job.class()));
     let enqueue_one = |class: NamespaceId| {
         let instance = Receiver::exactly(class.instances());
-        let work = run_wrapped(cx, instance, "perform", "perform".into(), args);
+        let work = cx.deferring(|cx| run_wrapped(cx, instance, "perform", "perform".into(), args));
         let mut outcome = enqueued(cx, class, work);
-        outcome.facts.before = hooks::load_callbacks(cx, instance, &[name!("enqueue")]);
+        outcome.facts.before = hooks::load_callbacks(cx, instance, State::UNKNOWN, &[name!("enqueue")]);
         let waits = cx.keeps_facts() && world.rails.enqueues_after_commit(&world.program, class);
         outcome.facts.change_enqueues(|it| it.waits = waits);
         outcome
@@ -67,7 +67,7 @@ pub(super) fn enqueue(cx: &mut CallCx, job: Receiver, args: &Arguments) -> Outco
     classes.into_iter().map(enqueue_one).collect()
 }
 
-pub(super) fn job_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
+pub(super) fn job_call(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) -> Option<Outcome> {
     let instance = Receiver { side: receiver.class().instances(), ..receiver };
     if let Some(args) = job_arguments(site).filter(|_| receiver.side.singleton) {
         let mut outcome = enqueue(cx, receiver, &args);
@@ -76,7 +76,7 @@ pub(super) fn job_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Opti
     }
     let is_job = matches!(cx.world.role(receiver), Role::ActiveJob | Role::Worker);
     match site.name.as_str() {
-        "set" if is_job => Some(Outcome::quiet(Atom::Object(receiver, Row::Either))),
+        "set" if is_job => Some(Outcome::quiet(Atom::Object(receiver, State::UNKNOWN))),
         "enqueue" | "retry_job" if is_job && !receiver.side.singleton => {
             Some(enqueue(cx, receiver, &Arguments::default()))
         }
@@ -90,10 +90,10 @@ pub(super) fn job_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Opti
                 && !site.has_block
                 && cx.world.ancestor_names(receiver.side).any(|name| name == "ActiveJob::Continuable") =>
         {
-            let own = Type::from(Atom::Object(receiver, Row::Either));
+            let own = Type::from(Atom::Object(receiver, State::UNKNOWN));
             Some(send_named(cx, &own, site.args.at(0).names().next()?, &Arguments::of([Type::unknown()])))
         }
-        "run_callbacks" => hooks::custom_callbacks(cx, receiver, site),
+        "run_callbacks" => hooks::custom_callbacks(cx, receiver, state, site),
         "broadcast_to" if cx.world.role(receiver) == Role::Channel => {
             Some(Outcome::plain(Type::plain()).with_effect(Effect::Broadcast))
         }
@@ -129,7 +129,7 @@ pub(super) fn queue_call(cx: &mut CallCx, path: &str, site: &Site) -> Option<Out
     });
     let one = |job: Receiver| match path {
         "Resque" => {
-            let work = send_named(cx, &Atom::Object(job, Row::Either).into(), "perform", &rest);
+            let work = cx.deferring(|cx| send_named(cx, &Atom::Object(job, State::UNKNOWN).into(), "perform", &rest));
             enqueued(cx, job.class(), work)
         }
         _ => enqueue(cx, job, &rest),
@@ -154,6 +154,7 @@ pub(super) fn custom_enqueue(cx: &mut CallCx, receiver: &Type, site: &Site, own:
         }
         job => CallFacts {
             kind: CallKind::Enqueue,
+            statuses: Default::default(),
             effects: job.map(|(job, _)| Effect::enqueue(cx.world.name(job.class()))).into_iter().collect(),
             ..own
         },
@@ -161,9 +162,10 @@ pub(super) fn custom_enqueue(cx: &mut CallCx, receiver: &Type, site: &Site, own:
 }
 
 pub(super) fn delayed_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Outcome {
-    let mut work = send(cx, &Atom::Object(receiver, Row::Either).into(), &Site { used: Use::Value, ..*site });
+    let mut work = cx
+        .deferring(|cx| send(cx, &Atom::Object(receiver, State::UNKNOWN).into(), &Site { used: Use::Value, ..*site }));
     if let [Atom::Mail(mailer, action)] = *work.returns.atoms() {
-        work = run_mailer(cx, mailer, action, true);
+        work = cx.deferring(|cx| run_mailer(cx, mailer, action, true));
     }
     enqueued(cx, receiver.class(), work)
 }
@@ -175,11 +177,13 @@ pub(super) fn mailer_call(cx: &mut CallCx, mailer: NamespaceId, site: &Site) -> 
         return Some(Outcome::quiet(cx.world.class_object(mailer)));
     }
     cx.world.find(mailer.instances(), site.name)?;
-    send(
-        cx,
-        &cx.world.instance(mailer, false, Row::Either),
-        &Site { has_block: false, used: Use::EffectsOnly, ..*site },
-    );
+    cx.deferring(|cx| {
+        send(
+            cx,
+            &cx.world.instance(mailer, false, State::UNKNOWN),
+            &Site { has_block: false, used: Use::EffectsOnly, ..*site },
+        )
+    });
     Some(Outcome::quiet(Atom::Mail(mailer, site.name)))
 }
 
@@ -192,7 +196,8 @@ fn run_mailer(cx: &mut CallCx, mailer: NamespaceId, action: Name, delivers: bool
 pub(super) fn mail_call(cx: &mut CallCx, mailer: NamespaceId, action: Name, site: &Site) -> Option<Outcome> {
     let mail = Some(Name::from(format!("{}#{action}", cx.world.name(mailer))));
     let built = match site.name.trim_end_matches('!') {
-        "deliver_later" | "deliver_now" => run_mailer(cx, mailer, action, true),
+        "deliver_later" => cx.deferring(|cx| run_mailer(cx, mailer, action, true)),
+        "deliver_now" => run_mailer(cx, mailer, action, true),
         "deliver" | "message" => run_mailer(cx, mailer, action, false),
         _ => return None,
     };
@@ -224,10 +229,10 @@ pub(super) fn service_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> 
         (Role::Interaction, true, "run!") => run_wrapped(cx, instance, "execute", "execute".into(), &none)
             .raising("ActiveInteraction::InvalidInteractionError"),
         (Role::Interaction, true, "run") => {
-            run_wrapped(cx, instance, "execute", "execute".into(), &none).giving(Atom::Object(instance, Row::Either))
+            run_wrapped(cx, instance, "execute", "execute".into(), &none).giving(Atom::Object(instance, State::UNKNOWN))
         }
         (Role::Interaction, false, "result") => {
-            Outcome::quiet(send_named(cx, &Atom::Object(instance, Row::Either).into(), "execute", &none).returns)
+            Outcome::quiet(send_named(cx, &Atom::Object(instance, State::UNKNOWN).into(), "execute", &none).returns)
         }
         (Role::Interaction, false, "compose") => {
             let mut composed = send_named(cx, &site.args.at(0), "run!", &site.args.after(1));

@@ -1,121 +1,155 @@
 //! Calls that reach a method which the app defines, by `def` or by a macro.
 
-use super::{Outcome, Site, associations, beyond_app, records, send, send_named, vocabulary};
+use super::records::Record;
+use super::saves::OnFailure;
+use super::{Outcome, Site, associations, beyond_app, changes, dirty, saves, send, send_named, vocabulary};
 use crate::Name;
-use crate::infer::facts::{Arguments, CallFacts, CallKind, Code, Routine};
+use crate::infer::facts::{Arguments, CallFacts, CallKind, Code, Meaning, Routine};
 use crate::infer::store::Use;
 use crate::infer::tables::Slot;
-use crate::infer::types::{Atom, Receiver, Row, Type};
-use crate::infer::walker::{CallCx, Entered};
+use crate::infer::types::{Atom, Receiver, State, Type};
+use crate::infer::walker::{CallCx, Entered, Invocation};
 use crate::name::name;
 use crate::program::{Body, MethodId, NamespaceId, Side, Storage};
-use crate::rails::{Generated, Role, Sequence, class_near};
+use crate::rails::{Generated, Sequence, class_near};
 
 const MOST_DELEGATIONS: u8 = 6;
 
-pub(super) fn call_method(cx: &mut CallCx, receiver: Receiver, row: Row, method: MethodId, site: &Site) -> Outcome {
+pub(super) fn call_method(cx: &mut CallCx, receiver: Receiver, state: State, method: MethodId, site: &Site) -> Outcome {
     let world = cx.world;
     let is_scope = matches!(world.rails.generated(method), Some(Generated::Scope));
+    let call = |cx: &CallCx, receiver: Receiver| Invocation {
+        routine: Routine { code: Code::Method(method), receiver },
+        own: real_self(cx, receiver, state, site),
+        args: site.args,
+        used: site.used,
+        has_block: site.has_block,
+    };
     match world.program[method].body {
         Body::Macro if is_scope => Outcome::quiet(Atom::Relation(receiver.class(), None)),
-        Body::Block(_) if is_scope => call_scope(cx, Routine { code: Code::Method(method), receiver }, site),
+        Body::Block(_) if is_scope => call_scope(cx, Invocation { has_block: false, ..call(cx, receiver) }),
         Body::Def(..) | Body::Block(_) => {
-            let receiver = if cx.is_for_request() { receiver } else { world.shared_receiver(receiver, method) };
-            let mut outcome =
-                run(cx, Routine { code: Code::Method(method), receiver }, site.args, site.used, site.has_block);
+            let receiver = if cx.has_context() { receiver } else { world.shared_receiver(receiver, method) };
+            let mut outcome = run(cx, call(cx, receiver));
             outcome.facts.inferred = world.program[method].has_rival;
             outcome
         }
-        Body::Reader(Storage::Instance(name)) => Outcome::quiet(cx.read_instance(receiver, name)),
+        Body::Reader(Storage::Instance(name)) => {
+            changes::note_read(cx, receiver, state, world.program[method].name);
+            Outcome::quiet(cx.read_instance(receiver, state, name))
+        }
         Body::Reader(Storage::Shared(holder, name)) => Outcome::quiet(cx.read_shared(receiver, holder, name)),
         Body::Writer(storage) => {
+            let value = site.args.at(0);
             match storage {
-                Storage::Instance(name) => cx.write_instance(receiver, name, &site.args.at(0)),
-                Storage::Shared(holder, name) => cx.write(Slot::Shared(holder, name), &site.args.at(0)),
+                Storage::Instance(name) => {
+                    cx.write_instance(receiver, state, name, &value);
+                    changes::note_declared_writer(cx, receiver, state, name.trim_start_matches('@').into());
+                }
+                Storage::Shared(holder, name) => cx.write(Slot::Shared(holder, name), &value),
             }
-            Outcome::quiet(site.args.at(0))
+            Outcome::quiet(value)
         }
         Body::Delegate { to, method: name } => {
-            let mut outcome = delegate(cx, receiver, row, to, &site.named(name));
+            let mut outcome = delegate(cx, receiver, state, to, &site.named(name));
             if !outcome.facts.targets.is_empty() || !outcome.facts.before.is_empty() {
-                let routine = Routine { code: Code::Method(method), receiver };
-                cx.enter(routine, &Arguments::elsewhere(), Use::EffectsOnly, false);
-                outcome.facts = CallFacts { kind: CallKind::Plain, targets: [routine].into(), ..CallFacts::default() };
+                outcome.facts =
+                    run(cx, Invocation { used: Use::EffectsOnly, has_block: false, ..call(cx, receiver) }).facts;
             }
             outcome
         }
         Body::Foreign(name) => {
-            beyond_app(cx, receiver, row, &site.named(name)).unwrap_or_else(|| Outcome::plain(Type::unknown()))
+            beyond_app(cx, receiver, state, &site.named(name)).unwrap_or_else(|| Outcome::plain(Type::unknown()))
         }
-        Body::Macro => world
-            .rails
-            .generated(method)
-            .map(|meaning| call_generated(cx, receiver, row, meaning, site))
-            .unwrap_or_default(),
+        Body::Macro => match world.rails.generated(method) {
+            Some(meaning) => call_generated(cx, receiver, state, meaning, site),
+            None => Outcome::default(),
+        },
         Body::Undefined => Outcome::default(),
     }
 }
 
-/// Links the call to a routine and passes it the arguments.
-pub(super) fn run(cx: &mut CallCx, routine: Routine, args: &Arguments, used: Use, has_block: bool) -> Outcome {
-    let Entered { returns, yields, block_self } = cx.enter(routine, args, used, has_block);
-    let mut outcome =
-        Outcome { yields, block_self: Some(block_self).filter(|it| !it.is_blank()), ..Outcome::plain(returns) };
-    outcome.facts.targets.push(routine);
-    if cx.keeps_facts()
-        && routine.receiver == cx.routine().receiver
-        && cx.world.role(routine.receiver) == Role::Controller
-    {
-        outcome.facts.arguments = Some(args.clone().into());
+/// Two services that inherit one `call` share its step, and `self` in it is still one of those two.
+fn real_self(cx: &CallCx, receiver: Receiver, state: State, site: &Site) -> Type {
+    let is_member = |atom: &Atom| matches!(atom, Atom::Object(member, _) if cx.world.hierarchy.ancestors(member.side).contains(&receiver.side));
+    let members = site.members.without(|atom| !is_member(atom));
+    if members.has_objects() {
+        members.atoms().iter().map(|&atom| Type::from(atom)).collect()
+    } else {
+        Atom::Object(receiver, state).into()
     }
-    outcome
 }
 
-pub(super) fn run_sequence(cx: &mut CallCx, receiver: Receiver, sequence: Sequence) -> Outcome {
+/// Links the call to a routine and passes it the arguments.
+pub(super) fn run(cx: &mut CallCx, call: Invocation) -> Outcome {
+    let Entered { target, returns, yields, block_self, never_yields, statuses } = cx.enter(call);
+    let block_self = Some(block_self).filter(|it| !it.is_blank());
+    let facts = CallFacts { kind: CallKind::Plain, targets: [target].into(), statuses, ..CallFacts::default() };
+    Outcome { yields, block_self, never_yields, facts, ..Outcome::quiet(returns) }
+}
+
+pub(super) fn run_sequence(
+    cx: &mut CallCx,
+    receiver: Receiver,
+    state: State,
+    sequence: Sequence,
+    args: &Arguments,
+) -> Outcome {
     let receiver = cx.world.receiver(receiver.side, receiver.open);
-    run(cx, Routine { code: Code::Sequence(sequence), receiver }, &Arguments::default(), Use::EffectsOnly, false)
-        .giving(Type::plain())
+    let (routine, own) = (Routine { code: Code::Sequence(sequence), receiver }, Atom::Object(receiver, state).into());
+    run(cx, Invocation { routine, own, args, used: Use::EffectsOnly, has_block: false }).giving(Type::plain())
 }
 
 /// A scope that gives nil gives `all`.
-fn call_scope(cx: &mut CallCx, scope: Routine, site: &Site) -> Outcome {
-    let outcome = run(cx, scope, site.args, site.used, false);
+fn call_scope(cx: &mut CallCx, call: Invocation) -> Outcome {
+    let outcome = run(cx, call);
     let loaded = outcome.returns.without(|atom| !matches!(atom, Atom::List(_)));
-    let relation = Type::from(Atom::Relation(scope.receiver.class(), None));
+    let relation = Type::from(Atom::Relation(call.routine.receiver.class(), None));
     outcome.giving(if loaded.is_blank() { relation } else { loaded })
 }
 
-fn call_generated(cx: &mut CallCx, receiver: Receiver, row: Row, meaning: Generated, site: &Site) -> Outcome {
+fn call_generated(cx: &mut CallCx, receiver: Receiver, state: State, meaning: Generated, site: &Site) -> Outcome {
+    let record = Record { receiver, state };
     match meaning {
-        Generated::Association(id, accessor) => associations::association_call(cx, id, accessor, row, site),
-        Generated::Attribute | Generated::Scope => Outcome::quiet(Type::plain()),
-        Generated::Instance(class) => Outcome::quiet(cx.world.instance(class, true, Row::Either)),
-        Generated::EnumSetter(_) => records::save(cx, receiver, if row == Row::New { row } else { Row::Stored }, true),
+        Generated::Association(id, accessor) => associations::association_call(cx, id, accessor, record, site),
+        Generated::Attribute if site.name.is_writer() => {
+            changes::note_declared_writer(cx, receiver, state, site.name.trim_end_matches('=').into());
+            Outcome::quiet(Type::plain())
+        }
+        Generated::Attribute => dirty::tracking_call(cx, record, site).unwrap_or_else(|| Outcome::quiet(Type::plain())),
+        Generated::Scope => Outcome::quiet(Type::plain()),
+        Generated::Instance(class) => Outcome::quiet(cx.world.instance(class, true, State::UNKNOWN)),
+        Generated::EnumSetter(attribute, label) => {
+            changes::note_assignment(cx, record, attribute, &Atom::Str(label).into());
+            saves::save(cx, record.likely_stored(), OnFailure::Raises)
+        }
         Generated::Stored { rich_text: true } => Outcome::quiet(Type::foreign(name!("ActionText"))),
         Generated::Stored { rich_text: false } => Outcome::quiet(Atom::Attached(receiver.class())),
-        Generated::StoredWriter(class, name) => {
-            let mut outcome = Outcome::quiet(Type::plain());
-            outcome.facts.stages.push((class, name));
-            outcome
+        Generated::StoredWriter(_, name) => {
+            changes::note_staged(cx, record, name, &Type::plain());
+            Outcome::quiet(Type::plain())
         }
         Generated::Event { id, saves } => {
-            let mut outcome = run_sequence(cx, receiver, Sequence::Event { id, saves });
+            changes::note_assignment(cx, record, cx.world.rails.state_column(id), &Type::plain());
+            let sequence = Sequence::Event { id, saves };
+            let mut outcome = run_sequence(cx, receiver, record.likely_stored().state, sequence, &Arguments::default());
             outcome.facts.raises.extend(cx.world.rails.refusal_of(id, site.is_bang()));
+            outcome.facts.meaning = Meaning::MayFail;
             outcome
         }
     }
 }
 
-pub(super) fn delegate(cx: &mut CallCx, receiver: Receiver, row: Row, to: Name, site: &Site) -> Outcome {
+pub(super) fn delegate(cx: &mut CallCx, receiver: Receiver, state: State, to: Name, site: &Site) -> Outcome {
     if cx.indirections() >= MOST_DELEGATIONS {
         return Outcome::quiet(Type::unknown());
     }
     cx.indirectly(|cx| {
-        let (own, mut way) = (Type::from(Atom::Object(receiver, row)), vec![]);
+        let (own, mut way) = (Type::from(Atom::Object(receiver, state)), vec![]);
         let target = if to == "self" {
             own
         } else if to.starts_with('@') {
-            cx.read_instance(receiver, to)
+            cx.read_instance(receiver, state, to)
         } else if to.starts_with(char::is_uppercase) {
             let class =
                 class_near(&cx.world.program, receiver.class(), &to).or_else(|| cx.world.program.namespace_named(&to));
@@ -129,7 +163,8 @@ pub(super) fn delegate(cx: &mut CallCx, receiver: Receiver, row: Row, to: Name, 
         };
         let mut outcome = send(cx, &target, &Site { on_self: to == "self", receiver_name: Some(to), ..*site });
         outcome.facts.before.splice(..0, way);
-        outcome
+        // With `allow_nil:` it gives nil for a target that is not there.
+        if to == "self" { outcome } else { outcome.loosened() }
     })
 }
 
@@ -144,11 +179,15 @@ pub(in crate::infer) fn call_procs(
     for atom in procs.atoms().iter() {
         let Atom::Proc(closure) = *atom else { continue };
         let own = cx.world.type_of(&cx.world.program[closure].frame.self_value);
-        let receivers: Vec<_> = self_type.unwrap_or(&own).receivers().collect();
-        let top_level = Receiver::exactly(NamespaceId::OBJECT.instances());
-        for receiver in if receivers.is_empty() { vec![top_level] } else { receivers } {
+        let mut objects: Vec<_> = self_type.unwrap_or(&own).objects().collect();
+        if objects.is_empty() {
+            objects.push((Receiver::exactly(NamespaceId::OBJECT.instances()), State::UNKNOWN));
+        }
+        for (receiver, state) in objects {
             let receiver = cx.world.receiver(receiver.side, receiver.open);
-            outcome = outcome.or(run(cx, Routine { code: Code::Closure(closure), receiver }, args, Use::Value, false));
+            let (routine, own) =
+                (Routine { code: Code::Closure(closure), receiver }, Atom::Object(receiver, state).into());
+            outcome = outcome.or(run(cx, Invocation { routine, own, args, used: Use::Value, has_block: false }));
         }
     }
     outcome
@@ -170,7 +209,8 @@ pub(super) fn core_extension(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
         .filter(|side| !side.singleton)
         .find(is_core_class)
         .filter(|_| !vocabulary::is_core(site.name))?;
-    let mut outcome = call_method(cx, Receiver::exactly(side), Row::Either, world.find(side, site.name)?.method, site);
+    let mut outcome =
+        call_method(cx, Receiver::exactly(side), State::UNKNOWN, world.find(side, site.name)?.method, site);
     outcome.facts.inferred = true;
     Some(outcome)
 }

@@ -5,7 +5,7 @@ use crate::Name;
 use crate::document::Reason;
 use crate::infer::facts::CallKind;
 use crate::infer::memo::remember;
-use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::types::{Atom, Receiver, State, Type};
 use crate::infer::walker::CallCx;
 use crate::infer::world::World;
 use crate::name::name;
@@ -49,25 +49,25 @@ impl Fallbacks {
     }
 }
 
-pub(super) fn method_missing(cx: &mut CallCx, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
+pub(super) fn method_missing(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) -> Option<Outcome> {
     let (world, side) = (cx.world, receiver.side);
     let fallbacks = remember(|memo| &mut memo.fallbacks, (side, site.name), || Fallbacks::of(world, side, site.name));
     if let Some(to) = fallbacks.delegate {
-        return Some(methods::delegate(cx, receiver, row, to, site));
+        return Some(methods::delegate(cx, receiver, state, to, site));
     }
     if site.on_self && (vocabulary::is_core(site.name) || site.name.starts_with(char::is_uppercase)) {
         return None;
     }
     let on = || world.receiver(side, receiver.open);
     if let Some(method) = fallbacks.by_pattern.filter(|&method| guesses::accepts(cx, method, site)) {
-        let mut outcome = methods::call_method(cx, on(), row, method, site);
+        let mut outcome = methods::call_method(cx, on(), state, method, site);
         outcome.facts.inferred = true;
         return Some(outcome);
     }
     if let Some(method) = fallbacks.method_missing {
         let mut args = site.args.clone();
         args.given.insert(0, Atom::Sym(site.name).into());
-        let mut outcome = methods::call_method(cx, on(), row, method, &Site { args: &args, ..*site });
+        let mut outcome = methods::call_method(cx, on(), state, method, &Site { args: &args, ..*site });
         let is_seen = |side: &Side| world.program[side.namespace].is_app() || world.name(side.namespace) == "Object";
         outcome.facts.kind = CallKind::Dispatch;
         outcome.facts.inferred = !world.hierarchy.ancestors(side).iter().all(is_seen);

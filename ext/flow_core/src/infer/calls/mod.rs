@@ -1,18 +1,23 @@
 //! What one call does, for each thing that its receiver can be: the app's own method if there is one,
 //! otherwise what is known of Ruby, Rails and common gems.
 
+mod assignment;
 mod associations;
 mod authorization;
+mod autosave;
 mod blocks;
 mod callables;
+mod changes;
 mod collections;
 mod configured;
 mod controllers;
+mod dirty;
 mod foreign;
 mod guesses;
 mod hashes;
 mod hooks;
 mod jobs;
+mod links;
 mod methods;
 mod missing;
 mod objects;
@@ -20,24 +25,28 @@ mod outcome;
 mod presenters;
 mod records;
 mod relations;
+mod requests;
+mod saves;
 mod storage;
 mod strings;
 mod vocabulary;
 
+pub(super) use changes::note_unplaced_assignment;
 pub(super) use configured::hinted_type;
 pub(super) use hooks::run_declared;
 pub(super) use methods::call_procs;
 pub(super) use missing::Fallbacks;
 pub(super) use outcome::{Outcome, Site};
+pub(super) use requests::as_compared;
 
-use super::facts::{Arguments, Code, Implicit};
+use super::facts::{Arguments, Code, Guess, Implicit, Meaning};
 use super::store::Use;
-use super::tables::Slot;
-use super::types::{Atom, Receiver, Row, Type};
+
+use super::types::{Atom, Origin, Receiver, State, Type};
 use super::walker::CallCx;
 use crate::Name;
 use crate::infer::effect::Effect;
-use crate::name::name;
+
 use crate::rails::Role;
 
 /// As a chain of `or_else`, which would copy a large outcome at every link.
@@ -54,7 +63,9 @@ macro_rules! first_of {
 
 pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
     let (mut answered, mut some_foreign, mut some_unanswered) = (None::<Outcome>, false, false);
-    let (atoms, mut has_seen_scalar) = (cx.world.generalized(receiver, site.name).atoms(), false);
+    let general = cx.world.generalized(receiver, site.name);
+    let site = &Site { members: if general == *receiver { Type::default() } else { *receiver }, ..*site };
+    let (atoms, mut has_seen_scalar) = (general.atoms(), false);
     for mut atom in atoms.iter().filter(|atom| !matches!(atom, Atom::Nil | Atom::Missing | Atom::Bool(_))) {
         if atom.is_scalar() && !strings::depends_on_value(site.name) {
             if std::mem::replace(&mut has_seen_scalar, true) {
@@ -63,7 +74,8 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
             atom = &Atom::Plain;
         }
         match send_to(cx, atom, site) {
-            Some(one) => {
+            Some(mut one) => {
+                one.returns.inexact |= one.returns.is_empty();
                 some_foreign |= one.facts.targets.is_empty();
                 match &mut answered {
                     Some(all) => all.add(one),
@@ -77,9 +89,11 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
     let mut outcome = match answered {
         Some(outcome) if !is_unsure || outcome.facts.matters() || vocabulary::is_core(site.name) => outcome,
         known if is_unsure => known.into_iter().chain([guesses::send_unknown(cx, receiver, site)]).collect(),
-        _ => {
-            Outcome::of(vocabulary::kind_of(site.name), if some_unanswered { Type::unknown() } else { Type::default() })
+        _ if some_unanswered => {
+            changes::hand_to_unknown_code(cx, site);
+            Outcome::of(vocabulary::kind_of(site.name), Type::unknown())
         }
+        _ => Outcome::of(vocabulary::kind_of(site.name), Type::default()),
     };
     let is_linked = !outcome.facts.targets.is_empty();
     let rests_on_receiver = is_linked || outcome.facts.statements().next().is_some();
@@ -87,15 +101,30 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
         && (receiver.unknown || receiver.guessed || (is_linked && some_foreign && vocabulary::is_core(site.name)));
     outcome.returns.guessed |= receiver.guessed && !outcome.returns.is_blank();
     outcome.returns.unknown |= receiver.unknown;
-    if !is_linked && outcome.returns.truth().is_some() {
-        outcome.returns.may_be_unset = receiver.may_be_unset || site.args.given.iter().any(|given| given.may_be_unset);
+    if rests_on_receiver && outcome.facts.inferred && (receiver.unknown || receiver.guessed) {
+        outcome.facts.guess.get_or_insert(if receiver.guessed {
+            Guess::GuessedReceiver
+        } else {
+            Guess::PartlyKnownReceiver
+        });
+    }
+    if cx.has_context() {
+        // The result of a method that is not the app's follows from its arguments too.
+        let operands = || site.args.given.iter().chain(&site.args.splat).filter(|_| !is_linked);
+        outcome.returns.inexact |= !receiver.is_exact()
+            || some_unanswered
+            || outcome.facts.inferred
+            || operands().any(|given| !given.is_exact());
+        outcome.returns.of_environment |= receiver.of_environment || operands().any(|given| given.of_environment);
+        outcome.never_yields &= !outcome.facts.inferred && !some_unanswered && !is_unsure;
+        outcome.yields.inexact |= !site.has_literal_receiver || !receiver.is_exact();
     }
     outcome.yields.guessed |= receiver.guessed;
     if receiver.guessed || receiver.unknown {
         outcome.yields = outcome.yields.map_inner(&|argument| (*argument).guess());
     }
     objects::answer_for_nil(receiver, site, &mut outcome);
-    outcome.returns.may_be_unset |= receiver.may_be_unset && receiver.is_blank();
+
     if cx.keeps_facts() {
         strings::note_sql(cx, site, &mut outcome);
     }
@@ -103,11 +132,11 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
         note_conversions(cx, site, &mut outcome);
     }
     configured::apply_hints(cx, receiver, site, &mut outcome);
-    if cx.keeps_facts() {
+    if cx.keeps_facts() && outcome.facts.meaning == Meaning::Nothing {
         outcome.facts.meaning = blocks::meaning_of(site);
-        if site.has_block {
-            blocks::note_block_use(cx, site, &mut outcome);
-        }
+    }
+    if site.has_block {
+        blocks::note_block_use(cx, site, &mut outcome);
     }
     outcome
 }
@@ -116,16 +145,9 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
 fn send_to(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
     cx.count_work();
     let own = match atom {
-        Atom::Object(receiver, row) => return send_to_object(cx, *receiver, *row, site),
+        Atom::Object(receiver, state) => return send_to_object(cx, *receiver, *state, site),
         Atom::Relation(class, via) => relations::relation_call(cx, *class, *via, site),
-        Atom::Pending(_, id)
-            if matches!(site.name.as_str(), "<<" | "push" | "append" | "concat" | "replace" | "delete" | "clear") =>
-        {
-            let mut outcome = Outcome::plain(*atom);
-            outcome.facts.stages.push(associations::staged(cx, *id));
-            Some(outcome)
-        }
-        Atom::Pending(class, id) => return send_to(cx, &Atom::Relation(*class, Some(*id)), site),
+        Atom::Changes(..) | Atom::NoChanges => return Some(dirty::changes_call(cx, atom, site)),
         Atom::List(_) | Atom::Tuple(_) => collections::list_call(cx, atom, site),
         Atom::Hash(shape) => hashes::hash_call(cx, *shape, site),
         Atom::Params(path) => hashes::params_call(cx, *path, site),
@@ -133,19 +155,22 @@ fn send_to(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
             Some(methods::call_procs(cx, &(*atom).into(), None, site.args))
         }
         Atom::Lambda(key) if matches!(site.name.as_str(), "call" | "[]" | "yield") => {
-            cx.write(Slot::Keyed(*key, name!("arguments")), &Type::array(&site.args.given));
-            Some(Outcome::quiet(cx.read(Slot::Keyed(*key, name!("result")))))
+            Some(Outcome::quiet(cx.call_lambda(*key, &Type::array(&site.args.given))))
         }
         Atom::Attached(owner) => {
             return objects::object_call(cx, atom, site).or_else(|| Some(storage::attachment_call(cx, *owner, site)));
         }
         Atom::ProxyAssociation(owner) if site.name == "owner" => {
-            Some(Outcome::quiet(cx.world.instance(*owner, true, Row::Either)))
+            Some(Outcome::quiet(cx.world.instance(*owner, true, State::UNKNOWN)))
         }
         Atom::Mail(mailer, action) => jobs::mail_call(cx, *mailer, *action, site),
         Atom::Delayed(receiver) => Some(jobs::delayed_call(cx, *receiver, site)),
         Atom::Foreign(path) => {
-            return objects::object_call(cx, atom, site).or_else(|| Some(foreign::foreign_call(cx, *path, site)));
+            return first_of!(
+                requests::request_call(cx, *path, site),
+                objects::object_call(cx, atom, site),
+                Some(foreign::foreign_call(cx, *path, site))
+            );
         }
         Atom::BlockResult | Atom::BlockElements | Atom::BlockPart(_) => return None,
         _ => strings::string_call(cx, atom, site),
@@ -162,23 +187,37 @@ fn send_to(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
     )
 }
 
-fn send_to_object(cx: &mut CallCx, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
+fn send_to_object(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) -> Option<Outcome> {
     let world = cx.world;
-    let Some(dispatch) = world.dispatch(receiver, site.name, !cx.is_for_request()) else {
+    // What only a name suggests is not spread over every class that inherits from it or includes it.
+    if state.origin == Origin::GUESSED && cx.has_context() {
+        return match world.find(receiver.side, site.name) {
+            Some(entry) if !world.is_placeholder(entry.method) => {
+                Some(methods::call_method(cx, receiver, state, entry.method, site))
+            }
+            _ if !world.program[receiver.class()].is_class => Some(guesses::unresolved(cx, &Type::unknown(), site)),
+            _ => {
+                not_in_app(cx, receiver, state, site).or_else(|| Some(guesses::unresolved(cx, &Type::unknown(), site)))
+            }
+        };
+    }
+    let Some(dispatch) = world.dispatch(receiver, site.name, !cx.has_context()) else {
         if !receiver.open || world.program[receiver.class()].is_class || receiver.side.singleton {
-            return not_in_app(cx, receiver, row, site);
+            return not_in_app(cx, receiver, state, site);
         }
         let includers = world.topmost_users(receiver.class()).filter(|side| !side.singleton);
-        return includers.filter_map(|side| not_in_app(cx, world.receiver(side, true), row, site)).reduce(Outcome::or);
+        return includers
+            .filter_map(|side| not_in_app(cx, world.receiver(side, true), state, site))
+            .reduce(Outcome::or);
     };
     if let ([(on, method)], true) = (&dispatch.found[..], dispatch.is_own) {
-        return Some(methods::call_method(cx, *on, row, *method, site));
+        return Some(methods::call_method(cx, *on, state, *method, site));
     }
     let mut outcome: Outcome =
-        dispatch.found.iter().map(|&(on, method)| methods::call_method(cx, on, row, method, site)).collect();
+        dispatch.found.iter().map(|&(on, method)| methods::call_method(cx, on, state, method, site)).collect();
     // Only some subclasses define it, so the others get Rails' own.
     if !dispatch.is_own
-        && let Some(inherited) = beyond_app(cx, receiver, row, site)
+        && let Some(inherited) = beyond_app(cx, receiver, state, site)
     {
         outcome = inherited.or(outcome);
         outcome.facts.inferred = true;
@@ -186,29 +225,32 @@ fn send_to_object(cx: &mut CallCx, receiver: Receiver, row: Row, site: &Site) ->
     Some(outcome)
 }
 
-fn not_in_app(cx: &mut CallCx, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
-    first_of!(beyond_app(cx, receiver, row, site), missing::method_missing(cx, receiver, row, site))
+fn not_in_app(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) -> Option<Outcome> {
+    beyond_app(cx, receiver, state, site).or_else(|| {
+        changes::note_unknown_method(cx, receiver, state, site);
+        missing::method_missing(cx, receiver, state, site)
+    })
 }
 
 /// The method that an object of the app has from Ruby, Rails or a gem.
-fn beyond_app(cx: &mut CallCx, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
+fn beyond_app(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) -> Option<Outcome> {
     let by_role = match (cx.world.role(receiver), receiver.side.singleton) {
-        (Role::Model, false) => records::record_call(cx, receiver, row, site),
+        (Role::Model, false) => records::record_call(cx, receiver, state, site),
         (Role::Model, true) => relations::model_class_call(cx, receiver, site),
         (Role::Controller, false) => controllers::controller_call(cx, receiver, site)
             .or_else(|| authorization::authorization_call(cx, receiver, site)),
         (Role::Mailer, true) => jobs::mailer_call(cx, receiver.class(), site),
         (Role::Current, true) => objects::current_call(cx, receiver, site),
         (Role::Interactor | Role::Interaction, _) => jobs::service_call(cx, receiver, site),
-        (Role::ActiveModel, false) => records::active_model_call(cx, receiver, site),
+        (Role::ActiveModel, false) => records::active_model_call(cx, receiver, state, site),
         _ => None,
     };
     first_of!(
         by_role,
-        jobs::job_call(cx, receiver, site),
+        jobs::job_call(cx, receiver, state, site),
         presenters::presenter_call(cx, receiver, site),
         objects::class_call(cx, receiver, site),
-        objects::object_call(cx, &Atom::Object(receiver, row), site),
+        objects::object_call(cx, &Atom::Object(receiver, state), site),
         foreign::by_name(site),
         foreign::reopened_call(cx, receiver, site),
         callables::instance_call_by_convention(cx, receiver, site)
@@ -216,21 +258,28 @@ fn beyond_app(cx: &mut CallCx, receiver: Receiver, row: Row, site: &Site) -> Opt
 }
 
 pub(super) fn send_super(cx: &mut CallCx, site: &Site) -> Outcome {
-    let (world, receiver) = (cx.world, cx.routine().receiver);
+    let (world, receiver, own) = (cx.world, cx.routine().receiver, cx.self_type());
     let Code::Method(current) = cx.routine().code else { return Outcome::plain(Type::unknown()) };
-    let site = site.named(world.program[current].name);
+    let site = Site { members: own, ..site.named(world.program[current].name) };
+    let state = match own.only() {
+        Some(Atom::Object(_, state)) => state,
+        _ => State::UNKNOWN,
+    };
     let found = world.overrides(receiver, |side| world.program.find_super_in(world.hierarchy.ancestors(side), current));
     if !found.is_empty() {
-        return found.iter().map(|&(on, method)| methods::call_method(cx, on, Row::Either, method, &site)).collect();
+        return found.iter().map(|&(on, method)| methods::call_method(cx, on, state, method, &site)).collect();
     }
-    let inherited = match (site.name.as_str(), cx.self_type().only()) {
+    let inherited = match (site.name.as_str(), own.only()) {
         ("initialize", _) => None,
         (_, Some(relation @ Atom::Relation(..))) => {
-            send_to(cx, &relation.clone(), &Site { on_self: false, ..site }).filter(|it| !it.facts.effects.is_empty())
+            send_to(cx, &relation, &Site { on_self: false, ..site }).filter(|it| !it.facts.effects.is_empty())
         }
-        _ => beyond_app(cx, receiver, Row::Either, &site),
+        _ => beyond_app(cx, receiver, state, &site),
     };
-    inherited.unwrap_or_else(|| Outcome::plain(Type::unknown()))
+    inherited.unwrap_or_else(|| {
+        changes::note_unknown_method(cx, receiver, state, &site);
+        Outcome::plain(Type::unknown())
+    })
 }
 
 pub(super) fn send_named(cx: &mut CallCx, receiver: &Type, name: impl Into<Name>, args: &Arguments) -> Outcome {

@@ -2,33 +2,43 @@
 
 use thin_vec::ThinVec;
 
+use super::records::Record;
 use super::{
-    Outcome, Site, collections, foreign, hooks, implicit, methods, records, send, send_named, strings, vocabulary,
+    Outcome, Site, assignment, changes, collections, foreign, hooks, implicit, methods, send, send_named, strings,
+    vocabulary,
 };
 use crate::Name;
 use crate::document::Reason;
-use crate::infer::effect::Effect;
+use crate::infer::context::{Note, Subject};
+use crate::infer::effect::{Effect, Runs};
 use crate::infer::facts::{Arguments, CallKind, Implicit, add_new};
 use crate::infer::store::Use;
-use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::types::{Atom, Receiver, Row, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::Side;
 use crate::rails::Role;
 
-/// A name built at run time may stand for this many methods before the call counts as not followed.
-const MOST_DISPATCHED: usize = 24;
+/// A name built at run time is followed to this many methods, and the call says that there are more.
+const MOST_DISPATCHED: usize = 200;
 
 pub(super) fn object_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
     let itself = || Type::from(*atom);
     Some(match site.name.as_str() {
         "dup" | "clone" | "deep_dup" => match atom {
             Atom::Object(receiver, _) if cx.world.role(*receiver) == Role::Model => {
-                Outcome::quiet(Atom::Object(*receiver, Row::New))
+                let copy = Record {
+                    receiver: *receiver,
+                    state: State { row: Row::New, origin: cx.record_origin(*receiver, true) },
+                };
+                changes::note_any_assignment(cx, copy);
+                Outcome::quiet(copy)
             }
             _ => Outcome::quiet(itself()),
         },
-        "freeze" | "itself" | "presence" | "extend" | "presence_in" => Outcome::quiet(itself()),
+        "freeze" | "itself" | "extend" => Outcome::quiet(itself()),
+        "presence" if matches!(atom, Atom::Sym(_) | Atom::Int(_)) => Outcome::quiet(itself()),
+        "presence" | "presence_in" => Outcome::quiet(itself()).loosened(),
         "tap" => Outcome::quiet(itself()).yielding([itself()]),
         "then" | "yield_self" => Outcome::quiet(Atom::BlockResult).yielding([itself()]),
         "instance_eval" | "instance_exec" => Outcome {
@@ -38,18 +48,19 @@ pub(super) fn object_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<O
         },
         "class" => match atom {
             Atom::Object(own, _) if !own.side.singleton => {
-                Outcome::quiet(Atom::Object(cx.world.receiver(own.class().singleton(), own.open), Row::Either))
+                Outcome::quiet(Atom::Object(cx.world.receiver(own.class().singleton(), own.open), State::UNKNOWN))
             }
             _ => Outcome::quiet(Type::foreign(name!("Class"))),
         },
         "is_a?" | "kind_of?" => {
-            let known = site.args.at(0).atoms().first().and_then(|class| cx.world.is_instance(atom, class));
+            let known = site.args.at(0).only().and_then(|class| cx.world.is_surely_instance(atom, &class));
             Outcome::quiet(known.map_or(Atom::Plain, Atom::Bool))
         }
         "nil?" => Outcome::quiet(if itself().truth().is_some() { Atom::Bool(false) } else { Atom::Plain }),
         "!" => Outcome::quiet(itself().truth().map_or(Atom::Plain, |truth| Atom::Bool(!truth))),
-        "try" | "try!" if site.args.is_empty() => Outcome::quiet(Atom::BlockResult).yielding([itself()]),
-        "try" | "try!" | "send" | "__send__" | "public_send" => dispatch(cx, atom, site),
+        "try" | "try!" if site.args.is_empty() => Outcome::quiet(Atom::BlockResult).yielding([itself()]).loosened(),
+        "try" | "try!" => dispatch(cx, atom, site).loosened(),
+        "send" | "__send__" | "public_send" => dispatch(cx, atom, site),
         "method" if let Some(name) = site.args.at(0).names().next() => {
             let mut outcome = Outcome::quiet(Type::foreign(name!("Method")));
             let call = implicit(cx, &itself(), &name, "method", &Arguments::elsewhere());
@@ -91,9 +102,21 @@ pub(super) fn answer_for_nil(receiver: &Type, site: &Site, outcome: &mut Outcome
             "nil?" => Atom::Bool(!matches!(atom, Atom::Bool(_))),
             "!" | "blank?" => Atom::Bool(!truthy),
             "present?" => Atom::Bool(truthy),
-            "is_a?" | "kind_of?" => Atom::Bool(false),
+            "is_a?" | "kind_of?" if *atom == Atom::Nil => Atom::Bool(false),
+            "==" | "!="
+                if let Some(other @ (Atom::Nil | Atom::Bool(_) | Atom::Sym(_) | Atom::Str(_) | Atom::Int(_))) =
+                    site.args.at(0).only() =>
+            {
+                let is_same = other == *atom || other == Atom::Nil && *atom == Atom::Missing;
+                Atom::Bool(is_same == (site.name == "=="))
+            }
             "==" | "!=" | "to_s" | "to_i" => Atom::Plain,
-            _ => Atom::Nil,
+            "presence" | "try" | "dup" if !truthy => Atom::Nil,
+            // Ruby and Active Support give nil many methods, such as `to_a` and `in?`.
+            _ => {
+                outcome.returns.inexact = true;
+                Atom::Nil
+            }
         };
         outcome.returns.add(&answer.into());
     }
@@ -158,9 +181,11 @@ pub(super) fn dispatch(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
         };
         add_new(&mut names, defined.filter(fits));
     }
-    if names.len() > MOST_DISPATCHED || cx.indirections() > 2 {
+    if cx.indirections() > 2 {
         names.clear();
     }
+    let has_more = names.len() > MOST_DISPATCHED || !names.is_empty() && written.atoms().contains(&Atom::Plain);
+    names.truncate(MOST_DISPATCHED);
     let mut outcome: Outcome = cx.indirectly(|cx| {
         names.iter().map(|&name| send(cx, &receiver, &Site { name, args: &rest, on_self: true, ..*site })).collect()
     });
@@ -168,6 +193,15 @@ pub(super) fn dispatch(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
         outcome = Outcome::unfollowed(Reason::Dynamic);
     }
     outcome.returns.unknown |= !is_literal;
+    outcome.facts.has_more_targets |= has_more && matches!(atom, Atom::Object(..));
+    if !is_literal
+        && let Atom::Object(receiver, state) = *atom
+        && !site.args.after(1).is_empty()
+    {
+        // The name may be that of any writer.
+        changes::note_any_assignment(cx, Record { receiver, state });
+    }
+    outcome.facts.is_repeated |= site.name.starts_with("try") || names.len() > 1 || !is_literal;
     outcome.facts.inferred |= !is_literal && !outcome.facts.targets.is_empty();
     if !site.name.starts_with("try") && outcome.facts.kind <= CallKind::Plain {
         outcome.facts.kind = CallKind::Dispatch;
@@ -176,14 +210,20 @@ pub(super) fn dispatch(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
 }
 
 fn reflect_on_variable(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
-    let (Atom::Object(receiver, _), Some(names)) = (atom, site.args.at(0).only_names()) else {
-        return Outcome::quiet(Type::unknown());
-    };
-    if site.name == "instance_variable_set" {
-        names.iter().for_each(|&name| cx.write_instance(*receiver, name, &site.args.at(1)));
-        return Outcome::quiet(site.args.at(1));
+    let (written, sets) = (site.args.at(0), site.name == "instance_variable_set");
+    let Atom::Object(receiver, state) = *atom else { return Outcome::quiet(Type::unknown()) };
+    let is_known = written.only_names().is_some();
+    if !sets {
+        let values: Type = written.names().map(|name| cx.read_instance(receiver, state, name)).collect();
+        return Outcome::quiet(if is_known { values } else { values.or(&Type::unknown()) });
     }
-    Outcome::quiet(names.into_iter().map(|name| cx.read_instance(*receiver, name)).collect::<Type>())
+    if !is_known {
+        cx.note(Subject::ANYTHING, Note::VariableSet, &Type::plain());
+    }
+    for name in written.names() {
+        cx.write_instance(receiver, state, name, &site.args.at(1));
+    }
+    Outcome::quiet(site.args.at(1))
 }
 
 pub(super) fn class_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
@@ -201,7 +241,7 @@ pub(super) fn class_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Op
     };
     Some(match site.name.as_str() {
         "new" if world.program[class].is_class => instantiate(cx, receiver, site.args),
-        "instance" | "allocate" => Outcome::quiet(world.instance(class, receiver.open, Row::Either)),
+        "instance" | "allocate" => Outcome::quiet(world.instance(class, receiver.open, State::UNKNOWN)),
         "name" | "to_s" => Outcome::quiet(
             world.sides(receiver).map(|side| Type::from(Atom::Str(world.name(side.namespace)))).collect::<Type>(),
         ),
@@ -215,9 +255,10 @@ pub(super) fn class_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Op
         {
             foreign::foreign_call(cx, "HTTParty".into(), site)
         }
-        "class_eval" | "module_eval" => {
-            Outcome { block_self: Some(Atom::Object(receiver, Row::Either).into()), ..Outcome::plain(Type::unknown()) }
-        }
+        "class_eval" | "module_eval" => Outcome {
+            block_self: Some(Atom::Object(receiver, State::UNKNOWN).into()),
+            ..Outcome::plain(Type::unknown())
+        },
         _ => return None,
     })
 }
@@ -226,39 +267,56 @@ pub(super) fn instantiate(cx: &mut CallCx, class: Receiver, args: &Arguments) ->
     let world = cx.world;
     let receiver = Receiver { side: Side { singleton: false, ..class.side }, open: class.open };
     let role = world.role(receiver);
-    let made = Type::from(Atom::Object(receiver, if role == Role::Model { Row::New } else { Row::Either }));
+    let state = match role {
+        // The column `type` chooses the class, whichever one is asked.
+        Role::Model => State {
+            row: Row::New,
+            origin: cx.record_origin(Receiver { open: class.open || may_name_subclass(args), ..receiver }, true),
+        },
+        _ => State { row: Row::Either, origin: cx.object_origin(receiver, Type::array(&args.given)) },
+    };
+    let made = Type::from(Atom::Object(receiver, state));
     let site = Site { has_block: true, used: Use::EffectsOnly, ..Site::new(name!("initialize"), args) };
     let dispatch = world.dispatch(receiver, site.name, false);
     let found = dispatch.as_ref().map_or(&[][..], |dispatch| &dispatch.found);
     let mut outcome: Outcome =
-        found.iter().map(|&(on, method)| methods::call_method(cx, on, Row::New, method, &site)).collect();
+        found.iter().map(|&(on, method)| methods::call_method(cx, on, state, method, &site)).collect();
     if matches!(role, Role::Model | Role::ActiveModel) && (found.is_empty() || role == Role::Model) && !args.is_empty()
     {
-        outcome.facts.after = records::assign_attributes(cx, receiver, Row::New, &args.at(0));
+        outcome.facts.after = assignment::assign_attributes(cx, Record { receiver, state }, &args.at(0));
     }
-    outcome.facts.after.extend(hooks::load_callbacks(cx, receiver, &[name!("initialize")]));
+    outcome.facts.after.extend(hooks::load_callbacks(cx, receiver, state, &[name!("initialize")]));
     let members = world.program.superclasses(class.class()).flat_map(|class| &world.program[class].members);
     for (index, member) in members.enumerate() {
         let by_keyword = args.option(member).filter(|value| !value.is_blank());
         cx.write_instance(
             receiver,
+            state,
             format!("@{member}").into(),
             &by_keyword.unwrap_or_else(|| args.at(index)).or_nil(),
         );
     }
     if world.program.inherits(class.class(), "SimpleDelegator") {
-        cx.write_instance(receiver, "@__wrapped".into(), &args.at(0));
+        cx.write_instance(receiver, state, "@__wrapped".into(), &args.at(0));
     }
-    outcome.facts.kind = CallKind::Plain;
+    (outcome.facts.kind, outcome.never_yields) = (CallKind::Plain, false);
     if outcome.yields.is_empty() {
         outcome = outcome.yielding([made]);
     }
     outcome.giving(made)
 }
 
+pub(super) fn may_name_subclass(args: &Arguments) -> bool {
+    !args.is_empty()
+        && args
+            .at(0)
+            .shape()
+            .is_none_or(|shape| shape.is_open() || shape.get(name!("type")).only() != Some(Atom::Missing))
+}
+
 /// `Enumerable` and `Comparable` call back into `each` and `<=>`.
 fn enumerable_object(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
-    let (world, own) = (cx.world, Type::from(Atom::Object(receiver, Row::Either)));
+    let (world, own) = (cx.world, Type::from(Atom::Object(receiver, State::UNKNOWN)));
 
     if matches!(site.name.as_str(), "<" | "<=" | ">" | ">=" | "between?" | "clamp") {
         let mut outcome = Outcome::quiet(Type::plain());
@@ -279,11 +337,15 @@ fn enumerable_object(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option
 
 /// `Current.user` is `Current.instance.user`.
 pub(super) fn current_call(cx: &mut CallCx, class: Receiver, site: &Site) -> Option<Outcome> {
-    let instance = cx.world.instance(class.class(), false, Row::Either);
+    let instance = cx.world.instance(class.class(), false, State::UNKNOWN);
     if matches!(site.name.as_str(), "set" | "with") {
         let mut outcome = Outcome::quiet(Atom::BlockResult);
-        outcome.facts.before =
-            records::assign_attributes(cx, Receiver::exactly(class.class().instances()), Row::Either, &site.args.at(0));
+        outcome.facts.block.runs = Runs::Once;
+        outcome.facts.before = assignment::assign_attributes(
+            cx,
+            Record { receiver: Receiver::exactly(class.class().instances()), state: State::UNKNOWN },
+            &site.args.at(0),
+        );
         return Some(outcome);
     }
     cx.world.find(class.class().instances(), site.name).map(|_| send(cx, &instance, site))

@@ -5,7 +5,7 @@ use crate::document::Reason;
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallFacts, CallKind, Implicit, add_new};
 use crate::infer::store::Use;
-use crate::infer::types::Type;
+use crate::infer::types::{Row, Type};
 use crate::rails::{Cause, Sql};
 
 #[derive(Clone, Copy)]
@@ -17,6 +17,12 @@ pub(in crate::infer) struct Site<'a> {
     pub used: Use,
     /// The last name in the receiver as written, from which its class may be guessed.
     pub receiver_name: Option<Name>,
+    /// It is the writer of `a.b ||= c`, which replaces nothing.
+    pub fills_gap: bool,
+    /// The receiver is an array that is written out, or a constant.
+    pub has_literal_receiver: bool,
+    /// Where one receiver stands for several that share the method, what it can really be.
+    pub members: Type,
 }
 
 #[derive(Default)]
@@ -28,12 +34,30 @@ pub(in crate::infer) struct Outcome {
     pub block_self: Option<Type>,
     /// What a collection is after a call that adds to it.
     pub changed_receiver: Option<Type>,
+    /// The row that a new record has after a call that saves it.
+    pub leaves_row: Option<Row>,
+    /// In this context the method does not run its block.
+    pub never_yields: bool,
+    /// It gives false if its block does so for every element.
+    pub asks_any: bool,
+    /// What it switches off inside its block.
+    pub mutes: Type,
     pub facts: CallFacts,
 }
 
 impl<'a> Site<'a> {
-    pub(super) fn new(name: impl Into<Name>, args: &'a Arguments) -> Self {
-        Self { name: name.into(), args, has_block: false, on_self: false, used: Use::Value, receiver_name: None }
+    pub(in crate::infer) fn new(name: impl Into<Name>, args: &'a Arguments) -> Self {
+        Self {
+            name: name.into(),
+            args,
+            has_block: false,
+            on_self: false,
+            used: Use::Value,
+            receiver_name: None,
+            fills_gap: false,
+            has_literal_receiver: false,
+            members: Type::default(),
+        }
     }
 
     pub(super) fn named(&self, name: impl Into<Name>) -> Self {
@@ -103,6 +127,11 @@ impl Outcome {
         outcome
     }
 
+    /// For a call whose result must decide nothing.
+    pub(super) fn loosened(self) -> Self {
+        Self { returns: self.returns.loosened(), ..self }
+    }
+
     pub(super) fn or(mut self, other: Self) -> Self {
         self.add(other);
         self
@@ -114,6 +143,9 @@ impl Outcome {
         self.block_self = self.block_self.take().or(other.block_self);
         self.changed_receiver =
             self.changed_receiver.take().into_iter().chain(other.changed_receiver).reduce(|a, b| a.or(&b));
+        self.leaves_row = self.leaves_row.or(other.leaves_row);
+        self.never_yields &= other.never_yields;
+        self.asks_any &= other.asks_any;
         self.facts.add(other.facts);
     }
 }
@@ -130,8 +162,7 @@ impl FromIterator<Outcome> for Outcome {
 impl CallFacts {
     /// None if there is nothing to show for it.
     pub(in crate::infer) fn into_implicit(self, cause: impl Into<Cause>, method: impl Into<Name>) -> Option<Implicit> {
-        let shows =
-            !self.targets.is_empty() || !self.stages.is_empty() || !self.effects.is_empty() || !self.before.is_empty();
+        let shows = !self.targets.is_empty() || !self.effects.is_empty() || !self.before.is_empty();
         shows.then(|| Implicit { cause: cause.into(), method: method.into(), condition: None, call: self })
     }
 }

@@ -4,7 +4,7 @@ use thin_vec::ThinVec;
 
 use super::{Outcome, Site, implicit, objects, send_named};
 use crate::infer::facts::{Arguments, Implicit};
-use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::types::{Atom, Receiver, State, Type};
 use crate::infer::walker::CallCx;
 use crate::program::{Body, NamespaceId, Visibility};
 
@@ -15,11 +15,13 @@ pub(super) fn presenter_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -
     let (world, class) = (cx.world, receiver.class());
     let wraps = || world.program.inherits(class, SERIALIZER) || world.program.inherits(class, DECORATOR);
     Some(match (site.name.as_str(), receiver.side.singleton) {
-        ("object" | "model", false) if wraps() => Outcome::quiet(cx.read_instance(receiver, "@object".into())),
+        ("object" | "model", false) if wraps() => {
+            Outcome::quiet(cx.read_instance(receiver, State::UNKNOWN, "@object".into()))
+        }
         ("new" | "decorate", true) if wraps() => wrap(cx, class, &site.args.at(0)),
         ("decorate", false) => {
             let decorator = named_after(cx, class, "Decorator")?;
-            wrap(cx, decorator, &Atom::Object(receiver, Row::Either).into())
+            wrap(cx, decorator, &Atom::Object(receiver, State::UNKNOWN).into())
         }
         ("as_json" | "to_json" | "serializable_hash", false) if world.program.inherits(class, SERIALIZER) => {
             let mut outcome = Outcome::quiet(Type::plain());
@@ -31,7 +33,7 @@ pub(super) fn presenter_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -
 }
 
 fn wrap(cx: &mut CallCx, wrapper: NamespaceId, record: &Type) -> Outcome {
-    cx.write_instance(Receiver::exactly(wrapper.instances()), "@object".into(), record);
+    cx.write_instance(Receiver::exactly(wrapper.instances()), State::UNKNOWN, "@object".into(), record);
     objects::instantiate(cx, Receiver::exactly(wrapper.singleton()), &Arguments::of([*record]))
 }
 
@@ -82,12 +84,12 @@ fn serialize(
     calls: &mut ThinVec<Implicit>,
 ) {
     let (world, receiver) = (cx.world, Receiver::exactly(serializer.instances()));
-    cx.write_instance(receiver, "@object".into(), records);
+    cx.write_instance(receiver, State::UNKNOWN, "@object".into(), records);
     if seen.contains(&serializer) {
         return;
     }
     seen.push(serializer);
-    let own = Type::from(Atom::Object(receiver, Row::Either));
+    let own = Type::from(Atom::Object(receiver, State::UNKNOWN));
     for (name, entry) in
         world.program.superclasses(serializer).flat_map(|class| &world.program.table(class.instances()).methods)
     {

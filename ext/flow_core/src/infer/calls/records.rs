@@ -1,17 +1,15 @@
 //! The methods of one Active Record record: saving, destroying, locking and assigning attributes.
 
-use thin_vec::ThinVec;
-
+use super::saves::{self, OnFailure, Validation};
 use super::vocabulary::Table;
-use super::{Outcome, Site, hooks, implicit, methods, send_named};
-use crate::Name;
+use super::{Outcome, Site, assignment, changes, dirty, hooks, methods};
+use crate::infer::context::{Note, Subject};
 use crate::infer::effect::Effect;
-use crate::infer::facts::{Arguments, CallKind, Code, Implicit};
-use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::facts::{Arguments, CallKind, Meaning};
+use crate::infer::types::{Atom, Origin, Receiver, Row, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
-use crate::program::{Body, Side, Visibility};
-use crate::rails::{Accessor, Generated, Sequence, Verb};
+use crate::rails::{Sequence, Verb};
 
 #[derive(Clone, Copy)]
 pub(super) enum Does {
@@ -29,6 +27,13 @@ pub(super) enum Does {
     Transaction,
     Reload,
     Become,
+    /// Sets the attribute that its first argument names.
+    AssignNamed,
+    /// The same, and gives the record.
+    Step,
+    AsksRow,
+    MarkForDestruction,
+    ReadNamed,
     Read,
 }
 
@@ -47,228 +52,216 @@ pub(super) static METHODS: Table<Does> = Table::new(&[
     ("transaction", Does::Transaction),
     ("reload", Does::Reload),
     ("becomes becomes!", Does::Become),
+    ("write_attribute []=", Does::AssignNamed),
+    ("increment decrement toggle", Does::Step),
+    ("new_record? persisted? previously_new_record?", Does::AsksRow),
+    ("mark_for_destruction", Does::MarkForDestruction),
+    ("read_attribute []", Does::ReadNamed),
     (
-        "id id= new_record? persisted? destroyed? previously_new_record? changed changed? changes saved_changes saved_changes? \
-         previous_changes changes_to_save attributes attribute_names read_attribute write_attribute [] []= has_attribute? \
-         marked_for_destruction? to_key cache_key model_name attribute_changed? attribute_was attribute_present? readonly?",
+        "id destroyed? attributes attribute_names has_attribute? marked_for_destruction? to_key cache_key model_name \
+         attribute_was attribute_present? readonly? attribute_before_last_save attribute_in_database",
         Does::Read,
     ),
 ]);
 
-/// What Active Model puts before and after a column's name.
-const ATTRIBUTE_PREFIXES: &[&str] = &["saved_change_to_", "will_save_change_to_", ""];
+/// What Active Model puts after a column's name, other than for dirty tracking.
 const ATTRIBUTE_SUFFIXES: &[&str] = &[
     "_before_last_save",
     "_before_type_cast",
-    "_previously_changed?",
     "_previously_was",
-    "_previous_change",
     "_in_database",
     "_will_change!",
-    "_changed?",
-    "_change",
     "_was",
     "?",
     "=",
     "",
 ];
 
+/// One record that a call is made on.
+#[derive(Clone, Copy)]
+pub(super) struct Record {
+    pub receiver: Receiver,
+    pub state: State,
+}
+
+impl Record {
+    pub fn all_in(value: &Type) -> impl Iterator<Item = Self> + use<> {
+        value
+            .objects()
+            .filter(|(receiver, _)| !receiver.side.singleton)
+            .map(|(receiver, state)| Self { receiver, state })
+    }
+
+    pub fn with(self, row: Row) -> Self {
+        Self { state: self.state.with(row), ..self }
+    }
+
+    /// `update` on a record of unknown state means to change its row.
+    pub fn likely_stored(self) -> Self {
+        if self.state.row == Row::Either { self.with(Row::Stored) } else { self }
+    }
+
+    pub fn subject(self) -> Subject {
+        Subject::of(self.receiver, self.state)
+    }
+}
+
+impl From<Record> for Type {
+    fn from(record: Record) -> Self {
+        Atom::Object(record.receiver, record.state).into()
+    }
+}
+
 fn validation(context: &Type, row: Row) -> Sequence {
     let by_row = match row {
         Row::New => Some("create".into()),
-        Row::Stored => Some("update".into()),
         Row::Either => None,
+        _ => Some("update".into()),
     };
     Sequence::Validate(context.names().next().or(by_row))
 }
 
-pub(super) fn record_call(cx: &mut CallCx, receiver: Receiver, row: Row, site: &Site) -> Option<Outcome> {
-    let (world, args, itself) = (cx.world, site.args, Atom::Object(receiver, row));
-    let Some(does) = METHODS.get(site.name) else { return attribute_call(cx, receiver, site) };
-    // `update` on a record of unknown state means to change its row.
-    let likely_row = if row == Row::New { row } else { Row::Stored };
+pub(super) fn record_call(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) -> Option<Outcome> {
+    let (world, args, record) = (cx.world, site.args, Record { receiver, state });
+    let Some(does) = METHODS.get(site.name) else { return attribute_call(cx, record, site) };
+    let on_failure = if site.is_bang() && site.name != "toggle!" { OnFailure::Raises } else { OnFailure::GivesFalse };
     Some(match does {
         Does::Save if let Some(context) = args.option("context").filter(|it| it.only_names().is_some()) => {
-            let validated = for_each_kind(cx, receiver, validation(&context, row));
-            let mut outcome = write_record(cx, receiver, row, false, site.is_bang());
+            let validated = saves::for_each_kind(cx, record, validation(&context, state.row));
+            let mut outcome = saves::write(cx, record, Validation::Skipped, on_failure);
             outcome.facts.before.extend(validated.facts.into_implicit("validate", "valid?"));
             if site.is_bang() { outcome.raising("ActiveRecord::RecordInvalid") } else { outcome }
         }
         Does::Save => {
-            let validates = args.option("validate").is_none_or(|flag| flag.only() != Some(Atom::Bool(false)));
-            write_record(cx, receiver, row, validates, site.is_bang())
+            let is_skipped = args.option("validate").is_some_and(|flag| flag.only() == Some(Atom::Bool(false)));
+            saves::write(cx, record, if is_skipped { Validation::Skipped } else { Validation::Runs }, on_failure)
         }
         Does::Update => {
-            let assigned = assign_attributes(cx, receiver, likely_row, &args.at(0));
-            let mut outcome = save(cx, receiver, likely_row, site.is_bang());
+            let assigned = assignment::assign_attributes(cx, record.likely_stored(), &args.at(0));
+            let mut outcome = saves::save(cx, record.likely_stored(), on_failure);
             outcome.facts.before.splice(..0, assigned);
             outcome
         }
         Does::UpdateAttribute => {
-            let mut outcome = write_record(cx, receiver, likely_row, false, site.name == "update_attribute!");
-            for name in args.at(0).names() {
-                outcome.facts.before.extend(implicit(
-                    cx,
-                    &itself.into(),
-                    &format!("{name}="),
-                    "assign",
-                    &args.after(1),
-                ));
-            }
+            let value = if site.name == "toggle!" { Type::plain() } else { args.at(1) };
+            let assigned = assignment::assign_named(cx, record.likely_stored(), &args.at(0), &value);
+            let mut outcome = saves::write(cx, record.likely_stored(), Validation::Skipped, on_failure);
+            outcome.facts.before.extend(assigned);
             outcome
         }
         Does::Direct(verb) => {
-            let mut outcome = Outcome::plain(Type::plain());
-            let touches = args.option("touch").is_some_and(|touch| !touch.is_blank());
-            if touches && matches!(site.name.as_str(), "increment!" | "decrement!") {
-                outcome.facts.after = hooks::load_callbacks(cx, receiver, &[name!("touch")]);
+            let mut outcome = Outcome::plain(if site.is_bang() { record.into() } else { Type::plain() });
+            if site.is_bang() && args.option("touch").is_some_and(|touch| !touch.is_blank()) {
+                outcome.facts.after = hooks::load_callbacks(cx, receiver, state, &[name!("touch")]);
+            }
+            if verb == Verb::Delete {
+                cx.note(record.subject().at_any_time(), Note::Destroyed, &Type::plain());
             }
             outcome.writing([world.rails.write(&world.program, verb, receiver.class())])
         }
-        Does::Destroy if site.is_bang() => destroy(cx, receiver).giving(itself),
-        Does::Destroy => for_each_kind(cx, receiver, Sequence::Destroy).with_effect(Effect::Write).giving(itself),
-        Does::Touch => for_each_kind(cx, receiver, Sequence::Touch).with_effect(Effect::Write),
-        Does::Validate if site.is_bang() => {
-            for_each_kind(cx, receiver, validation(&args.at(0), row)).raising("ActiveRecord::RecordInvalid")
+        Does::Destroy if site.is_bang() => saves::destroy(cx, record).giving(record),
+        Does::Destroy => {
+            let mut outcome = saves::delete(cx, record).giving(record);
+            let mut associations = world.rails.associations_of(&world.program, receiver.class());
+            let may_be_refused = world.rails.has_unknown_macros(&world.program, receiver.class())
+                || associations
+                    .any(|id| world.rails[id].option("dependent").is_some_and(|how| how == "restrict_with_error"));
+            outcome.facts.meaning = if may_be_refused { Meaning::MayFail } else { Meaning::MayBeHalted };
+            outcome
         }
-        Does::Validate => for_each_kind(cx, receiver, validation(&args.at(0), row)),
-        Does::Assign => assigning(cx, receiver, row, site),
-        Does::Lock => Outcome::plain(itself).with_effect(Effect::Lock),
+        Does::Touch => {
+            note_named(cx, record.with(Row::Stored), &args.all().without(|atom| matches!(atom, Atom::Hash(_))));
+            saves::touch(cx, record)
+        }
+        Does::Validate => {
+            let mut outcome = saves::for_each_kind(cx, record, validation(&args.at(0), state.row));
+            outcome.facts.meaning = Meaning::ChecksSuccess;
+            if site.is_bang() { outcome.raising("ActiveRecord::RecordInvalid") } else { outcome }
+        }
+        Does::Assign => assigning(cx, record, site),
+        Does::AssignNamed | Does::Step => {
+            note_named(cx, record, &if args.at(0).is_empty() { Type::unknown() } else { args.at(0) });
+            Outcome::quiet(if matches!(does, Does::Step) { record.into() } else { Type::plain() })
+        }
+        Does::MarkForDestruction => {
+            cx.note(record.subject().at_any_time(), Note::MarkedForDestruction, &Type::plain());
+            changes::note_for_owners(cx, state);
+            Outcome::plain(Type::plain())
+        }
+        Does::Lock => Outcome::plain(record).with_effect(Effect::Lock),
         Does::WithLock => Outcome::of(CallKind::Transaction, Atom::BlockResult).with_effect(Effect::Lock),
         Does::Transaction => Outcome::of(CallKind::Transaction, Atom::BlockResult),
-        Does::Reload => Outcome::plain(Atom::Object(receiver, Row::Stored)),
+        Does::Reload => Outcome::plain(record.with(Row::Stored)),
         Does::Become => {
-            Outcome::plain(args.at(0).classes().map(|class| world.instance(class, false, row)).collect::<Type>())
+            // The two share their attributes, and the new one is of another class than the origin says.
+            changes::note_any_assignment(cx, record);
+            let state = State { origin: Origin::ANY, ..state };
+            let other: Type = args.at(0).classes().map(|class| world.instance(class, false, state)).collect();
+            for other in Record::all_in(&other) {
+                changes::note_any_assignment(cx, other);
+            }
+            Outcome::plain(other)
+        }
+        Does::AsksRow => {
+            let mut outcome = Outcome::quiet(dirty::row_call(cx, record, site));
+            outcome.facts.meaning = if site.name == "persisted?" { Meaning::ChecksSuccess } else { Meaning::Nothing };
+            outcome
+        }
+        Does::ReadNamed => {
+            for name in args.at(0).names() {
+                changes::note_read(cx, receiver, state, name);
+            }
+            Outcome::quiet(Type::plain())
         }
         Does::Read => Outcome::quiet(Type::plain()),
     })
 }
 
-fn attribute_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
+/// The attributes of these names are set, past their writers.
+fn note_named(cx: &mut CallCx, record: Record, names: &Type) {
+    if names.only_names().is_none() && !names.is_empty() {
+        changes::note_any_assignment(cx, record);
+    }
+    for name in names.names() {
+        changes::note_assignment(cx, record, name, &Type::plain());
+    }
+}
+
+fn attribute_call(cx: &mut CallCx, record: Record, site: &Site) -> Option<Outcome> {
     if site.name == "errors" {
         return Some(Outcome::quiet(Type::foreign(name!("errors"))));
     }
-    let columns = cx.world.rails.columns(receiver.class())?;
-    let stem = ATTRIBUTE_PREFIXES.iter().find_map(|prefix| site.name.strip_prefix(prefix))?;
-    let mut names = ATTRIBUTE_SUFFIXES.iter().filter_map(|suffix| stem.strip_suffix(suffix));
-    names.any(|name| columns.iter().any(|column| *column == name)).then(|| Outcome::quiet(Type::plain()))
+    let columns = cx.world.rails.columns(record.receiver.class()).unwrap_or_default();
+    let column = |suffix: &&'static str| {
+        let name = site.name.strip_suffix(suffix)?;
+        Some((*columns.iter().find(|column| **column == name)?, *suffix))
+    };
+    match ATTRIBUTE_SUFFIXES.iter().find_map(column) {
+        Some((column, "=")) => changes::note_assignment(cx, record, column, &site.args.at(0)),
+        Some((column, "_will_change!")) => changes::note_assignment(cx, record, column, &Type::plain()),
+        Some((column, "")) => changes::note_read(cx, record.receiver, record.state, column),
+        Some(_) => {}
+        None => return dirty::tracking_call(cx, record, site),
+    }
+    Some(Outcome::quiet(Type::plain()))
 }
 
-pub(super) fn active_model_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
+pub(super) fn active_model_call(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) -> Option<Outcome> {
     match METHODS.get(site.name) {
-        Some(Does::Validate) if site.is_bang() => Some(
-            methods::run_sequence(cx, receiver, validation(&site.args.at(0), Row::Either))
-                .raising("ActiveModel::ValidationError"),
-        ),
-        Some(Does::Validate) => Some(methods::run_sequence(cx, receiver, validation(&site.args.at(0), Row::Either))),
-        Some(Does::Assign) => Some(assigning(cx, receiver, Row::Either, site)),
-        _ if site.name == "run_callbacks" => hooks::custom_callbacks(cx, receiver, site),
-        _ => attribute_call(cx, receiver, site),
-    }
-}
-
-fn assigning(cx: &mut CallCx, receiver: Receiver, row: Row, site: &Site) -> Outcome {
-    let mut outcome = Outcome::plain(Type::plain());
-    outcome.facts.after = assign_attributes(cx, receiver, row, &site.args.at(0));
-    outcome
-}
-
-/// The save inside `update` or `create`, which goes through the app's own `save` if it has one.
-pub(super) fn save(cx: &mut CallCx, receiver: Receiver, row: Row, bang: bool) -> Outcome {
-    through_override(cx, receiver, row, if bang { "save!" } else { "save" })
-        .unwrap_or_else(|| write_record(cx, receiver, row, true, bang))
-}
-
-/// The `destroy` inside `destroy!`, `destroy_all` or `dependent:`.
-pub(super) fn destroy(cx: &mut CallCx, receiver: Receiver) -> Outcome {
-    let own = through_override(cx, receiver, Row::Stored, "destroy");
-    own.unwrap_or_else(|| for_each_kind(cx, receiver, Sequence::Destroy).with_effect(Effect::Write))
-}
-
-fn through_override(cx: &mut CallCx, receiver: Receiver, row: Row, name: &str) -> Option<Outcome> {
-    let method = cx.world.find(receiver.side, name.into())?.method;
-    let is_inside_it = cx.routine().code == Code::Method(method);
-    (!is_inside_it).then(|| send_named(cx, &Atom::Object(receiver, row).into(), name, &Arguments::default()))
-}
-
-fn write_record(cx: &mut CallCx, receiver: Receiver, row: Row, validate: bool, bang: bool) -> Outcome {
-    let sequences = [(Row::New, Sequence::Update { validate }), (Row::Stored, Sequence::Create { validate })];
-    let possible = sequences.into_iter().filter(|(ruled_out_by, _)| *ruled_out_by != row);
-    let mut outcome = possible
-        .map(|(_, sequence)| for_each_kind(cx, receiver, sequence))
-        .collect::<Outcome>()
-        .with_effect(Effect::Write);
-    let world = cx.world;
-    let events: &[&str] = match row {
-        Row::New => &["create"],
-        Row::Stored => &["update"],
-        Row::Either => &["create", "update"],
-    };
-    let can_fail =
-        || world.sides(receiver).any(|side| world.rails.has_validations(&world.program, side.namespace, events));
-    if !bang {
-        outcome.facts.swallows = Some(name!("ActiveRecord::RecordInvalid"));
-    }
-    if bang && validate && can_fail() { outcome.raising("ActiveRecord::RecordInvalid") } else { outcome }
-}
-
-/// The sequence on the class, and on each subclass that it may be and that adds callbacks.
-pub(super) fn for_each_kind(cx: &mut CallCx, receiver: Receiver, sequence: Sequence) -> Outcome {
-    let world = cx.world;
-    let differs = |side: &Side| {
-        let has_own_table = || {
-            world.program[side.namespace]
-                .superclass
-                .is_some_and(|above| world.rails.table(above) != world.rails.table(side.namespace))
-        };
-        world.rails.is_concrete_model(&world.program, side.namespace)
-            && (*side == receiver.side || world.rails.has_own_callbacks(side.namespace) || has_own_table())
-    };
-    world
-        .sides(receiver)
-        .filter(differs)
-        .map(|side| methods::run_sequence(cx, Receiver { side, open: true }, sequence))
-        .collect()
-}
-
-/// The writers that mass assignment calls. Where the keys are not known, that is any of the app's.
-pub(super) fn assign_attributes(cx: &mut CallCx, receiver: Receiver, row: Row, attributes: &Type) -> ThinVec<Implicit> {
-    let (world, record) = (cx.world, Type::from(Atom::Object(receiver, row)));
-    let mut given: Vec<(Name, Type)> = attributes
-        .shape()
-        .map(|shape| shape.entries().iter().map(|(key, value)| (format!("{key}=").into(), *value)).collect())
-        .unwrap_or_default();
-    let is_open = attributes.unknown
-        || attributes.atoms().iter().any(|atom| match atom {
-            Atom::Hash(shape) => shape.get().is_open(),
-            other => matches!(other, Atom::Params(_) | Atom::Plain),
-        });
-    if is_open {
-        let tables =
-            world.hierarchy.ancestors(receiver.side).iter().flat_map(|&side| &world.program.table(side).methods);
-        for (&name, entry) in tables.filter(|(name, entry)| {
-            name.ends_with('=') && name.starts_with(char::is_alphabetic) && entry.visibility == Visibility::Public
-        }) {
-            let is_nested = matches!(
-                world.rails.generated(entry.method),
-                Some(Generated::Association(_, Accessor::WriteAttributes))
-            );
-            let has_code = matches!(world.program[entry.method].body, Body::Def(..) | Body::Block(_))
-                && !name.ends_with("attributes=");
-            if (has_code || is_nested) && !given.iter().any(|(known, _)| *known == name) {
-                given.push((name, Atom::Missing.into()));
-            }
+        Some(Does::Validate) => {
+            let sequence = validation(&site.args.at(0), Row::Either);
+            let mut outcome = methods::run_sequence(cx, receiver, state, sequence, &Arguments::default());
+            outcome.facts.meaning = Meaning::ChecksSuccess;
+            Some(if site.is_bang() { outcome.raising("ActiveModel::ValidationError") } else { outcome })
         }
+        Some(Does::Assign) => Some(assigning(cx, Record { receiver, state }, site)),
+        _ if site.name == "run_callbacks" => hooks::custom_callbacks(cx, receiver, state, site),
+        _ => (site.name == "errors").then(|| Outcome::quiet(Type::foreign(name!("errors")))),
     }
-    if cx.indirections() >= 3 {
-        return ThinVec::new();
-    }
-    cx.indirectly(|cx| {
-        let assign = |(writer, value): (Name, Type)| {
-            let condition = value.may_be_missing().then(|| "if given".into());
-            let value = value.given();
-            Some(Implicit { condition, ..implicit(cx, &record, &writer, "assign", &Arguments::of([value]))? })
-        };
-        given.into_iter().filter_map(assign).collect()
-    })
+}
+
+fn assigning(cx: &mut CallCx, record: Record, site: &Site) -> Outcome {
+    let mut outcome = Outcome::plain(Type::plain());
+    outcome.facts.after = assignment::assign_attributes(cx, record, &site.args.at(0));
+    outcome
 }

@@ -1,11 +1,15 @@
 //! Queries, finders and bulk writes, on a model's class or on a relation.
 
+use super::records::Record;
+use super::saves::{self, OnFailure};
 use super::vocabulary::Table;
-use super::{Outcome, Site, associations, collections, hooks, methods, objects, records};
+use super::{
+    Outcome, Site, assignment, associations, changes, collections, hooks, links, methods, objects, vocabulary,
+};
 use crate::Name;
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallKind};
-use crate::infer::types::{Atom, Receiver, Row, Type};
+use crate::infer::types::{Atom, Receiver, Row, State, Type, Via};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::NamespaceId;
@@ -90,9 +94,15 @@ pub(super) fn model_class_call(cx: &mut CallCx, receiver: Receiver, site: &Site)
         "base_class" => Some(Outcome::quiet(
             cx.world.class_object(cx.world.variable_holder(Receiver::exactly(receiver.class().instances())).class()),
         )),
+        "suppress" | "no_touching" if site.has_block && site.args.is_empty() => {
+            let mutes =
+                if site.name == "suppress" { Atom::Suppressed } else { Atom::Untouched }(receiver.class()).into();
+            Some(Outcome { mutes, ..Outcome::plain(Atom::BlockResult) })
+        }
         name if name.starts_with("sanitize_sql") => Some(Outcome::quiet(site.args.at(0).flattened())),
         _ => {
-            let (world, mut outcome) = (cx.world, query(cx, receiver, None, site)?);
+            let (world, mut outcome) =
+                (cx.world, query(cx, receiver, Scope::Class, site).or_else(|| gem_scope(cx, receiver.class(), site))?);
             let is_scoped =
                 !matches!(METHODS.get(site.name), Some(Does::Transaction | Does::Connection | Does::Calculate))
                     && !site.on_self
@@ -115,45 +125,89 @@ pub(super) fn model_class_call(cx: &mut CallCx, receiver: Receiver, site: &Site)
     }
 }
 
-pub(super) fn relation_call(
-    cx: &mut CallCx,
-    class: NamespaceId,
-    via: Option<AssociationId>,
-    site: &Site,
-) -> Option<Outcome> {
+pub(super) fn relation_call(cx: &mut CallCx, class: NamespaceId, via: Option<Via>, site: &Site) -> Option<Outcome> {
     let (world, model) = (cx.world, Receiver::exactly(class.singleton()));
-    if let Some(outcome) = via.and_then(|id| associations::collection_call(cx, id, class, site)) {
+    if let Some(outcome) = via.and_then(|via| associations::collection_call(cx, via, class, site)) {
         return Some(outcome);
     }
-    let loaded = Atom::list(Atom::Relation(class, None).elements());
+    let loaded = |cx: &mut CallCx| Atom::list(elements(cx, class, via));
     let takes_block = site.has_block
         && matches!(site.name.as_str(), "select" | "find" | "count" | "sum" | "any?" | "none?" | "many?" | "one?");
     let is_rails_own = METHODS.get(site.name).is_some()
         && !matches!(site.name.as_str(), "page" | "per" | "paginate" | "result" | "import" | "with" | "missing");
     match world.find(model.side, site.name) {
-        _ if takes_block => collections::list_call(cx, &loaded, site),
+        _ if takes_block => {
+            let list = loaded(cx);
+            collections::list_call(cx, &list, site)
+        }
         _ if matches!(site.name.as_str(), "klass" | "model") => Some(Outcome::quiet(world.class_object(class))),
         Some(entry)
             if !is_rails_own && !matches!(site.name.as_str(), "map" | "each" | "sort" | "include?" | "to_s") =>
         {
-            Some(methods::call_method(cx, model, Row::Either, entry.method, site))
+            Some(methods::call_method(cx, model, State::UNKNOWN, entry.method, site))
         }
-        _ => query(cx, model, via, site).or_else(|| collections::list_call(cx, &loaded, site)).or_else(|| {
-            // Active Storage's scopes, such as `with_attached_avatar`.
-            site.name.starts_with("with_").then(|| Outcome::quiet(Atom::Relation(class, None)))
+        _ => query(cx, model, via.map_or(Scope::Query, Scope::Association), site).or_else(|| {
+            let list = loaded(cx);
+            collections::list_call(cx, &list, site).or_else(|| unknown_scope(class, site))
         }),
     }
 }
 
-fn query(cx: &mut CallCx, model: Receiver, via: Option<AssociationId>, site: &Site) -> Option<Outcome> {
+/// What the relation loads and, for an association, what was put into it.
+fn elements(cx: &mut CallCx, class: NamespaceId, via: Option<Via>) -> Type {
+    let loaded = Atom::Relation(class, via).elements();
+    let Some(via) = via.filter(|_| cx.has_context()) else { return loaded };
+    let held = links::held(cx, via.id, links::known_owner(cx.world, via.id, via.owner()));
+    held.objects().fold(loaded, |all, (receiver, state)| all.or(&Atom::Object(receiver, state).into()))
+}
+
+/// A method that a relation has and the app does not define is most likely a scope of Rails' or of a gem.
+fn unknown_scope(class: NamespaceId, site: &Site) -> Option<Outcome> {
+    let relation = Type::from(Atom::Relation(class, None));
+    match site.name.as_str() {
+        // Active Storage's scopes, such as `with_attached_avatar`.
+        name if name.starts_with("with_") => Some(Outcome::quiet(relation)),
+        name if name.ends_with(['?', '!', '=']) || site.has_block || vocabulary::is_core(site.name) => None,
+        _ => Some(Outcome::plain(relation.guess())),
+    }
+}
+
+/// `has_flags 1 => :archived` adds the scopes `archived` and `not_archived`.
+fn gem_scope(cx: &CallCx, class: NamespaceId, site: &Site) -> Option<Outcome> {
+    let is_named =
+        cx.world.rails.is_named_by_unknown_macro(&cx.world.program, class, site.name.trim_start_matches("not_"));
+    if is_named && site.args.is_empty() { unknown_scope(class, site) } else { None }
+}
+
+/// What a query is made on.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    Class,
+    /// A relation whose conditions are not known, and which gives their values to what it builds.
+    Query,
+    Association(Via),
+}
+
+fn query(cx: &mut CallCx, model: Receiver, scope: Scope, site: &Site) -> Option<Outcome> {
+    let via = if let Scope::Association(via) = scope { Some(via) } else { None };
+    let owner = via.map(|via| (via.id, links::known_owner(cx.world, via.id, via.owner())));
     let (world, class, args) = (cx.world, model.class(), site.args);
     let dynamic_finder =
         || site.name.starts_with("find_by_").then_some(if site.is_bang() { Does::FindOrRaise } else { Does::Find });
-    let scope =
+    let named_scope =
         || (site.name.starts_with("with_attached_") || site.name.starts_with("with_rich_text_")).then_some(Does::Query);
-    let does = METHODS.get(site.name).or_else(dynamic_finder).or_else(scope)?;
+    let does = METHODS.get(site.name).or_else(dynamic_finder).or_else(named_scope)?;
     let (relation, stored) = (Atom::Relation(class, None), world.receiver(class.instances(), true));
-    let record = relation.elements();
+    let record = match does {
+        Does::Find | Does::FindOrRaise | Does::FindOrBuild | Does::FindOrCreate
+            if via.is_none() && (scope == Scope::Class || site.name.starts_with("find")) =>
+        {
+            Atom::Object(stored, State { row: Row::Stored, origin: cx.record_origin(stored, false) }).into()
+        }
+        Does::Find | Does::FindOrRaise | Does::Load if !site.name.starts_with("find") => elements(cx, class, via),
+        _ => Atom::Relation(class, via).elements(),
+    };
+    let on_failure = if site.is_bang() { OnFailure::Raises } else { OnFailure::GivesFalse };
     Some(match does {
         Does::Query if site.has_block => Outcome::plain(Atom::BlockResult),
         Does::Query if matches!(site.name.as_str(), "reload" | "reset" | "load") => {
@@ -166,16 +220,27 @@ fn query(cx: &mut CallCx, model: Receiver, via: Option<AssociationId>, site: &Si
             let takes_list = site.name == "find"
                 && args.at(0).atoms().iter().any(|atom| matches!(atom, Atom::List(_) | Atom::Tuple(_)));
             let mut outcome = Outcome::plain(if takes_count || takes_list { Type::list(record) } else { record });
-            outcome.facts.after = hooks::load_callbacks(cx, stored, &[name!("find"), name!("initialize")]);
+            outcome.facts.after = hooks::load_callbacks(
+                cx,
+                stored,
+                Record::all_in(&record).next().map_or(State::STORED, |it| it.state),
+                &[name!("find"), name!("initialize")],
+            );
             if matches!(does, Does::Find) { outcome } else { outcome.raising("ActiveRecord::RecordNotFound") }
         }
         Does::Build | Does::FindOrBuild => {
-            let mut outcome = objects::instantiate(cx, model, args);
-            outcome.facts.stages.extend(via.map(|id| associations::staged(cx, id)));
+            let outcome = match owner {
+                Some((id, owner)) => associations::build(cx, id, owner, model, args),
+                None => objects::instantiate(cx, model, args),
+            };
+            note_scope_values(cx, scope, &outcome.returns);
             if matches!(does, Does::Build) { outcome } else { outcome.or(Outcome::plain(record)) }
         }
         Does::Create | Does::FindOrCreate => {
-            let mut outcome = create(cx, model, args, site.is_bang());
+            let built = Receiver { side: class.instances(), open: model.open || objects::may_name_subclass(args) };
+            let state = State { row: Row::New, origin: cx.record_origin(built, true) };
+            note_scope_values(cx, scope, &Atom::Object(stored, state).into());
+            let mut outcome = create(cx, model, owner, args, on_failure);
             if site.is_bang()
                 && via.is_none()
                 && outcome.facts.raises.is_empty()
@@ -183,23 +248,42 @@ fn query(cx: &mut CallCx, model: Receiver, via: Option<AssociationId>, site: &Si
             {
                 outcome = outcome.raising("ActiveRecord::RecordInvalid");
             }
-            outcome.facts.after.extend(via.and_then(|id| {
-                associations::change_join(cx, id, true).facts.into_implicit(Cause::Autosave, world.rails[id].name)
-            }));
+            if let Some((id, owner)) = owner {
+                let joined = associations::change_join(cx, id, owner, associations::Join::Add);
+                outcome.facts.after.extend(joined.facts.into_implicit(Cause::Autosave, world.rails[id].name));
+            }
+            if matches!(does, Does::FindOrCreate) || args.at(0).flattened() != args.at(0) {
+                outcome.facts.is_repeated = true;
+                outcome.returns.add(&record);
+            }
             outcome
         }
         Does::Update => {
-            let assigned = records::assign_attributes(cx, stored, Row::Stored, args.given.last()?);
-            let mut outcome = records::save(cx, stored, Row::Stored, site.is_bang()).giving(record);
+            let each = Record::all_in(&record).next()?;
+            let assigned = assignment::assign_attributes(cx, each, args.given.last()?);
+            let mut outcome = saves::save(cx, each, on_failure).giving(record);
             outcome.facts.before.splice(..0, assigned);
+            outcome.facts.is_repeated = true;
             if args.given.len() > 1 { outcome.raising("ActiveRecord::RecordNotFound") } else { outcome }
         }
-        Does::Destroy if site.name == "destroy" && via.is_none() => {
-            records::destroy(cx, stored).giving(record).raising("ActiveRecord::RecordNotFound")
+        Does::Destroy => {
+            let mut outcome = saves::destroy(cx, Record::all_in(&record).next()?);
+            outcome.facts.is_repeated = true;
+            match site.name == "destroy" && via.is_none() {
+                true => outcome.giving(record).raising("ActiveRecord::RecordNotFound"),
+                false => outcome.giving(Type::list(record)),
+            }
         }
-        Does::Destroy => records::destroy(cx, stored).giving(Type::list(record)),
-        Does::Direct(verbs) => Outcome::plain(Type::plain())
-            .writing(verbs.iter().map(|&verb| world.rails.write(&world.program, verb, class))),
+        Does::Direct(verbs) => {
+            let statements: Vec<_> = verbs.iter().map(|&verb| world.rails.write(&world.program, verb, class)).collect();
+            if let Some(insert) = statements.iter().find(|sql| sql.verb == Verb::Insert) {
+                cx.note_insert(insert.table, None);
+            }
+            let mut outcome = Outcome::plain(Type::plain()).writing(statements);
+            // A bulk insert of no rows sends nothing, and neither does a relation that is known to be empty.
+            outcome.facts.is_repeated = verbs.contains(&Verb::Insert) || scope != Scope::Class;
+            outcome
+        }
         Does::Each => Outcome::quiet(Type::list(record)).yielding([record]),
         Does::Batches => Outcome::quiet(relation).yielding([relation.into()]),
         Does::Load => Outcome::plain(Type::list(record)),
@@ -224,13 +308,35 @@ fn may_lack_parent(cx: &CallCx, class: NamespaceId, attributes: &Type) -> bool {
     })
 }
 
+/// `where(kind: "gift").create` and a default scope set attributes that the call does not name.
+fn note_scope_values(cx: &mut CallCx, scope: Scope, built: &Type) {
+    for record in Record::all_in(built) {
+        if scope == Scope::Query
+            || cx.world.rails.default_scopes(&cx.world.program, record.receiver.class()).next().is_some()
+        {
+            changes::note_any_assignment(cx, record);
+        }
+    }
+}
+
 /// `new`, then `save`. The call links to the save, and shows what `new` runs before it.
-pub(super) fn create(cx: &mut CallCx, model: Receiver, args: &Arguments, bang: bool) -> Outcome {
+pub(super) fn create(
+    cx: &mut CallCx,
+    model: Receiver,
+    owner: Option<(AssociationId, Record)>,
+    args: &Arguments,
+    on_failure: OnFailure,
+) -> Outcome {
     let mut made = objects::instantiate(cx, model, args);
-    let record = Receiver { side: model.class().instances(), ..model };
-    let mut outcome = records::save(cx, record, Row::New, bang);
+    let Some(record) = Record::all_in(&made.returns).next() else { return made };
+    if let Some((id, owner)) = owner {
+        associations::adopt(cx, id, owner, &made.returns);
+    }
+    let mut outcome = saves::save(cx, record, on_failure);
+    cx.forget_insert(record.state.origin);
     let assigned = std::mem::take(&mut made.facts.after);
     outcome.facts.before.splice(..0, made.facts.into_implicit("new", "initialize").into_iter().chain(assigned));
     outcome.yields = made.yields;
-    outcome.giving(Atom::Object(record, Row::Stored))
+    let row = outcome.leaves_row.take().unwrap_or(Row::Either);
+    outcome.giving(record.with(row))
 }

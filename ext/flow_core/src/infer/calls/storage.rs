@@ -1,12 +1,13 @@
 //! Active Storage's attachments and Action Text's rich texts, which live in Rails' own tables.
 
-use super::{Outcome, Site, foreign, records};
+use super::records::Record;
+use super::{Outcome, Site, foreign, saves};
 use crate::infer::effect::Effect;
-use crate::infer::types::Atom;
+use crate::infer::types::{Atom, State};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::NamespaceId;
-use crate::rails::{Sequence, Verb};
+use crate::rails::Verb;
 
 const ATTACHMENTS: &str = "active_storage_attachments";
 const BLOBS: &str = "active_storage_blobs";
@@ -41,8 +42,8 @@ pub(super) fn attachment_call(cx: &mut CallCx, owner: NamespaceId, site: &Site) 
         }
     };
     // An attachment touches the record that it belongs to.
-    let record = cx.world.receiver(owner.instances(), true);
-    let touched = records::for_each_kind(cx, record, Sequence::Touch).with_effect(Effect::Write);
+    let record = Record { receiver: cx.world.receiver(owner.instances(), true), state: State::STORED };
+    let touched = saves::touch(cx, record);
     outcome.facts.after.extend(touched.facts.into_implicit("touch", "touch"));
     outcome.giving(itself)
 }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::collections;
 use super::vocabulary::Table;
 use super::{Outcome, Site};
 use crate::Name;
@@ -15,13 +16,13 @@ use crate::program::NamespaceId;
 use crate::rails::Verb;
 
 /// A name with only a known start or end may stand for this many classes.
-const MOST_CLASSES: usize = 24;
+const MOST_CLASSES: usize = 40;
 
 /// Whether the method's result can differ from one string, symbol or integer to the next.
 pub(super) fn depends_on_value(name: Name) -> bool {
     static METHODS: Table<()> = Table::new(&[(
         "constantize safe_constantize to_sym to_s to_i squish strip == != + present? blank? presence nil? ! is_a? kind_of? \
-         dup freeze itself tap then pluralize singularize camelize camelcase underscore classify demodulize tableize",
+         in? << dup freeze itself tap then pluralize singularize camelize camelcase underscore classify demodulize tableize",
         (),
     )]);
     METHODS.get(name).is_some()
@@ -29,6 +30,9 @@ pub(super) fn depends_on_value(name: Name) -> bool {
 
 pub(super) fn string_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
     let name = site.name.as_str();
+    if name == "<<" && matches!(atom, Atom::Str(_)) {
+        return Some(Outcome { changed_receiver: Some(Type::plain()), ..Outcome::quiet(Type::plain()) });
+    }
     Some(Outcome::quiet(match (atom, name) {
         (_, "constantize" | "safe_constantize") => constantize(cx, None, &(*atom).into()),
         (Atom::Sym(text) | Atom::Str(text), "to_sym") => Atom::Sym(*text).into(),
@@ -39,15 +43,21 @@ pub(super) fn string_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<O
         (Atom::Sym(_) | Atom::Str(_) | Atom::Int(_), "==" | "!=") => match site.args.at(0) {
             other if other.unknown => Type::plain(),
             other => other.map(|it| match it {
-                Atom::Sym(_) | Atom::Str(_) | Atom::Int(_) => Atom::Bool((it == atom) == (name == "==")).into(),
+                Atom::Sym(_) | Atom::Str(_) | Atom::Int(_) | Atom::Nil | Atom::Bool(_) => {
+                    Atom::Bool((it == atom) == (name == "==")).into()
+                }
                 _ => Type::plain(),
             }),
         },
+        (Atom::Sym(_) | Atom::Str(_) | Atom::Int(_), "in?") => {
+            site.args.at(0).map(|list| collections::membership(list, &(*atom).into()))
+        }
         (Atom::Str(start), "+") => site.args.at(0).map(|end| match end {
             Atom::Str(end) if start.len() + end.len() < 200 => Atom::Str(format!("{start}{end}").into()).into(),
             _ => Atom::affixed(*start, Name::default()).into(),
         }),
         (Atom::Sym(_) | Atom::Int(_), "present?" | "blank?") => Atom::Bool(name == "present?").into(),
+        (Atom::Str(text), "present?" | "blank?") => Atom::Bool(text.trim().is_empty() == (name == "blank?")).into(),
         (Atom::Sym(text) | Atom::Str(text), _) => Atom::Str(cx.world.rails.inflect(name, text)?.into()).into(),
         _ => return None,
     }))

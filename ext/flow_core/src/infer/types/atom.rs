@@ -1,11 +1,10 @@
 //! One thing that a value can be.
 
 use super::pool::{Ends, Id};
-use super::{Shape, Type};
+use super::{Origin, Row, Shape, State, Type, Via};
 use crate::Name;
 use crate::infer::memo::remember;
 use crate::program::{ClosureId, NamespaceId, Side};
-use crate::rails::AssociationId;
 
 /// What `self` is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,14 +24,6 @@ impl Receiver {
     }
 }
 
-/// Whether a record has a row yet, which decides between insert and update.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Row {
-    New,
-    Stored,
-    Either,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Atom {
     Nil,
@@ -47,11 +38,8 @@ pub enum Atom {
     /// Some string, number, time or other value that holds no object of the app.
     Plain,
     /// An instance or a class, as the receiver says.
-    Object(Receiver, Row),
-    /// With the association whose collection it is.
-    Relation(NamespaceId, Option<AssociationId>),
-    /// The collection of a record that is not saved yet.
-    Pending(NamespaceId, AssociationId),
+    Object(Receiver, State),
+    Relation(NamespaceId, Option<Via>),
     List(Id<Type>),
     Tuple(Id<[Type]>),
     Hash(Id<Shape>),
@@ -70,6 +58,18 @@ pub enum Atom {
     Mail(NamespaceId, Name),
     /// Delayed Job's and Sidekiq's `object.delay`.
     Delayed(Receiver),
+    /// The attributes that a record has changed, as `changes` gives them or, where it is true, `saved_changes`.
+    Changes(NamespaceId, State, bool),
+    /// Those of them that were asked for, where it is known that there are none.
+    NoChanges,
+    /// A status that a routine can respond with, and the symbol that gave it.
+    Status(u16, Option<Name>),
+    /// A routine has inserted a row into this table, for this record where that is known.
+    Inserted(Name, Option<Origin>),
+    /// Inside `suppress`, no record of this class is saved.
+    Suppressed(NamespaceId),
+    /// Inside `no_touching`, none is touched.
+    Untouched(NamespaceId),
     /// Stands for what the call's block gives, until the caller fills it in.
     BlockResult,
     /// The same, with any array opened.
@@ -84,7 +84,7 @@ pub(super) mod kind {
     pub const TRUTHY: u8 = 1 << 1;
     pub const MISSING: u8 = 1 << 2;
     pub const OBJECT: u8 = 1 << 3;
-    pub const NEW_RECORD: u8 = 1 << 4;
+    pub const YOUNG_RECORD: u8 = 1 << 4;
     pub const ARRAY: u8 = 1 << 5;
     pub const HASH: u8 = 1 << 6;
     pub const BLOCK_RESULT: u8 = 1 << 7;
@@ -112,9 +112,11 @@ impl Atom {
         match self {
             Self::Nil | Self::Bool(false) => kind::FALSY,
             Self::Missing => kind::FALSY | kind::MISSING,
-            Self::Object(_, Row::New) => kind::TRUTHY | kind::OBJECT | kind::NEW_RECORD,
+            Self::Object(_, State { row: Row::New | Row::Fresh, .. }) => {
+                kind::TRUTHY | kind::OBJECT | kind::YOUNG_RECORD
+            }
             Self::Object(..) => kind::TRUTHY | kind::OBJECT,
-            Self::List(_) | Self::Tuple(_) | Self::Relation(..) | Self::Pending(..) => kind::TRUTHY | kind::ARRAY,
+            Self::List(_) | Self::Tuple(_) | Self::Relation(..) => kind::TRUTHY | kind::ARRAY,
             Self::Hash(_) => kind::TRUTHY | kind::HASH,
             Self::BlockResult => kind::TRUTHY | kind::BLOCK_RESULT,
             _ => kind::TRUTHY,
@@ -147,8 +149,9 @@ impl Atom {
             Self::Tuple(items) => {
                 remember(|memo| &mut memo.elements, *self, || items.get().iter().map(Type::given).collect())
             }
-            Self::Relation(class, _) | Self::Pending(class, _) => {
-                Self::Object(Receiver { side: class.instances(), open: true }, Row::Stored).into()
+            Self::Relation(class, via) => {
+                let state = State { row: Row::Stored, origin: via.map_or(Origin::ANY, |via| via.members) };
+                Self::Object(Receiver { side: class.instances(), open: true }, state).into()
             }
             Self::Hash(shape) => {
                 remember(|memo| &mut memo.elements, *self, || Type::array(&[shape.get().keys(), shape.get().values()]))

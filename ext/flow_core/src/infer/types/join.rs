@@ -4,11 +4,13 @@ use smallvec::SmallVec;
 
 use super::atoms::Kept;
 use super::pool::Id;
-use super::{Atom, Type};
+use super::{Atom, Origin, State, Type};
 use crate::infer::memo::remember;
 
 const MOST_LITERALS: usize = 16;
 const MOST_OBJECTS: usize = 40;
+/// Objects of one class that are told apart.
+const MOST_ORIGINS: usize = 4;
 
 impl FromIterator<Type> for Type {
     fn from_iter<I: IntoIterator<Item = Type>>(types: I) -> Self {
@@ -24,11 +26,12 @@ impl Type {
 
     /// Whether it changed.
     pub fn add(&mut self, other: &Self) -> bool {
-        let loosens = other.may_be_unset && !self.may_be_unset;
-        self.may_be_unset |= loosens;
+        let loosens = other.inexact && !self.inexact;
+        self.inexact |= loosens;
+        self.of_environment |= other.of_environment;
         if self.is_empty() {
-            *self = Self { may_be_unset: self.may_be_unset, ..*other };
-            return !other.is_empty();
+            *self = Self { inexact: self.inexact, of_environment: self.of_environment, ..*other };
+            return loosens || !other.is_empty();
         }
         if other.is_empty() {
             return loosens;
@@ -70,11 +73,12 @@ impl Joined {
         let (mut atoms, others) = (Growing::from_slice(&first.atoms()), other.atoms());
         let covers = atoms.iter().all(|atom| others.contains(atom));
         let mut joined = Self { widened: first.widened, covers, ..Self::default() };
-        if other.widened && !first.widened {
-            joined.widen(&mut atoms);
-        }
+
         for atom in others.iter() {
             joined.has_new_class |= joined.add(&mut atoms, atom) && !atom.is_falsy();
+        }
+        if other.widened {
+            joined.widen(&mut atoms);
         }
         Self { atoms: Kept::of(&atoms), ..joined }
     }
@@ -88,21 +92,39 @@ impl Joined {
         {
             return std::mem::replace(known, merged) != merged;
         }
+        if let Atom::Object(receiver, state) = *atom
+            && state.origin.is_known()
+        {
+            let any = Atom::Object(receiver, State { origin: Origin::ANY, ..state });
+            if atoms.contains(&any) {
+                return false;
+            }
+            let is_alike =
+                |known: &Atom| matches!(known, Atom::Object(it, its) if *it == receiver && its.row == state.row);
+            if atoms.iter().filter(|known| is_alike(known)).count() >= MOST_ORIGINS {
+                atoms.retain(|known| !is_alike(known));
+                atoms.push(any);
+                return true;
+            }
+        }
         if atoms.len() >= MOST_OBJECTS + MOST_LITERALS {
             self.overflows = true;
             return false;
         }
-        atoms.push(*atom);
-        if atom.is_literal() && atoms.iter().filter(|atom| atom.is_literal()).count() > MOST_LITERALS {
+        if atom.is_literal() && atoms.iter().filter(|atom| atom.is_literal()).count() >= MOST_LITERALS {
             self.widen(atoms);
+        } else {
+            atoms.push(*atom);
         }
         true
     }
 
+    /// The literals so far are kept, since each may name a method that must still be followed.
     fn widen(&mut self, atoms: &mut Growing) {
         self.widened = true;
-        atoms.retain(|atom| !atom.is_literal() && *atom != Atom::Plain);
-        atoms.push(Atom::Plain);
+        if !atoms.contains(&Atom::Plain) {
+            atoms.push(Atom::Plain);
+        }
     }
 }
 

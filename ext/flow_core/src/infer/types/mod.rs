@@ -6,15 +6,17 @@ mod join;
 mod nesting;
 mod pool;
 mod shape;
+mod state;
 
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-pub use atom::{Atom, Receiver, Row};
+pub use atom::{Atom, Receiver};
 pub(super) use join::{JoinKey, Joined};
 pub use pool::{Id, Pool};
 pub use shape::Shape;
+pub use state::{Birth, Origin, Row, State, Via};
 
 use crate::Name;
 use crate::program::NamespaceId;
@@ -35,9 +37,11 @@ pub struct Type {
     pub unknown: bool,
     /// Some of its atoms come only from a name or a convention.
     pub guessed: bool,
-    /// It comes from a variable that may not have been set yet, so it decides no condition.
-    pub may_be_unset: bool,
-    /// It had too many literals, which `Plain` now stands for.
+    /// It may have values that the atoms leave out, as a variable that is not set yet has, so it decides no condition.
+    pub inexact: bool,
+    /// It follows from taking the environment for production.
+    pub of_environment: bool,
+    /// It had too many literals, and `Plain` stands for the later ones.
     widened: bool,
 }
 
@@ -102,7 +106,8 @@ impl Type {
     pub fn map(&self, each: impl FnMut(&Atom) -> Type) -> Self {
         let mut mapped: Self = self.atoms().iter().map(each).collect();
         mapped.unknown |= self.unknown;
-        mapped.may_be_unset |= self.may_be_unset;
+        mapped.inexact |= self.inexact;
+        mapped.of_environment |= self.of_environment;
         mapped.guessed |= self.guessed && !matches!(mapped.atoms, Kept::None);
         mapped
     }
@@ -132,8 +137,60 @@ impl Type {
         self.atoms.has(kind::OBJECT)
     }
 
+    /// Whether it can be a record that is new or fresh, which it stays only until some save.
+    pub fn has_young_record(&self) -> bool {
+        self.atoms.has(kind::YOUNG_RECORD)
+    }
+
     pub fn has_new_record(&self) -> bool {
-        self.atoms.has(kind::NEW_RECORD)
+        self.has_young_record() && self.objects().any(|(_, state)| state.row == Row::New)
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = (Receiver, State)> + use<> {
+        let atoms = if self.has_objects() { self.atoms() } else { Kept::None.get() };
+        atoms
+            .into_values()
+            .filter_map(|atom| if let Atom::Object(receiver, state) = atom { Some((receiver, state)) } else { None })
+    }
+
+    /// With the state of each instance replaced.
+    pub fn map_states(&self, change: impl Fn(Receiver, State) -> State) -> Self {
+        self.map(|atom| match *atom {
+            Atom::Object(receiver, state) if !receiver.side.singleton => {
+                Atom::Object(receiver, change(receiver, state)).into()
+            }
+            other => other.into(),
+        })
+    }
+
+    /// The same for the records that are new or fresh, also inside its collections.
+    pub fn map_young(&self, change: &impl Fn(Receiver, State) -> State) -> Self {
+        if !self.nesting().has_young_record {
+            return *self;
+        }
+        let young = |receiver, state: State| {
+            if matches!(state.row, Row::New | Row::Fresh) { change(receiver, state) } else { state }
+        };
+        self.map_inner(&|inner| inner.map_young(change)).map_states(young)
+    }
+
+    /// As it is after being kept where any code may have saved it.
+    pub fn aged(&self) -> Self {
+        self.map_young(&|_, state| state.with(if state.row == Row::New { Row::Either } else { Row::Stored }))
+    }
+
+    /// For the tables of the whole app, which decide nothing anyway and should not grow for this alone.
+    pub fn firm(self) -> Self {
+        Self { inexact: false, ..self }
+    }
+
+    pub fn loosened(self) -> Self {
+        Self { inexact: true, ..self }
+    }
+
+    /// Its atoms are all that it can be.
+    pub fn is_exact(&self) -> bool {
+        !(self.unknown || self.inexact || self.guessed || self.widened || self.is_empty())
     }
 
     /// What it is when it is not left out.
@@ -157,11 +214,13 @@ impl Type {
                     | Atom::Attached(_)
                     | Atom::Params(_)
                     | Atom::Object(..)
+                    | Atom::Changes(..)
                     | Atom::BlockResult
+                    | Atom::BlockElements
+                    | Atom::BlockPart(_)
             )
         };
-        (!self.unknown && !self.may_be_unset && truthy != falsy && !self.atoms().iter().any(is_unsure))
-            .then_some(truthy)
+        (self.is_exact() && truthy != falsy && !self.atoms().iter().any(is_unsure)).then_some(truthy)
     }
 
     pub fn elements(&self) -> Self {
@@ -182,7 +241,7 @@ impl Type {
             Atom::Tuple(items) => {
                 items.read(|items| items.get(index).copied()).unwrap_or(Atom::Missing.into()).or_nil()
             }
-            Atom::List(_) | Atom::Relation(..) | Atom::Pending(..) | Atom::Plain | Atom::Foreign(_) => atom.elements(),
+            Atom::List(_) | Atom::Relation(..) | Atom::Plain | Atom::Foreign(_) => atom.elements(),
             other => if index == 0 { *other } else { Atom::Nil }.into(),
         })
     }
@@ -202,8 +261,7 @@ impl Type {
     }
 
     pub fn receivers(&self) -> impl Iterator<Item = Receiver> + use<> {
-        let atoms = if self.has_objects() { self.atoms() } else { Kept::None.get() };
-        atoms.into_values().filter_map(|atom| if let Atom::Object(receiver, _) = atom { Some(receiver) } else { None })
+        self.objects().map(|(receiver, _)| receiver)
     }
 
     pub fn classes(&self) -> impl Iterator<Item = NamespaceId> + use<> {

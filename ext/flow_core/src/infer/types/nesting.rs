@@ -4,6 +4,7 @@ use std::iter::Sum;
 
 use smallvec::SmallVec;
 
+use super::atom::kind;
 use super::atoms::Kept;
 use super::pool::Id;
 use super::{Atom, Type};
@@ -17,6 +18,7 @@ pub struct Nesting {
     /// Of collections inside collections.
     depth: u8,
     awaits_block: bool,
+    pub has_young_record: bool,
 }
 
 impl Sum for Nesting {
@@ -25,6 +27,7 @@ impl Sum for Nesting {
             atoms: all.atoms.saturating_add(part.atoms),
             depth: all.depth.max(part.depth),
             awaits_block: all.awaits_block || part.awaits_block,
+            has_young_record: all.has_young_record || part.has_young_record,
         })
     }
 }
@@ -36,9 +39,15 @@ impl Atom {
             Self::Tuple(items) => items.nesting,
             Self::Hash(shape) => shape.nesting,
             Self::BlockResult | Self::BlockElements | Self::BlockPart(_) => {
-                return Nesting { atoms: 1, depth: 0, awaits_block: true };
+                return Nesting { atoms: 1, awaits_block: true, ..Nesting::default() };
             }
-            _ => return Nesting { atoms: 1, ..Nesting::default() },
+            _ => {
+                return Nesting {
+                    atoms: 1,
+                    has_young_record: self.kinds() & kind::YOUNG_RECORD != 0,
+                    ..Nesting::default()
+                };
+            }
         };
         Nesting { atoms: inner.atoms.saturating_add(1), depth: inner.depth.saturating_add(1), ..inner }
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use super::{Atom, Nesting, Shape, Type};
+use super::{Atom, Birth, Nesting, Shape, Type};
 use crate::Name;
 
 /// A part in the pools of this thread. Equal parts have equal ids.
@@ -29,6 +29,7 @@ pub struct Pool {
     tuples: Shelf<[Type]>,
     shapes: Shelf<Shape>,
     ends: Shelf<Ends>,
+    births: Shelf<Birth>,
     /// An estimate.
     pub bytes: usize,
 }
@@ -113,6 +114,7 @@ parts! {
     tuples: [Type], size_of_val, |items: &[Type]| items.iter().map(Type::nesting).sum();
     shapes: Shape, Shape::bytes, |shape: &Shape| shape.types().map(Type::nesting).sum();
     ends: Ends, size_of_val, |_| Nesting::default();
+    births: Birth, size_of_val, |_| Nesting::default();
 }
 
 /// What the allocator and the shelf spend on each part.
@@ -156,6 +158,16 @@ impl<T: Part + ?Sized> Shelf<T> {
         self.parts.push(part.shared());
         self.ids.insert_unique(spread(hash), (hash, id), |(hash, _)| spread(*hash));
         id
+    }
+}
+
+impl Id<Birth> {
+    pub(super) fn at(index: u32) -> Self {
+        Self { index, nesting: Nesting::default(), part: PhantomData }
+    }
+
+    pub(super) fn index(self) -> u32 {
+        self.index
     }
 }
 

@@ -11,12 +11,14 @@ pub struct Shape {
     entries: Vec<(Name, Type)>,
     other_keys: Type,
     other_values: Type,
+    /// It was made from a hash whose keys or values may have changed unseen.
+    is_loose: bool,
 }
 
 impl Shape {
     pub fn of(keys: Type, values: Type) -> Self {
         let other_keys = if keys.is_empty() { Type::plain() } else { keys };
-        Self { entries: vec![], other_keys, other_values: values }
+        Self { entries: vec![], other_keys, other_values: values, is_loose: false }
     }
 
     /// Of the pairs that a block gives.
@@ -35,13 +37,18 @@ impl Shape {
 
     pub fn get(&self, key: Name) -> Type {
         let known = self.entries.iter().find(|(known, _)| *known == key).map(|(_, value)| *value);
-        known.unwrap_or_else(|| self.other_values.or(&Atom::Missing.into()))
+        let value = known.unwrap_or_else(|| self.other_values.or(&Atom::Missing.into()));
+        // A key that was computed may be this one.
+        if self.is_open() || self.is_loose { value.loosened() } else { value }
     }
 
     pub fn at(&self, key: &Type) -> Type {
         match key.only_names() {
-            Some(keys) => keys.into_iter().map(|key| self.get(key)).collect(),
-            None => self.values().or(&Atom::Missing.into()),
+            Some(keys) => {
+                let found: Type = keys.into_iter().map(|key| self.get(key)).collect();
+                if key.is_exact() { found } else { found.loosened() }
+            }
+            None => self.values().or(&Atom::Missing.into()).loosened(),
         }
     }
 
@@ -55,7 +62,10 @@ impl Shape {
 
     pub fn store(&mut self, key: &Type, value: Type) {
         match key.only_names().as_deref() {
-            Some(&[key]) => self.set(key, value),
+            Some(&[name]) => {
+                self.is_loose |= !key.is_exact();
+                self.set(name, value);
+            }
             _ => self.add_other(&if key.is_empty() { Type::plain() } else { *key }, &value),
         }
     }
@@ -66,7 +76,12 @@ impl Shape {
     }
 
     pub fn keys(&self) -> Type {
-        self.entries.iter().map(|(key, _)| Type::from(Atom::Sym(*key))).collect::<Type>().or(&self.other_keys)
+        self.entries
+            .iter()
+            .map(|(key, _)| Type::from(Atom::Sym(*key)))
+            .collect::<Type>()
+            .or(&self.other_keys)
+            .loosened()
     }
 
     pub fn values(&self) -> Type {
@@ -84,7 +99,18 @@ impl Shape {
 
     pub(super) fn map_values(&self, each: &impl Fn(&Type) -> Type) -> Self {
         let entries = self.entries.iter().map(|(key, value)| (*key, each(value))).collect();
-        Self { entries, other_keys: each(&self.other_keys), other_values: each(&self.other_values) }
+        Self {
+            entries,
+            other_keys: each(&self.other_keys),
+            other_values: each(&self.other_values),
+            is_loose: self.is_loose,
+        }
+    }
+
+    /// With no key that is sure to be there.
+    pub fn thinned(&self) -> Self {
+        let entries = self.entries.iter().map(|(key, value)| (*key, value.or(&Atom::Missing.into()))).collect();
+        Self { entries, ..self.clone() }
     }
 
     pub fn retain(&self, keep: impl Fn(Name) -> bool) -> Self {
@@ -94,16 +120,22 @@ impl Shape {
     /// As `merge`: the other's values win where it surely has the key.
     pub fn merge(&mut self, other: &Type) {
         if let Some(shape) = other.shape() {
+            // What may also be nil, or a hash that is not known, may lack any key.
+            let is_sure = other.only().is_some() && !other.unknown;
+            let shape = if is_sure { shape } else { shape.thinned().into() };
             for (key, value) in &shape.entries {
                 let given = value.given();
                 self.set(*key, if value.may_be_missing() { given.or(&self.get(*key)) } else { given });
             }
             self.add_other(&shape.other_keys, &shape.other_values);
+            self.is_loose |= shape.is_loose;
         }
         if other.unknown
             || other.atoms().iter().any(|atom| matches!(atom, Atom::Plain | Atom::Params(_) | Atom::Foreign(_)))
         {
             self.add_other(&Type::plain(), &Type::unknown());
+        } else if !other.is_exact() {
+            self.is_loose = true;
         }
     }
 
@@ -118,6 +150,7 @@ impl Shape {
             joined.set(*key, (*value).or(&self.get(*key)));
         }
         joined.add_other(&other.other_keys, &other.other_values);
+        joined.is_loose |= other.is_loose;
         joined
     }
 }

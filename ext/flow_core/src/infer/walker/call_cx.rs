@@ -1,11 +1,12 @@
 //! All that a model of Ruby, Rails or a gem can see of the routine in which its call stands, and do to it.
 
-use super::Walker;
+use super::{Entered, Invocation, Walker};
 use crate::Name;
-use crate::infer::facts::{Arguments, Routine};
-use crate::infer::store::Use;
+use crate::infer::context::{Note, Query, Subject};
+use crate::infer::facts::Routine;
+
 use crate::infer::tables::{Output, Slot};
-use crate::infer::types::{Atom, Receiver, Type};
+use crate::infer::types::{Atom, Birth, Origin, Receiver, State, Type};
 use crate::infer::world::World;
 use crate::name::name;
 use crate::program::NamespaceId;
@@ -13,15 +14,6 @@ use crate::program::NamespaceId;
 pub(in crate::infer) struct CallCx<'w, 's, 'a> {
     pub world: &'a World,
     walker: &'w mut Walker<'s, 'a>,
-}
-
-/// What a routine hands back to a call of it.
-#[derive(Default)]
-pub(in crate::infer) struct Entered {
-    pub returns: Type,
-    /// The tuple of arguments for the call's block.
-    pub yields: Type,
-    pub block_self: Type,
 }
 
 impl<'s, 'a> Walker<'s, 'a> {
@@ -36,16 +28,98 @@ impl CallCx<'_, '_, '_> {
     }
 
     pub fn self_type(&self) -> Type {
-        self.walker.self_type
+        self.walker.current(&self.walker.self_type)
     }
 
     /// The action of the request that is being worked out.
-    pub fn action(&self) -> Option<Name> {
-        self.walker.store.action
+    pub fn action(&mut self) -> Option<Name> {
+        self.walker.action()
     }
 
-    pub fn is_for_request(&self) -> bool {
-        self.walker.store.is_for_request()
+    /// The verbs that the request can have. Empty where that is not known.
+    pub fn verbs(&mut self) -> Type {
+        self.walker.ask(Query::Verbs)
+    }
+
+    /// Whether the routine is read for one context. Without one nothing is noted, and no object has an origin.
+    pub fn has_context(&self) -> bool {
+        self.walker.has_context()
+    }
+
+    /// Whether the records that the entry point is given may already have been changed.
+    pub fn starts_changed(&mut self) -> bool {
+        !self.has_context() || !self.walker.ask(Query::StartsChanged).is_empty()
+    }
+
+    pub fn note(&mut self, subject: Subject, note: Note, value: &Type) {
+        self.walker.note(subject, note, value);
+    }
+
+    /// Empty if nothing of the kind was noted.
+    pub fn recall(&mut self, subject: Subject, note: Note) -> Type {
+        self.walker.ask(Query::Recall(subject, note))
+    }
+
+    pub fn is_noted(&mut self, subject: Subject, note: Note) -> bool {
+        self.walker.is_noted(subject, note)
+    }
+
+    /// The origin of the record that this call builds or finds.
+    pub fn record_origin(&mut self, class: Receiver, is_built: bool) -> Origin {
+        if !self.has_context() {
+            return Origin::ANY;
+        }
+        let origin = Origin::of(Birth::Record { code: self.routine().code, call: self.walker.call, class, is_built });
+        // In a loop, this is not the record that the last round saved.
+        let inserted = &mut self.walker.env.inserted;
+        *inserted = without_record(inserted, origin);
+        origin
+    }
+
+    /// The origin of any other object that this call makes from these arguments.
+    pub fn object_origin(&self, class: Receiver, arguments: Type) -> Origin {
+        if !self.has_context() {
+            return Origin::ANY;
+        }
+        let parts = arguments.flattened();
+        let parts = parts.shape().map_or(parts, |shape| parts.or(&shape.values()));
+        let depth = parts.objects().map(|(_, state)| state.origin.depth()).max().unwrap_or_default() + 1;
+        Origin::of(Birth::Object {
+            code: self.routine().code,
+            call: self.walker.call,
+            class,
+            arguments: arguments.shallow(3),
+            depth,
+        })
+    }
+
+    /// A row is inserted here, for this record where that is known.
+    pub fn note_insert(&mut self, table: Name, record: Option<Origin>) {
+        self.walker.note_inserts(&Atom::Inserted(table, record).into());
+    }
+
+    /// No code has seen the record while it was new, so none needs to be told of its insert.
+    pub fn forget_insert(&mut self, record: Origin) {
+        self.walker.env.inserted = without_record(&self.walker.env.inserted, record);
+        self.walker.outputs.inserted = without_record(&self.walker.outputs.inserted, record);
+    }
+
+    /// What `suppress` and `no_touching` have switched off.
+    pub fn muted(&self) -> Type {
+        self.walker.muted
+    }
+
+    /// Links what `follow` runs without running it in this flow, as for a job that is enqueued.
+    pub fn deferring<T>(&mut self, follow: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.walker.is_deferring, true);
+        let followed = follow(self);
+        self.walker.is_deferring = outer;
+        followed
+    }
+
+    /// `args` is their tuple.
+    pub fn call_lambda(&mut self, key: Name, args: &Type) -> Type {
+        self.walker.call_lambda(key, args)
     }
 
     /// Whether the facts of calls are wanted, and not only their types.
@@ -54,7 +128,7 @@ impl CallCx<'_, '_, '_> {
     }
 
     pub fn may_guess(&mut self) -> bool {
-        self.walker.store.may_guess()
+        self.walker.may_guess()
     }
 
     /// The classes that the innermost open `rescue` clause took.
@@ -84,30 +158,29 @@ impl CallCx<'_, '_, '_> {
         followed
     }
 
-    /// Hands the arguments to a routine. Only a call with a block learns what the block is given.
-    pub fn enter(&mut self, routine: Routine, args: &Arguments, used: Use, has_block: bool) -> Entered {
-        self.walker.enter(routine, args, used, has_block)
+    pub fn enter(&mut self, call: Invocation) -> Entered {
+        self.walker.enter(call)
     }
 
     /// Gives a tuple of arguments to the routine's own block.
     pub fn run_own_block(&mut self, args: &Type) {
-        self.walker.store.hand_out(Output::Yield, args);
+        self.walker.hand_out(Output::Yield, args);
     }
 
     pub fn read(&mut self, slot: Slot) -> Type {
-        self.walker.store.read(slot)
+        self.walker.read_slot(slot)
     }
 
     pub fn write(&mut self, slot: Slot, value: &Type) {
-        self.walker.store.write(slot, value);
+        self.walker.write_slot(slot, value);
     }
 
-    pub fn read_instance(&mut self, receiver: Receiver, name: Name) -> Type {
-        self.walker.read_instance(receiver, name)
+    pub fn read_instance(&mut self, receiver: Receiver, state: State, name: Name) -> Type {
+        self.walker.read_instance(receiver, state, name)
     }
 
-    pub fn write_instance(&mut self, receiver: Receiver, name: Name, value: &Type) {
-        self.walker.write_instance(receiver, name, value);
+    pub fn write_instance(&mut self, receiver: Receiver, state: State, name: Name, value: &Type) {
+        self.walker.write_instance(receiver, state, name, value);
     }
 
     pub fn read_shared(&mut self, receiver: Receiver, holder: NamespaceId, name: Name) -> Type {
@@ -127,4 +200,11 @@ impl CallCx<'_, '_, '_> {
 /// It is kept as a local that no code can name.
 fn status_variable() -> Name {
     name!("response status")
+}
+
+fn without_record(inserted: &Type, record: Origin) -> Type {
+    inserted.map(|atom| match *atom {
+        Atom::Inserted(table, origin) if origin == Some(record) => Atom::Inserted(table, None).into(),
+        other => other.into(),
+    })
 }

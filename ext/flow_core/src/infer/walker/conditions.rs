@@ -1,21 +1,25 @@
 //! Branches, and what a condition says about the variables that it tests.
 
 use super::Walker;
+use crate::infer::calls;
+use crate::infer::facts::Decision;
 use crate::infer::store::Use;
-use crate::infer::types::{Atom, Row, Type};
+use crate::infer::types::{Atom, Row, State, Type};
 use crate::program::NamespaceId;
 use crate::syntax::{Case, If, Kind, Node, Pattern, Var, VarScope};
 
 impl Walker<'_, '_> {
     pub(super) fn eval_if(&mut self, branch: &If, used: Use) -> Type {
         let condition = self.eval_for(&branch.condition, self.use_of_conditions());
-        let truth = self.decided(&condition);
+        let truth = self.decide(&branch.condition, &condition);
         let take = |this: &mut Self, holds: bool| {
             this.narrow(&branch.condition, holds);
             this.eval_for(if holds == branch.unless { &branch.otherwise } else { &branch.then }, used)
         };
         if let Some(holds) = truth {
-            return take(self, holds);
+            let mut value = take(self, holds);
+            value.of_environment |= condition.of_environment;
+            return value;
         }
         let before = self.env.clone();
         let first = take(self, !branch.unless);
@@ -26,18 +30,32 @@ impl Walker<'_, '_> {
     }
 
     fn use_of_conditions(&self) -> Use {
-        if self.exact { Use::Value } else { Use::EffectsOnly }
+        if self.has_context() { Use::Value } else { Use::EffectsOnly }
     }
 
-    fn decided(&self, condition: &Type) -> Option<bool> {
-        condition.truth().filter(|_| self.exact)
+    fn decide(&mut self, condition: &Node, value: &Type) -> Option<bool> {
+        self.settle(condition, value.truth(), value)
+    }
+
+    /// Only a context decides anything. `value` is what the verdict rests on.
+    pub(super) fn settle(&mut self, test: &Node, verdict: Option<bool>, value: &Type) -> Option<bool> {
+        if !self.has_context() {
+            return None;
+        }
+        self.record(|facts| match verdict {
+            Some(holds) => {
+                _ = facts.decided.insert(test.span, Decision { holds, of_environment: value.of_environment })
+            }
+            None => _ = facts.decided.remove(&test.span),
+        });
+        verdict
     }
 
     /// `&&` goes on when the left side is true, and `||` when it is false.
     pub(super) fn short_circuit(&mut self, [left, right]: &[Node; 2], goes_on: bool, used: Use) -> Type {
         let first =
             self.eval_for(left, if goes_on || used == Use::EffectsOnly { self.use_of_conditions() } else { used });
-        let truth = self.decided(&first);
+        let truth = self.decide(left, &first);
         if truth == Some(!goes_on) {
             return first;
         }
@@ -66,13 +84,12 @@ impl Walker<'_, '_> {
                 ("<" | "<=", Some(subject), Some(class @ Node { kind: Kind::Const(_), .. })) if holds => {
                     let world = self.world;
                     let below = |class: NamespaceId| {
-                        Type::from(Atom::Object(world.receiver(class.singleton(), true), Row::Either))
+                        Type::from(Atom::Object(world.receiver(class.singleton(), true), State::UNKNOWN))
                     };
                     let classes: Type = self.constant(class).classes().map(below).collect();
-                    self.refine(
-                        subject,
-                        |_, value| if value.is_blank() && !classes.is_empty() { classes } else { *value },
-                    );
+                    self.refine(subject, |_, value| {
+                        if value.is_blank() && !classes.is_empty() { classes.loosened() } else { *value }
+                    });
                 }
                 // The list is read a second time here, which would double with each condition inside it.
                 ("include?", Some(list), Some(subject @ Node { kind: Kind::Var(_), .. }))
@@ -85,7 +102,7 @@ impl Walker<'_, '_> {
                     let is_known = !members.is_blank() && !members.unknown;
                     self.refine(subject, |_, value| {
                         if is_known && value.receivers().next().is_none() && value.only_names().is_none() {
-                            members
+                            members.loosened()
                         } else {
                             *value
                         }
@@ -93,7 +110,7 @@ impl Walker<'_, '_> {
                 }
                 ("new_record?" | "persisted?", Some(subject), _) => {
                     let row = if holds == (call.name == "new_record?") { Row::New } else { Row::Stored };
-                    self.refine(subject, |_, value| with_row(value, row));
+                    self.refine(subject, |_, value| narrowed_to_row(value, row));
                 }
                 _ => {}
             },
@@ -106,18 +123,29 @@ impl Walker<'_, '_> {
         if let Kind::Var(var @ Var { scope: VarScope::Local | VarScope::Instance, name }) = subject.kind {
             let value = self.read(var);
             let refined = change(self, &value);
-            self.env.set(name, refined);
+            if refined != value || !self.has_context() {
+                self.env.set(name, refined);
+            }
         }
     }
 
     pub(super) fn eval_case(&mut self, case: &Case, used: Use) -> Type {
         let subject = case.subject.as_ref().map(|subject| self.eval(subject));
+        let subject = subject.map(|value| if self.has_context() { calls::as_compared(&value) } else { value });
         let (mut after, mut value) = (None, Type::default());
         let mut matched = false;
         for arm in &case.arms {
-            let tests: Vec<Type> = arm.tests.iter().map(|test| self.eval_test(test, subject.as_ref())).collect();
-            let outcomes: Vec<_> = tests.iter().map(|test| self.matches(subject.as_ref(), test)).collect();
-            if matched || outcomes.iter().all(|outcome| *outcome == Some(false)) {
+            if matched {
+                break;
+            }
+            let (mut tests, mut outcomes) = (vec![], vec![]);
+            for written in &arm.tests {
+                let test = self.eval_test(written, subject.as_ref());
+                let verdict = subject.as_ref().map_or(test.truth(), |subject| self.matches(subject, &test, written));
+                outcomes.push(self.settle(written, verdict, subject.as_ref().unwrap_or(&test)));
+                tests.push(test);
+            }
+            if outcomes.iter().all(|outcome| *outcome == Some(false)) {
                 continue;
             }
             matched = outcomes.contains(&Some(true));
@@ -145,11 +173,19 @@ impl Walker<'_, '_> {
         value
     }
 
-    fn matches(&self, subject: Option<&Type>, test: &Type) -> Option<bool> {
-        let Some(subject) = subject else { return self.decided(test) };
+    /// None if the subject may or may not match the value of a `when`.
+    fn matches(&self, subject: &Type, test: &Type, written: &Node) -> Option<bool> {
+        let value = test.only().filter(|_| subject.is_exact() && test.is_exact())?;
         let is_literal =
-            |value: &Type| matches!(value.only(), Some(Atom::Sym(_) | Atom::Int(_) | Atom::Str(_))) && !value.unknown;
-        (self.exact && is_literal(subject) && is_literal(test)).then(|| subject.only() == test.only())
+            |atom: &Atom| matches!(atom, Atom::Sym(_) | Atom::Int(_) | Atom::Str(_) | Atom::Nil | Atom::Bool(_));
+        let verdict = |atom: &Atom| match value {
+            _ if is_literal(atom) && is_literal(&value) => Some(*atom == value),
+            _ if matches!(written.kind, Kind::Const(_)) => self.world.is_surely_instance(atom, &value),
+            _ => None,
+        };
+        let atoms = subject.atoms();
+        let first = verdict(atoms.first()?)?;
+        atoms.iter().all(|atom| verdict(atom) == Some(first)).then_some(first)
     }
 
     fn eval_test(&mut self, test: &Node, subject: Option<&Type>) -> Type {
@@ -158,7 +194,7 @@ impl Walker<'_, '_> {
         let subject = subject.cloned().unwrap_or_default();
         for &name in binds {
             let by_key = subject.shape().map(|shape| shape.get(name)).filter(|value| !value.is_blank());
-            self.env.set(name, by_key.map_or_else(Type::unknown, Type::or_nil));
+            self.env.set(name, by_key.map_or_else(Type::unknown, Type::or_nil).loosened());
         }
         let class = class.as_ref().map(|class| self.eval(class)).unwrap_or_default();
         if let Some(name) = whole {
@@ -170,9 +206,14 @@ impl Walker<'_, '_> {
     }
 }
 
-pub(super) fn with_row(value: &Type, row: Row) -> Type {
-    value.map(|atom| match atom {
-        Atom::Object(receiver, _) if !receiver.side.singleton => Atom::Object(*receiver, row).into(),
-        other => (*other).into(),
-    })
+/// The records that can have this row.
+fn narrowed_to_row(value: &Type, row: Row) -> Type {
+    let fitting = value.without(|atom| {
+        matches!(atom, Atom::Object(_, state) if state.row != Row::Either && state.row.is_stored() != row.is_stored())
+    });
+    match fitting.has_objects() {
+        true => fitting.map_states(|_, state| if state.row == Row::Either { state.with(row) } else { state }),
+        // A record that is not persisted may also have been destroyed.
+        false => value.map_states(|_, state| state.with(Row::Either)),
+    }
 }

@@ -9,6 +9,8 @@ use crate::infer::types::{Atom, Type};
 pub(in crate::infer) struct Env {
     /// Shared until one of two branches assigns, which most do not.
     variables: Rc<Vec<(Name, Type)>>,
+    /// The rows that may have been inserted on the way here.
+    pub inserted: Type,
     /// No path gets here.
     pub ended: bool,
 }
@@ -40,6 +42,24 @@ impl Env {
         }
     }
 
+    /// Keeps these variables from deciding anything.
+    pub fn loosen(&mut self, is_meant: impl Fn(Name) -> bool) {
+        for index in 0..self.variables.len() {
+            let (name, value) = self.variables[index];
+            if !value.inexact && is_meant(name) {
+                Rc::make_mut(&mut self.variables)[index].1 = value.loosened();
+            }
+        }
+    }
+
+    pub fn holders_of(&self, value: &Type) -> usize {
+        self.variables.iter().filter(|(_, known)| known == value).count()
+    }
+
+    pub fn has_new_record(&self) -> bool {
+        self.variables.iter().any(|(_, value)| value.has_new_record())
+    }
+
     pub fn has_instance_variables(&self) -> bool {
         self.variables.iter().any(|(name, _)| is_instance_variable(*name))
     }
@@ -58,6 +78,7 @@ impl Env {
         if self.ended {
             return self.clone_from(other);
         }
+        self.inserted.add(&other.inserted);
         if Rc::ptr_eq(&self.variables, &other.variables) {
             return;
         }
@@ -72,6 +93,10 @@ impl Env {
         let is_one_sided =
             |(name, _): &mut (Name, Type)| is_instance_variable(*name) && other.position(*name).is_none();
         variables.extract_if(alike.., is_one_sided).for_each(drop);
+        // A local that the other path did not assign is nil there.
+        for (name, value) in &mut variables[alike..] {
+            value.inexact |= other.position(*name).is_none();
+        }
         for &(name, value) in &other.variables[alike..] {
             match variables[alike..].iter_mut().find(|(known, _)| *known == name) {
                 Some((_, known)) => _ = known.add(&value),

@@ -5,13 +5,15 @@ use smallvec::{SmallVec, smallvec};
 use super::Walker;
 use crate::Name;
 use crate::infer::calls;
+use crate::infer::context::{Note, Subject};
+use crate::infer::effect::Runs;
 use crate::infer::memo::remember;
 use crate::infer::store::Use;
 use crate::infer::tables::Output;
-use crate::infer::types::{Atom, Row, Shape, Type};
+use crate::infer::types::{Atom, Shape, State, Type};
 use crate::name::name;
 use crate::program::WILDCARD;
-use crate::syntax::{Begin, Jump, Kind, LoopForm, Node, Pair, Quote};
+use crate::syntax::{Begin, Jump, Kind, LoopForm, Node, Pair, Quote, Rescue, Span};
 
 /// An interpolated string with more possible values than this keeps only its start and its end.
 const MOST_SPELLINGS: usize = 16;
@@ -49,7 +51,7 @@ impl Walker<'_, '_> {
             Kind::Var(_) | Kind::Str(_) if used == Use::EffectsOnly => Type::default(),
             Kind::Nil => Atom::Nil.into(),
             Kind::Bool(flag) => Atom::Bool(*flag).into(),
-            Kind::SelfRef => self.self_type,
+            Kind::SelfRef => self.current(&self.self_type),
             Kind::Int(number) => Atom::Int(*number).into(),
             Kind::Sym(text) if text.starts_with(WILDCARD) => Type::plain(),
             Kind::Str(text) => string(*text).into(),
@@ -58,11 +60,19 @@ impl Walker<'_, '_> {
             Kind::Array(items) => self.array(items),
             Kind::Splat(_) => self.array(std::slice::from_ref(node)),
             Kind::Hash(pairs) => self.hash(pairs),
-            Kind::Var(var) => self.read(*var),
+            Kind::Var(var) => {
+                let value = self.read(*var);
+                if self.has_context() && value.only() == Some(Atom::Foreign(name!("block"))) {
+                    // Whoever gets the block may run it.
+                    self.hand_out(Output::Yield, &Type::default());
+                }
+                value
+            }
             Kind::Const(_) => self.constant(node),
             Kind::Assign(assign) => {
                 let value = self.eval(&assign.value);
                 self.assign(&assign.target, &value);
+                self.note_own_hash(assign);
                 value
             }
             Kind::OpAssign(operator, assign) => self.op_assign(*operator, assign),
@@ -70,29 +80,26 @@ impl Walker<'_, '_> {
             Kind::Yield(args) => {
                 let args = self.arguments(args);
                 let given = args.splat.map_or_else(|| Type::array(&args.given), |_| Type::list(args.all()));
-                self.store.hand_out(Output::Yield, &given);
+                self.hand_out(Output::Yield, &given);
                 Atom::BlockResult.into()
             }
             Kind::Lambda(block) => self.eval_lambda(block),
-            Kind::Seq(statements) => {
-                let Some((last, others)) = statements.split_last() else { return Type::default() };
-                others.iter().for_each(|statement| _ = self.eval_for(statement, Use::EffectsOnly));
-                self.eval_for(last, used)
-            }
+            Kind::Seq(statements) => self.eval_statements(statements, used),
             Kind::If(branch) => self.eval_if(branch, used),
             Kind::And(sides) => self.short_circuit(sides, true, used),
             Kind::Or(sides) => self.short_circuit(sides, false, used),
             Kind::Case(case) => self.eval_case(case, used),
             Kind::Loop(repeat) => {
+                self.loosen_changed_in(node);
                 let head = self.eval(&repeat.head);
                 if let LoopForm::For(target) = &repeat.form {
-                    self.assign(target, &head.elements());
+                    self.assign(target, &head.elements().loosened());
                 }
                 self.block_exits.push(Default::default());
-                self.repeatedly(|this| this.eval_for(&repeat.body, Use::EffectsOnly));
+                self.repeatedly(node, Runs::Each, |this| this.eval_for(&repeat.body, Use::EffectsOnly));
                 self.block_exits.pop().unwrap_or_default().1.or(&Atom::Nil.into())
             }
-            Kind::Begin(begin) => self.eval_begin(begin, used),
+            Kind::Begin(begin) => self.eval_begin(node, begin, used),
             Kind::Jump(jump, value) => self.jump(*jump, value),
             Kind::Range(ends) => {
                 ends.iter().for_each(|end| _ = self.eval(end));
@@ -110,15 +117,42 @@ impl Walker<'_, '_> {
         value
     }
 
-    /// Walks code that may run many times: twice, if a variable took a new class the first time.
-    pub(super) fn repeatedly(&mut self, walk: impl Fn(&mut Self) -> Type) -> Type {
-        let before = self.env.clone();
-        let value = self.maybe(&walk);
-        if !self.env.is_broader_than(&before) || std::mem::replace(&mut self.repeating, true) {
-            return value;
+    fn eval_statements(&mut self, statements: &[Node], used: Use) -> Type {
+        let mut value = Atom::Nil.into();
+        for (index, statement) in statements.iter().enumerate() {
+            self.mark_dead(statement.span, self.env.ended);
+            if self.env.ended && self.has_context() {
+                return Type::default();
+            }
+            value = self.eval_for(statement, if index + 1 == statements.len() { used } else { Use::EffectsOnly });
         }
-        let value = self.maybe(&walk);
-        self.repeating = false;
+        value
+    }
+
+    /// Code in a loop is walked again with more values, so the last word on it holds.
+    pub(super) fn mark_dead(&mut self, code: Span, is_dead: bool) {
+        if self.has_context() {
+            self.record(|facts| _ = if is_dead { facts.dead.insert(code) } else { facts.dead.remove(&code) });
+        }
+    }
+
+    /// Walks code that may run many times: twice, if a variable took a new class or a new record was saved the first time.
+    pub(super) fn repeatedly(&mut self, code: &Node, runs: Runs, walk: impl Fn(&mut Self) -> Type) -> Type {
+        if runs != Runs::Once {
+            self.loosen_changed_in(code);
+        }
+        let before = self.env.clone();
+        let mut value = self.maybe(&walk);
+        let saved_one = runs == Runs::Each && self.env.inserted != before.inserted && before.has_new_record();
+        if (saved_one || self.env.is_broader_than(&before))
+            && runs != Runs::Once
+            && !std::mem::replace(&mut self.repeating, true)
+        {
+            self.loosen_changed_in(code);
+            value = self.maybe(&walk);
+            self.repeating = false;
+        }
+        self.loosen_changed_in(code);
         value
     }
 
@@ -145,18 +179,34 @@ impl Walker<'_, '_> {
         for pair in pairs {
             match (pair.key.as_ref().map(|key| self.eval(key)), self.eval(&pair.value)) {
                 (Some(key), value) => shape.store(&key, value),
-                (None, spread) if spread.is_empty() && self.store.may_guess() => shape.merge(&Type::unknown()),
-                (None, spread) => shape.merge(&spread),
+                (None, spread) if spread.is_empty() && self.may_guess() => shape.merge(&Type::unknown()),
+                (None, spread) => {
+                    let is_changed = |atom: &Atom| matches!(*atom, Atom::Hash(id) if self.is_noted(Subject::ANYTHING, Note::HashChanged(id)));
+                    // No code can name an anonymous `**`, so none has changed it.
+                    let is_anonymous = matches!(pair.value.kind, Kind::Var(var) if var.name == "**");
+                    shape.merge(&if !is_anonymous && spread.atoms().iter().any(is_changed) {
+                        spread.loosened()
+                    } else {
+                        spread
+                    });
+                }
             }
         }
         Type::hash(shape)
     }
 
     fn interpolate(&mut self, quote: Quote, parts: &[Node]) -> Type {
+        let mut inexact = false;
         let texts: SmallVec<[Option<Texts>; 8]> = parts
             .iter()
             .map(|part| {
-                if let Kind::Str(text) = part.kind { Some(smallvec![text]) } else { self.stringify(part).only_names() }
+                if let Kind::Str(text) = part.kind {
+                    Some(smallvec![text])
+                } else {
+                    let value = self.stringify(part);
+                    inexact |= !value.is_exact() || value.truthy() != value;
+                    value.only_names()
+                }
             })
             .collect();
         let count = texts.iter().try_fold(1usize, |count, texts| count.checked_mul(texts.as_ref()?.len()));
@@ -177,7 +227,9 @@ impl Walker<'_, '_> {
             starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}"))).collect()
         };
         let spellings = texts.iter().flatten().fold(vec![String::new()], extend);
-        spellings.into_iter().map(|text| Type::from(Atom::Str(text.into()))).collect()
+        let atom = if quote == Quote::Symbol { Atom::Sym } else { Atom::Str };
+        let all: Type = spellings.into_iter().map(|text| Type::from(atom(text.into()))).collect();
+        if inexact { all.loosened() } else { all }
     }
 
     fn stringify(&mut self, part: &Node) -> Type {
@@ -189,13 +241,18 @@ impl Walker<'_, '_> {
         value
     }
 
-    fn eval_begin(&mut self, begin: &Begin, used: Use) -> Type {
+    fn eval_begin(&mut self, whole: &Node, begin: &Begin, used: Use) -> Type {
+        let retries = |rescue: &Rescue| rescue.body.any(|node| matches!(node.kind, Kind::Jump(Jump::Retry, _)));
+        if self.has_context() && begin.rescues.iter().any(retries) {
+            self.loosen_changed_in(whole);
+        }
         let before = self.env.clone();
         let outer = self.attempts.replace(vec![]);
         let mut value = self.eval_for(&begin.body, used);
         let mut on_error = self.env.clone();
         on_error.ended = before.ended;
         on_error.join(&before);
+        on_error.inserted.add(&self.outputs.inserted);
         let attempts = std::mem::replace(&mut self.attempts, outer).unwrap_or_default();
         for (name, earlier) in &attempts {
             on_error.get(*name).into_iter().for_each(|last| on_error.set(*name, last.or(earlier)));
@@ -209,7 +266,7 @@ impl Walker<'_, '_> {
             let (mut error, mut names) = (Type::default(), vec![]);
             for class in &rescue.classes {
                 let classes = self.eval(class).flattened();
-                error.add(&classes.classes().map(|class| self.world.instance(class, true, Row::Either)).collect());
+                error.add(&classes.classes().map(|class| self.world.instance(class, true, State::UNKNOWN)).collect());
                 let found = self.world.class_names(&classes);
                 names.extend(&found);
                 self.record(|facts| drop(facts.rescued.insert(class.span, found)));
@@ -217,6 +274,7 @@ impl Walker<'_, '_> {
             if let Some(target) = &rescue.target {
                 self.assign(target, &if error.is_empty() { Type::foreign(name!("exception")) } else { error });
             }
+            self.loosen_changed_in(&begin.body);
             self.rescuing.push(names);
             value.add(&self.eval_for(&rescue.body, used));
             self.rescuing.pop();
@@ -224,6 +282,7 @@ impl Walker<'_, '_> {
         }
         if let Some(ensure) = &begin.ensure {
             let ended = std::mem::take(&mut self.env.ended);
+            self.loosen_changed_in(whole);
             self.eval_for(ensure, Use::EffectsOnly);
             self.env.ended |= ended;
         }

@@ -1,8 +1,10 @@
 //! A call as it is written: its receiver, its arguments, its block, and what it does to the variable it is made on.
 
 use super::Walker;
-use super::conditions::with_row;
+use super::changes::changes_its_receiver;
 use crate::Name;
+use crate::infer::context::{self, Note};
+
 use crate::infer::calls::{self, Outcome, Site};
 use crate::infer::effect::{BlockUse, Runs};
 use crate::infer::facts::{Arguments, CallFacts, CallKind, Subject};
@@ -11,7 +13,17 @@ use crate::infer::tables::Output;
 use crate::infer::types::{Atom, Row, Type};
 use crate::infer::world::name_in;
 use crate::name::name;
-use crate::syntax::{Call, CallForm, CallId, Kind, Node};
+use crate::syntax::{Block, Call, CallForm, Kind, Node};
+
+/// Which of the calls that one expression makes is meant.
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Whole(Use),
+    /// The `b=` of `a.b += c`, or of `a.b ||= c`, which runs only where there is no value yet.
+    Writer {
+        fills_gap: bool,
+    },
+}
 
 impl Walker<'_, '_> {
     /// `assigned` is the value of a writer whose call has none of its own, as in `a.b, c = pair`.
@@ -26,89 +38,152 @@ impl Walker<'_, '_> {
         assigned.iter().for_each(|&&value| args.given.push(value));
         let is_writer = call.name.is_writer();
         let value =
-            self.call_with(call, call.id, call.name, &receiver, &args, if is_writer { Use::EffectsOnly } else { used });
+            self.call_with(call, Part::Whole(if is_writer { Use::EffectsOnly } else { used }), &receiver, &args);
         args.given.pop().filter(|_| is_writer).unwrap_or(value)
     }
 
     pub(super) fn receiver_of(&mut self, call: &Call) -> Type {
         match &call.receiver {
+            // Running the routine's own block here is not handing it to other code.
+            Some(Node { kind: Kind::Var(var), .. }) if call.name == "call" => self.read(*var),
             Some(receiver) => self.eval(receiver),
-            None => self.self_type,
+            None => self.current(&self.self_type),
         }
     }
 
-    pub(super) fn call_with(
-        &mut self,
-        call: &Call,
-        id: CallId,
-        name: Name,
-        receiver: &Type,
-        args: &Arguments,
-        used: Use,
-    ) -> Type {
-        let passed = call.block_arg.as_ref().map(|value| self.eval(value));
+    pub(super) fn call_with(&mut self, call: &Call, part: Part, receiver: &Type, args: &Arguments) -> Type {
+        let passed = call.block_arg.as_deref().map(|value| match value.kind {
+            Kind::Var(var) => self.read(var),
+            _ => self.eval(value),
+        });
+        let (id, name, used) = match part {
+            Part::Whole(used) => (call.id, call.name, used),
+            Part::Writer { .. } => (call.id.writer(), format!("{}=", call.name).into(), Use::EffectsOnly),
+        };
         let site = Site {
-            name,
-            args,
             has_block: call.block.is_some() || passed.is_some() || call.is_super(),
             on_self: call.is_on_self(),
             used,
             receiver_name: call.receiver.as_ref().and_then(name_in),
+            fills_gap: matches!(part, Part::Writer { fills_gap: true }),
+            has_literal_receiver: call.receiver.as_ref().is_some_and(is_literal_list),
+            ..Site::new(name, args)
         };
+        self.call = Some(id);
         let mut outcome = if call.is_super() {
             calls::send_super(&mut self.cx(), &site)
         } else {
             calls::send(&mut self.cx(), receiver, &site)
         };
         let result = match (&call.block, passed) {
-            (Some(block), _) => {
-                let outer_self = outcome.block_self.take().map(|inner| std::mem::replace(&mut self.self_type, inner));
-                let gives_it =
-                    (used == Use::Value && outcome.returns.awaits_block()) || outcome.changed_receiver.is_some();
-                let block_use = if gives_it { Use::Value } else { Use::EffectsOnly };
-                let (result, broke) = self.eval_block(block, &outcome.yields, name == "define_method", block_use);
-                outer_self.into_iter().for_each(|outer| self.self_type = outer);
-                outcome.returns.add(&broke);
-                result
-            }
+            (Some(block), _) => self.run_block(block, used, &mut outcome),
             (_, Some(passed)) => self.pass_block(&passed, &mut outcome),
             // Without a block of its own, `super` hands on the caller's.
             _ if call.is_super() => self.pass_block(&Type::foreign(name!("block")), &mut outcome),
             _ => Type::default(),
         };
         if site.on_self {
-            outcome.facts.targets.iter().for_each(|target| self.forget_assigned_by(target.code));
+            outcome.facts.targets.iter().for_each(|target| self.forget_assigned_by(target.routine.code));
         }
         if let (Some(changed), Some(subject)) = (outcome.changed_receiver.take(), &call.receiver) {
+            self.note_changed_hash(subject, receiver, &site);
             self.mutate(subject, &changed.with_block_result(&result));
         }
-        if let Some(subject) = call.receiver.as_ref().filter(|_| receiver.has_new_record()) {
-            match name.as_str() {
-                "save!" | "update!" => self.refine(subject, |_, value| with_row(value, Row::Stored)),
-                "save" | "update" => self.refine(subject, |_, value| with_row(value, Row::Either)),
-                _ => {}
+        if let Some(subject) = &call.receiver {
+            self.note_change_in_place(subject, receiver, &site);
+            if let Some(row) = outcome.leaves_row.filter(|_| receiver.has_new_record()) {
+                self.refine(subject, |_, value| {
+                    value.map_states(
+                        |_, state| if state.row.is_stored() { state } else { state.with(saved_row(state.row, row)) },
+                    )
+                });
             }
         }
-        self.env.ended |= outcome.facts.kind == CallKind::Raise;
-        let Outcome { returns, facts, .. } = outcome;
+        self.env.ended |= outcome.facts.kind == CallKind::Raise && outcome.facts.targets.is_empty();
+        let Outcome { returns, facts, asks_any, .. } = outcome;
+        let is_exact = !facts.targets.is_empty() && !result.is_empty();
+        let value = match facts.kind {
+            CallKind::Raise => returns,
+            _ if asks_any && result.truth() == Some(false) => Atom::Bool(false).into(),
+            // A receiver can be nil where its type does not say so.
+            _ if returns.is_empty() || call.form == CallForm::Safe && !receiver.is_blank() => {
+                returns.with_block_result(&result).loosened()
+            }
+            _ => returns.with_block_result(&if is_exact { result } else { result.loosened() }),
+        };
         self.record(|all| {
             all.calls.insert(id, facts);
             all.subjects.iter_mut().for_each(|subjects| subjects.extend([(id, Subject::of(receiver))]));
         });
-        returns.with_block_result(&result)
+        self.current(&value)
+    }
+
+    /// Gives the block's result.
+    fn run_block(&mut self, block: &Block, used: Use, outcome: &mut Outcome) -> Type {
+        self.mark_dead(block.span, outcome.never_yields);
+        if outcome.never_yields {
+            return Type::default();
+        }
+        let outer = (self.self_type, self.muted);
+        self.self_type = outcome.block_self.take().unwrap_or(self.self_type);
+        self.muted.add(&outcome.mutes);
+        let gives_it = used == Use::Value && (outcome.returns.awaits_block() || outcome.asks_any)
+            || outcome.changed_receiver.is_some();
+        let block_use = if gives_it { Use::Value } else { Use::EffectsOnly };
+        let (result, broke) = self.eval_block(block, &outcome.yields, outcome.facts.block.runs, block_use);
+        (self.self_type, self.muted) = outer;
+        outcome.returns.add(&broke);
+        result
+    }
+
+    /// Other code may hold the same hash, and must no longer trust its keys.
+    fn note_changed_hash(&mut self, subject: &Node, before: &Type, site: &Site) {
+        let is_own = matches!(subject.kind, Kind::Var(var) if self.own_hashes.contains(&var.name));
+        let key = match site.args.at(0).only() {
+            Some(Atom::Sym(key) | Atom::Str(key)) if matches!(site.name.as_str(), "[]=" | "store" | "delete") => {
+                Some(key)
+            }
+            _ => None,
+        };
+        for atom in before.atoms().iter() {
+            if let Atom::Hash(id) = *atom
+                && self.has_context()
+                && (!is_own || self.env.holders_of(before) > 1)
+            {
+                self.note(context::Subject::ANYTHING, Note::KeyChanged(id, key), &Type::plain());
+                self.note(context::Subject::ANYTHING, Note::HashChanged(id), &Type::plain());
+            }
+        }
+    }
+
+    /// `order.notes << text` and `title.strip!` change an attribute with no call of its writer.
+    fn note_change_in_place(&mut self, subject: &Node, receiver: &Type, site: &Site) {
+        let may_be_value = receiver.unknown || receiver.atoms().contains(&Atom::Plain);
+        if self.has_context()
+            && may_be_value
+            && changes_its_receiver(site.name)
+            && let Some(attribute) = attribute_in(subject)
+        {
+            calls::note_unplaced_assignment(&mut self.cx(), attribute, &Type::unknown());
+        }
     }
 
     /// `&value`: the routine's own block, a lambda from a class body, or `method(:name)`.
     fn pass_block(&mut self, passed: &Type, outcome: &mut Outcome) -> Type {
         if passed.atoms().contains(&Atom::Foreign(name!("block"))) {
-            self.store.hand_out(Output::Yield, &outcome.yields);
-            outcome.block_self.iter().for_each(|inner| self.store.hand_out(Output::BlockSelf, inner));
+            if !outcome.never_yields {
+                self.hand_out(Output::Yield, &outcome.yields);
+            }
+            outcome.block_self.iter().for_each(|inner| self.hand_out(Output::BlockSelf, inner));
             return Atom::BlockResult.into();
         }
         let args = Arguments::of((0..2).map(|index| outcome.yields.part(index)));
         let lambdas = passed.without(|atom| !matches!(atom, Atom::Lambda(_)));
         if !lambdas.is_blank() {
             return calls::send_named(&mut self.cx(), &lambdas, "call", &args).returns;
+        }
+        if passed.unknown || passed.is_empty() {
+            self.note(context::Subject::ANYTHING, Note::LambdaCalled, &Type::plain());
         }
         let procs = passed.without(|atom| !matches!(atom, Atom::Proc(_)));
         let called = calls::call_procs(&mut self.cx(), &procs, outcome.block_self.take().as_ref(), &args);
@@ -123,8 +198,9 @@ impl Walker<'_, '_> {
             Kind::OpAssign(_, assign) => self.mutate(&assign.target, changed),
             // A reader usually gives the instance variable of its own name.
             Kind::Call(call) if call.is_on_self() && call.args.is_empty() => {
-                let own: Vec<_> = self.self_type.receivers().collect();
-                own.into_iter().for_each(|own| self.write_instance(own, format!("@{}", call.name).into(), changed));
+                for (own, state) in self.self_type.objects() {
+                    self.write_instance(own, state, format!("@{}", call.name).into(), changed);
+                }
             }
             Kind::Call(call) if call.name == "[]" => {
                 if let Some(Node { kind: Kind::Var(var), .. }) = &call.receiver {
@@ -135,5 +211,24 @@ impl Walker<'_, '_> {
             }
             _ => {}
         }
+    }
+}
+
+/// Only a record that was surely new is fresh after its save.
+fn saved_row(before: Row, after: Row) -> Row {
+    if after == Row::Fresh && before != Row::New { Row::Stored } else { after }
+}
+
+/// An array that is written out or is a constant, so that no other code has added to it.
+fn is_literal_list(node: &Node) -> bool {
+    matches!(node.kind, Kind::Array(_) | Kind::Const(_))
+}
+
+/// `settings` for `user.settings[:theme]` and for `self[:settings]`.
+fn attribute_in(subject: &Node) -> Option<Name> {
+    let call = subject.as_call()?;
+    match (call.name.as_str(), &call.receiver) {
+        ("[]", Some(inner)) if !call.is_on_self() => attribute_in(inner),
+        _ => name_in(subject),
     }
 }

@@ -1,29 +1,40 @@
 //! Reads one routine's body in statement order, giving each expression a type and each call its facts.
 
 mod call_cx;
+mod callees;
+mod changes;
 mod conditions;
 mod env;
 mod expressions;
+mod fields;
 mod invocations;
+mod knowledge;
+mod lambdas;
 mod parameters;
 mod variables;
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use super::calls;
+use super::context::{Context, Outputs, Solver};
 use super::facts::{Arguments, Code, Facts, Routine};
-use super::store::Store;
+use super::store::{Store, Use};
 use super::tables::Output;
-use super::types::{Atom, Receiver, Row, Type};
+use super::types::{Atom, Origin, Receiver, Row, State, Type, Via};
 use super::world::World;
 use crate::Name;
 use crate::program::{Body, ClosureId, FileId, LexicalId, NamespaceId, ScopeId};
 use crate::rails::{Generated, Role};
-use crate::syntax::{Kind, Node, Param};
-pub(super) use call_cx::{CallCx, Entered};
+use crate::syntax::{CallId, Kind, Node, Param};
+pub(super) use call_cx::CallCx;
+pub(super) use callees::{Entered, Invocation};
 use env::Env;
+use knowledge::Knowledge;
 
 pub(super) struct Walker<'s, 'a> {
     world: &'a World,
-    store: &'s mut Store<'a>,
+    knowledge: Knowledge<'s, 'a>,
     routine: Routine,
     /// Differs from the routine's receiver inside `instance_eval`, a scope or an association's block.
     self_type: Type,
@@ -37,8 +48,17 @@ pub(super) struct Walker<'s, 'a> {
     block_exits: Vec<(Type, Type)>,
     /// The classes that each open `rescue` clause took.
     rescuing: Vec<Vec<Name>>,
-    /// The arguments are those of one call, so a branch that they rule out is skipped.
-    exact: bool,
+    /// The written call that is being worked out.
+    call: Option<CallId>,
+    /// The routines that are entered now run later, from a queue, and so take no context.
+    is_deferring: bool,
+    /// What `suppress` and `no_touching` have switched off here.
+    muted: Type,
+    /// Locals that hold a hash which this routine wrote, so that changing it changes no caller's.
+    own_hashes: Vec<Name>,
+    /// In a context, the instances that it has called and what it hands to its own callers.
+    callees: IndexMap<(Context, Use), Outputs, FxBuildHasher>,
+    outputs: Outputs,
     /// Every assignment since the outermost open `begin`, any of which a `rescue` may see.
     attempts: Option<Vec<(Name, Type)>>,
     /// A loop's body is being walked for the second time, so the loops inside it are not.
@@ -88,31 +108,38 @@ impl World {
         }
     }
 
-    fn self_type(&self, routine: Routine) -> Type {
+    pub(super) fn self_type(&self, routine: Routine) -> Type {
         let class = routine.receiver.class();
         match (routine.code, self.rails.extended_by(class)) {
             (Code::Method(method), _) if matches!(self.rails.generated(method), Some(Generated::Scope)) => {
                 Atom::Relation(class, None).into()
             }
-            (_, Some(id)) if !self.rails[id].targets.is_empty() => {
-                self.rails[id].targets.iter().map(|&target| Type::from(Atom::Relation(target, Some(id)))).collect()
-            }
+            (_, Some(id)) if !self.rails[id].targets.is_empty() => self.rails[id]
+                .targets
+                .iter()
+                .map(|&target| {
+                    Type::from(Atom::Relation(target, Some(Via { id, owner_row: Row::Either, members: Origin::ANY })))
+                })
+                .collect(),
             (Code::Method(method), _)
                 if self.program[method].name == "initialize" && self.role(routine.receiver) == Role::Model =>
             {
-                Atom::Object(routine.receiver, Row::New).into()
+                Atom::Object(routine.receiver, State::NEW).into()
             }
-            _ => Atom::Object(routine.receiver, Row::Either).into(),
+            _ => Atom::Object(routine.receiver, State::UNKNOWN).into(),
         }
     }
 }
 
 impl<'s, 'a> Walker<'s, 'a> {
-    fn new(store: &'s mut Store<'a>, routine: Routine) -> Self {
-        let world = store.world;
+    fn new(knowledge: Knowledge<'s, 'a>, routine: Routine) -> Self {
+        let world = match &knowledge {
+            Knowledge::App(store) => store.world,
+            Knowledge::Flow(solver) => solver.world(),
+        };
         Self {
             world,
-            store,
+            knowledge,
             routine,
             self_type: world.self_type(routine),
             lexical: LexicalId::TOP,
@@ -122,7 +149,12 @@ impl<'s, 'a> Walker<'s, 'a> {
             returns: Type::default(),
             block_exits: vec![],
             rescuing: vec![],
-            exact: false,
+            call: None,
+            is_deferring: false,
+            muted: Type::default(),
+            own_hashes: vec![],
+            callees: IndexMap::default(),
+            outputs: Outputs::default(),
             attempts: None,
             repeating: false,
             indirections: 0,
@@ -133,21 +165,34 @@ impl<'s, 'a> Walker<'s, 'a> {
 
     /// Tells the store what the routine passes on and gives. Gives the work that this took.
     pub fn walk(store: &'s mut Store<'a>, routine: Routine) -> usize {
-        let mut walker = Self::new(store, routine);
+        let mut walker = Self::new(Knowledge::App(store), routine);
         walker.read_body(None);
         walker.work
     }
 
-    pub fn facts_of(store: &'s mut Store<'a>, routine: Routine, arguments: Option<&Arguments>) -> Facts {
-        let mut walker =
-            Self { facts: Some(Facts::default()), exact: arguments.is_some(), ..Self::new(store, routine) };
-        walker.read_body(arguments);
+    pub fn facts_of(store: &'s mut Store<'a>, routine: Routine) -> Facts {
+        let mut walker = Self { facts: Some(Facts::default()), ..Self::new(Knowledge::App(store), routine) };
+        walker.read_body(None);
         walker.facts.unwrap_or_default()
+    }
+
+    /// Reads the routine for one context. Also gives the work that this took.
+    pub fn specialise(solver: &'s mut Solver<'a>, context: &Context) -> (Facts, Outputs, usize) {
+        let walker = Self::new(Knowledge::Flow(solver), context.routine);
+        // A scope and an association's extension run on a relation, whatever they are called on.
+        let self_type = if walker.self_type.has_objects() { context.own } else { walker.self_type };
+        let mut walker = Self { facts: Some(Facts::default()), self_type, muted: context.muted, ..walker };
+        walker.env.inserted = context.inserted;
+        walker.read_body(Some(&context.params));
+        walker.hand_out_statuses();
+        let mut facts = walker.facts.unwrap_or_default();
+        facts.list_enqueued();
+        (facts, walker.outputs, walker.work)
     }
 
     pub fn facts_with_subjects(store: &'s mut Store<'a>, routine: Routine) -> Facts {
         let facts = Some(Facts { subjects: Some(Default::default()), ..Facts::default() });
-        let mut walker = Self { facts, ..Self::new(store, routine) };
+        let mut walker = Self { facts, ..Self::new(Knowledge::App(store), routine) };
         walker.read_body(None);
         walker.facts.unwrap_or_default()
     }
@@ -157,24 +202,33 @@ impl<'s, 'a> Walker<'s, 'a> {
             code: Code::Request(Name::default()),
             receiver: Receiver::exactly(NamespaceId::OBJECT.instances()),
         };
-        let mut walker =
-            Self { facts: Some(Facts::default()), self_type: Type::unknown(), ..Self::new(store, routine) };
+        let mut walker = Self {
+            facts: Some(Facts::default()),
+            self_type: Type::unknown(),
+            ..Self::new(Knowledge::App(store), routine)
+        };
         walker.eval(if let Kind::Def(def) = &node.kind { &def.body } else { node });
         walker.facts.unwrap_or_default()
     }
 
-    fn read_body(&mut self, arguments: Option<&Arguments>) {
+    fn read_body(&mut self, params: Option<&[Type]>) {
         let Some(written) = self.world.written(self.routine.code) else {
-            let declared = calls::run_declared(&mut self.cx());
+            let args = match params {
+                Some([given]) if let (Some(Atom::Tuple(items)), false) = (given.only(), given.unknown) => {
+                    Arguments::of(items.get().iter().copied())
+                }
+                _ => Arguments::elsewhere(),
+            };
+            let declared = calls::run_declared(&mut self.cx(), &args);
             return self.record(|facts| *facts = declared);
         };
         (self.lexical, self.captured, self.params) = (written.lexical, written.captured, written.params);
-        self.receive(arguments);
+        self.receive(params);
         self.block_exits.push(Default::default());
         let last = self.eval(written.body);
         let next = self.block_exits.pop().unwrap_or_default().0;
-        let returns = last.or(&self.returns).or(&next);
-        self.store.hand_out(Output::Result, &returns);
+        let last = if self.env.ended && self.has_context() { Type::default() } else { last };
+        self.hand_out(Output::Result, &self.current(&last.or(&self.returns).or(&next)));
     }
 
     fn record(&mut self, add: impl FnOnce(&mut Facts)) {

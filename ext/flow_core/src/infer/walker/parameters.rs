@@ -3,17 +3,18 @@
 use smallvec::SmallVec;
 
 use super::Walker;
-use super::call_cx::Entered;
-use crate::Name;
-use crate::infer::facts::{Arguments, Routine};
+use super::knowledge::Knowledge;
+use crate::infer::effect::Runs;
+
+use crate::infer::facts::Arguments;
 use crate::infer::store::{Question, Use};
-use crate::infer::tables::{Output, Slot};
+
 use crate::infer::types::{Atom, Shape, Type, Types};
 use crate::name::name;
 use crate::syntax::{Block, Kind, Node, Param, ParamKind};
 
 /// What each parameter is given. `Missing` leaves it to its default.
-fn distribute(params: &[Param], args: &Arguments) -> Types {
+pub(super) fn distribute(params: &[Param], args: &Arguments) -> Types {
     let takes_keywords = params.iter().any(|param| matches!(param.kind, ParamKind::Keyword | ParamKind::KeywordRest));
     let required = params.iter().filter(|param| param.kind == ParamKind::Positional && param.default.is_none()).count();
     let (keywords, given) = match args.given.split_last() {
@@ -48,26 +49,26 @@ fn distribute(params: &[Param], args: &Arguments) -> Types {
         }
         ParamKind::Block => Type::default(),
     };
-    params.iter().map(|param| give(param).with_block_result(&Type::unknown())).collect()
+    let mut values: Types = params.iter().map(|param| give(param).with_block_result(&Type::unknown())).collect();
+    // A splat, or a hash that is not known in full, may give what seems to be left out.
+    let last = args.given.last().filter(|_| takes_keywords && args.given.len() > required);
+    let hides_keywords =
+        last.is_some_and(|last| !last.is_exact() || last.only().is_none() || last.only() == Some(Atom::Plain));
+    for value in &mut values {
+        value.inexact |= args.splat.is_some() || hides_keywords;
+    }
+    values
 }
 
 impl Walker<'_, '_> {
-    pub(super) fn enter(&mut self, routine: Routine, args: &Arguments, used: Use, has_block: bool) -> Entered {
-        let written = (!args.given_elsewhere && self.store.grows(routine)).then(|| self.world.written(routine.code));
-        let params = written.flatten().map_or(&[][..], |written| written.params);
-        let given = if params.is_empty() { Types::new() } else { distribute(params, args) };
-        let returns = self.store.ask(Question::Enter(routine, given[..].into(), used));
-        let mut output =
-            |output| if has_block { self.store.ask(Question::Output(routine, output)) } else { Type::default() };
-        Entered { returns, yields: output(Output::Yield), block_self: output(Output::BlockSelf) }
-    }
-
-    /// Sets this routine's own parameters, from one call's arguments or from those of all its callers.
-    pub(super) fn receive(&mut self, arguments: Option<&Arguments>) {
+    /// Sets this routine's own parameters, from its context or from the arguments of all its callers.
+    pub(super) fn receive(&mut self, given: Option<&[Type]>) {
         let (params, routine) = (self.params, self.routine);
-        let given = match arguments {
-            Some(arguments) => distribute(params, arguments),
-            None => (0..params.len()).map(|index| self.store.ask(Question::Parameter(routine, index))).collect(),
+        let given: Types = match (given, &mut self.knowledge) {
+            (None, Knowledge::App(store)) => {
+                (0..params.len()).map(|index| store.ask(Question::Parameter(routine, index))).collect()
+            }
+            _ => given.unwrap_or_default().into(),
         };
         for (param, mut value) in params.iter().zip(given) {
             if param.kind == ParamKind::Block {
@@ -83,7 +84,7 @@ impl Walker<'_, '_> {
     }
 
     fn set_param(&mut self, param: &Param, value: Type) {
-        let given = value.given();
+        let given = if value.is_empty() { value.loosened() } else { value.given() };
         let value = param.default.iter().fold(given, |given, default| given.or(&self.eval(default)));
         param.parts.iter().for_each(|parts| self.assign(parts, &value));
         self.env.set(param.name, value);
@@ -129,23 +130,19 @@ impl Walker<'_, '_> {
         args
     }
 
-    /// A lambda's operations stay in the method that wrote it. Its arguments and result pass through slots.
-    pub(super) fn eval_lambda(&mut self, block: &Block) -> Type {
-        let file = self.world.written(self.routine.code).map_or(0, |written| written.file.index());
-        let key = Name::from(format!("lambda {file}:{}", block.span.start));
-        let args = self.store.read(Slot::Keyed(key, "arguments".into()));
-        let (result, _) = self.eval_block(block, &args, true, Use::Value);
-        self.store.write(Slot::Keyed(key, "result".into()), &result.with_block_result(&Type::unknown()));
-        Atom::Lambda(key).into()
-    }
-
     /// Walks a block with the tuple of its arguments. Gives its result, and what `break` gives.
-    pub(super) fn eval_block(&mut self, block: &Block, yielded: &Type, is_lambda: bool, used: Use) -> (Type, Type) {
+    pub(super) fn eval_block(&mut self, block: &Block, yielded: &Type, runs: Runs, used: Use) -> (Type, Type) {
+        let is_lambda = runs == Runs::Later;
+        if is_lambda && self.has_context() {
+            // It sees the variables as they are when it is called.
+            let params = self.params;
+            self.env.loosen(|name| params.iter().all(|param| param.name != name));
+        }
         let shadowed: SmallVec<[_; 4]> = block.locals.iter().map(|&name| (name, self.env.get(name))).collect();
         let outer_returns = is_lambda.then(|| std::mem::take(&mut self.returns));
         self.block_exits.push(Default::default());
-        let result = self.repeatedly(|this| {
-            block.locals.iter().for_each(|&name| this.env.set(name, Type::default()));
+        let result = self.repeatedly(&block.body, runs, |this| {
+            block.locals.iter().for_each(|&name| this.env.set(name, Type::default().loosened()));
             let one_argument = matches!(yielded.only(), Some(Atom::Tuple(args)) if args.get().len() == 1);
             let source = if one_argument && block.params.len() > 1 { yielded.part(0) } else { *yielded };
             for (index, param) in block.params.iter().enumerate() {
@@ -154,6 +151,7 @@ impl Walker<'_, '_> {
                     ParamKind::Rest => Type::list(source.elements()),
                     _ => Type::unknown(),
                 };
+                let value = if yielded.is_exact() { value } else { value.loosened() };
                 this.set_param(param, value);
             }
             let result = this.eval_for(&block.body, used);
@@ -175,7 +173,7 @@ impl Walker<'_, '_> {
 fn spread(args: &mut Arguments, list: &Type) {
     match list.only() {
         Some(Atom::Tuple(items)) if !list.unknown && args.splat.is_none() => {
-            args.given.extend(items.get().iter().copied())
+            args.given.extend(items.get().iter().map(|&item| if list.inexact { item.loosened() } else { item }))
         }
         _ => {
             let is_list = |atom: &Atom| matches!(atom, Atom::List(_) | Atom::Tuple(_) | Atom::Relation(..) | Atom::Nil);

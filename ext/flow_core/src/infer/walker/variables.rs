@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::invocations::Part;
 use super::{Walker, Written};
 use crate::Name;
 use crate::infer::calls;
@@ -9,23 +10,25 @@ use crate::infer::facts::{Arguments, Code};
 use crate::infer::memo::remember;
 use crate::infer::store::Use;
 use crate::infer::tables::Slot;
-use crate::infer::types::{Atom, Receiver, Row, Type};
-use crate::program::{NamespaceId, Side};
-use crate::rails::Role;
+use crate::infer::types::{Atom, Receiver, Type};
+use crate::program::NamespaceId;
+
 use crate::syntax::{Assign, Kind, Node, Var, VarScope};
 
 impl Walker<'_, '_> {
     pub(super) fn read(&mut self, var: Var) -> Type {
         if let Some(value) = self.env.get(var.name) {
-            return value;
+            return if value.is_empty() { value.loosened() } else { self.current(&value) };
         }
         match var.scope {
             VarScope::Local => {
                 let captured = self.captured.and_then(|scope| self.world.program.local(scope, var.name));
-                captured.map(|value| self.world.type_of(value)).unwrap_or_default()
+                captured.map(|value| self.world.type_of(value)).unwrap_or_default().loosened()
             }
             VarScope::Instance => {
-                self.own_receivers().into_iter().map(|own| self.read_instance(own, var.name)).collect()
+                let value: Type =
+                    self.self_type.objects().map(|(own, state)| self.read_instance(own, state, var.name)).collect();
+                if self.self_type.is_exact() && !value.is_empty() { value } else { value.loosened() }
             }
             VarScope::Class | VarScope::Global => {
                 let holder = self.shared_holder(var);
@@ -34,57 +37,17 @@ impl Walker<'_, '_> {
         }
     }
 
-    fn own_receivers(&self) -> smallvec::SmallVec<[Receiver; 1]> {
-        self.self_type.receivers().collect()
-    }
-
     fn shared_holder(&self, var: Var) -> NamespaceId {
         let program = &self.world.program;
         let own = if var.scope == VarScope::Class { program[self.lexical].side.namespace } else { NamespaceId::OBJECT };
         program.superclasses(own).find(|&class| program[class].variables.contains_key(&var.name)).unwrap_or(own)
     }
 
-    pub(super) fn read_instance(&mut self, receiver: Receiver, name: Name) -> Type {
-        if let Some(hinted) = calls::hinted_type(&self.cx(), &Atom::Object(receiver, Row::Either).into(), name) {
-            return hinted;
-        }
-        let mut value = self.store.read(Slot::Instance(self.world.variable_holder(receiver), name));
-        if self.world.role(receiver) == Role::Controller && !self.store.is_for_request() {
-            let above =
-                self.world.program.superclasses(receiver.class()).filter(|&class| self.world.program[class].is_app());
-            value.add(&above.map(|class| self.store.read(Slot::Shared(class, name))).collect());
-        }
-        if receiver.side.singleton {
-            let set_at_load =
-                self.world.sides(receiver).filter_map(|side| self.world.program[side.namespace].variables.get(&name));
-            value.add(&set_at_load.map(|value| self.world.type_of(value)).collect());
-        }
-        value
-    }
-
-    /// A superclass's open receiver stands for this one too, so it sees the value as well.
-    pub(super) fn write_instance(&mut self, receiver: Receiver, name: Name, value: &Type) {
-        let (world, holder) = (self.world, self.world.variable_holder(receiver));
-        let value = (*value).with_block_result(&Type::unknown());
-        self.store.write(Slot::Instance(holder, name), &value);
-        if holder.open && world.role(holder) == Role::Controller {
-            self.store.write(Slot::Shared(holder.class(), name), &value);
-        }
-        if holder.side.singleton || world.role(holder) != Role::Model {
-            for class in world.program.superclasses(holder.class()).filter(|&class| world.program[class].is_app()) {
-                let open = world.receiver(Side { namespace: class, ..holder.side }, true);
-                if open != holder {
-                    self.store.write(Slot::Instance(open, name), &value);
-                }
-            }
-        }
-    }
-
     pub(super) fn read_shared(&mut self, receiver: Receiver, holder: NamespaceId, name: Name) -> Type {
         let world = self.world;
         let set_at_load =
             world.sides(receiver).filter_map(|side| world.program.shared_value(side.namespace, holder, name));
-        set_at_load.map(|value| world.type_of(value)).collect::<Type>().or(&self.store.read(Slot::Shared(holder, name)))
+        set_at_load.map(|value| world.type_of(value)).collect::<Type>().or(&self.read_slot(Slot::Shared(holder, name)))
     }
 
     pub(super) fn assign(&mut self, target: &Node, value: &Type) {
@@ -96,7 +59,7 @@ impl Walker<'_, '_> {
                 let splat =
                     targets.iter().position(|target| matches!(target.kind, Kind::Splat(_))).unwrap_or(usize::MAX);
                 for (index, target) in targets.iter().enumerate() {
-                    self.assign(target, &if index < splat { value.part(index) } else { value.elements() });
+                    self.assign(target, &if index < splat { value.part(index) } else { value.elements().loosened() });
                 }
             }
             _ => {}
@@ -106,10 +69,12 @@ impl Walker<'_, '_> {
     pub(super) fn write(&mut self, var: Var, value: &Type) {
         match var.scope {
             VarScope::Class | VarScope::Global => {
-                return self.store.write(Slot::Shared(self.shared_holder(var), var.name), value);
+                return self.write_slot(Slot::Shared(self.shared_holder(var), var.name), value);
             }
             VarScope::Instance => {
-                self.own_receivers().into_iter().for_each(|own| self.write_instance(own, var.name, value))
+                for (own, state) in self.self_type.objects() {
+                    self.write_instance(own, state, var.name, value);
+                }
             }
             VarScope::Local => {}
         }
@@ -119,18 +84,23 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn op_assign(&mut self, operator: Name, assign: &Assign) -> Type {
+        if let Kind::Var(var @ Var { scope: VarScope::Instance, name }) = assign.target.kind
+            && operator == "||"
+            && self.has_context()
+            && self.env.get(name).is_none()
+        {
+            return self.memoize(var, &assign.value);
+        }
         let call = assign.target.as_call();
         let receiver = call.map(|call| (self.receiver_of(call), self.arguments(&call.args)));
         let current = match (call, &receiver) {
-            (Some(call), Some((receiver, args))) => {
-                self.call_with(call, call.id, call.name, receiver, args, Use::Value)
-            }
+            (Some(call), Some((receiver, args))) => self.call_with(call, Part::Whole(Use::Value), receiver, args),
             _ => self.eval(&assign.target),
         };
         let value = match operator.as_str() {
-            "||" if self.exact && current.truth() == Some(true) => return current,
+            "||" if self.settle(&assign.target, current.truth(), &current) == Some(true) => return current,
             "||" => self.maybe(|this| this.eval(&assign.value)),
-            "&&" => self.maybe(|this| this.eval(&assign.value)).or(&Atom::Nil.into()),
+            "&&" => self.maybe(|this| this.eval(&assign.value)).or(&Atom::Nil.into()).loosened(),
             _ => {
                 let operand = Arguments::of([self.eval(&assign.value)]);
                 let as_list = current.map(|atom| {
@@ -144,32 +114,57 @@ impl Walker<'_, '_> {
         match (call, receiver) {
             (Some(call), Some((receiver, mut args))) => {
                 args.given.push(if call.name == "[]" { value } else { written });
-                self.call_with(
-                    call,
-                    call.id.writer(),
-                    format!("{}=", call.name).into(),
-                    &receiver,
-                    &args,
-                    Use::EffectsOnly,
-                );
+                self.call_with(call, Part::Writer { fills_gap: operator == "||" }, &receiver, &args);
             }
             _ => self.assign(&assign.target, &value),
         }
         value
     }
 
+    /// `@user ||= find`. Reading after writing saves the walk that the write would otherwise cause.
+    fn memoize(&mut self, var: Var, first_value: &Node) -> Type {
+        let value = self.maybe(|this| this.eval(first_value));
+        self.write(var, &value);
+        self.env.forget(var.name);
+        let value = self.read(var).truthy().or(&value).loosened();
+        self.env.set(var.name, value);
+        value
+    }
+
+    pub(super) fn note_own_hash(&mut self, assign: &Assign) {
+        if let (Kind::Var(var), true) = (&assign.target.kind, self.has_context()) {
+            self.own_hashes.retain(|name| *name != var.name);
+            let is_copy = assign
+                .value
+                .as_call()
+                .is_some_and(|call| matches!(call.name.as_str(), "dup" | "merge" | "slice" | "except"));
+            if is_copy || matches!(assign.value.kind, Kind::Hash(_)) {
+                self.own_hashes.push(var.name);
+            }
+        }
+    }
+
+    /// Whether this routine's own code assigns the instance variable.
+    pub(super) fn assigns(&self, name: Name) -> bool {
+        self.assigned_by(self.routine.code).contains(&name)
+    }
+
+    fn assigned_by(&self, code: Code) -> Rc<[Name]> {
+        remember(|memo| &mut memo.assigned, code, || instance_variables_set(self.world.written(code)))
+    }
+
     /// A method that was just called on `self` may have assigned what this one remembers.
     pub(super) fn forget_assigned_by(&mut self, code: Code) {
         if self.env.has_instance_variables() {
-            let assigned =
-                remember(|memo| &mut memo.assigned, code, || instance_variables_set(self.world.written(code)));
+            let assigned = self.assigned_by(code);
             assigned.iter().for_each(|&name| self.env.forget(name));
         }
     }
 
     pub(super) fn constant(&mut self, node: &Node) -> Type {
         let (world, Kind::Const(constant)) = (self.world, &node.kind) else { return self.eval(node) };
-        let look_up = || world.program.constant(self.lexical, node).map(|value| world.type_of(value));
+        let look_up =
+            || world.program.constant(self.lexical, node).map(|value| world.type_of_constant(constant.name, value));
         if let Some(value) =
             remember(|memo| &mut memo.constants, (self.lexical, std::ptr::from_ref(node).addr()), look_up)
         {
@@ -182,7 +177,7 @@ impl Walker<'_, '_> {
                 let values = world
                     .sides(*receiver)
                     .filter_map(|side| world.program.constant_under(side.namespace, constant.name));
-                let found: Type = values.map(|value| world.type_of(value)).collect();
+                let found: Type = values.map(|value| world.type_of_constant(constant.name, value)).collect();
                 if found.is_empty() {
                     Type::foreign(format!("{}::{}", world.name(receiver.class()), constant.name))
                 } else {

@@ -81,7 +81,11 @@ impl<M: Macros> Evaluator<M> {
             .or_else(|| self.module_call(call))
             .or_else(|| self.collection_call(call))
             .or_else(|| self.scalar_call(call))
-            .or_else(|| self.object_call(call))?;
+            .or_else(|| self.object_call(call));
+        let Some(value) = value else {
+            M::unanswered(self, call);
+            return None;
+        };
         if matches!(value, Value::Str(_) | Value::Sym(_)) {
             self.charge(value.weight());
         }

@@ -36,6 +36,9 @@ const STEPS_FOR_DEPTH: usize = 5_000;
 pub trait Macros: Sized {
     /// None leaves the call to Ruby's own methods.
     fn call(evaluator: &mut Evaluator<Self>, call: &Invocation) -> Option<Value>;
+
+    /// Hears of a call that neither the app, the macros nor Ruby answered.
+    fn unanswered(_eval: &mut Evaluator<Self>, _call: &Invocation) {}
 }
 
 /// A call with its receiver and arguments worked out. Keywords are a hash at the end of `args`.

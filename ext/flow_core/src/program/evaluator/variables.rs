@@ -39,6 +39,9 @@ impl<M: Macros> Evaluator<M> {
             }
             Kind::Const(_) => {
                 if let Some((parent, name)) = self.constant_place(target, frame)? {
+                    if !self.doubts().is_empty() {
+                        self.program.doubtful_constants.insert(name);
+                    }
                     self.program.set_constant(parent, name, value);
                 }
             }

@@ -66,6 +66,7 @@ pub fn sections(graph: &Graph, detail: Detail) -> Vec<Section> {
         Section { label: "Sends", nodes: sent },
         Section { label: "Answers", nodes: answers(document, &all, detail).into_iter().collect() },
         Section { label: "Not followed", nodes: gaps(document, &effects.gaps, named) },
+        Section { label: "Left out", nodes: left_out(document, limit).into_iter().collect() },
         Section { label: "Warnings", nodes: diagnostics(document, named) },
     ]
 }
@@ -174,6 +175,11 @@ fn gaps(document: &Document, sites: &[Site], named: usize) -> Vec<Node> {
         nodes.push(Node::new(Kind::Note, "a status is unknown, or a call outside these steps was not followed"));
     }
     nodes
+}
+
+fn left_out(document: &Document, limit: usize) -> Option<Node> {
+    let conditions: IndexSet<_> = document.left_out.iter().map(|it| it.condition.to_string()).collect();
+    Node::list(Kind::Note, "not in production:", some_of(conditions.into_iter(), limit))
 }
 
 fn diagnostics(document: &Document, named: usize) -> Vec<Node> {

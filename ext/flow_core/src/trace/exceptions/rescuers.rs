@@ -4,6 +4,7 @@ use crate::document::trace::{Catch, CatchKind};
 use crate::flow::body::Thrown;
 use crate::flow::summary::clauses::Verdict;
 use crate::flow::summary::unwinding::Unwinder;
+use crate::infer::Start;
 use crate::infer::{Code, Routine};
 use crate::rails::{Role, Sequence};
 use crate::trace::Tracer;
@@ -58,12 +59,13 @@ impl Tracer<'_> {
 
     /// Working out a request is slow, and a handler's statuses do not depend on the action.
     fn handler_statuses(&self, request: Routine, rescuer: usize) -> Vec<u16> {
-        let Code::Request(_) = request.code else { return Vec::new() };
+        let Code::Request(action) = request.code else { return Vec::new() };
         let class = request.receiver.class();
         let mut known = self.handler_statuses.borrow_mut();
         let statuses = known.entry(class).or_insert_with(|| {
-            let facts = self.inference.request(request).remove(&request).unwrap_or_default();
-            let handlers = facts.plan.handlers.iter();
+            let solution = self.inference.specialise(&[request], Start::Request { action, verbs: &[] });
+            let facts = solution.instances.first().and_then(|entry| entry.facts());
+            let handlers = facts.iter().flat_map(|facts| &facts.plan.handlers);
             handlers.map(|handler| handler.call.statuses.codes.to_vec()).collect()
         });
         statuses.get(rescuer).cloned().unwrap_or_default()

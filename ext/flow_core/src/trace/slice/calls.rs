@@ -69,9 +69,9 @@ impl<'a> Walk<'_, 'a> {
     fn tables_written(&self, call: &CallFacts) -> BTreeSet<String> {
         let Tracer { world, index, .. } = self.slice.tracer;
         let mut statements: Vec<_> = call.statements().collect();
-        for sequence in call.targets.iter().filter(|target| matches!(target.code, Code::Sequence(_))) {
+        for sequence in call.routines().filter(|target| matches!(target.code, Code::Sequence(_))) {
             let table = world.rails.table(sequence.receiver.class());
-            let hooks = index.id(sequence).into_iter().flat_map(|id| self.slice.tracer.facts(id).plan.hooks());
+            let hooks = index.id(&sequence).into_iter().flat_map(|id| self.slice.tracer.facts(id).plan.hooks());
             statements.extend(hooks.flat_map(|hook| hook.call.statements()).filter(|sql| Some(sql.table) == table));
         }
         statements.into_iter().map(|sql| sql.name().to_string()).collect()
@@ -88,7 +88,7 @@ impl<'a> Walk<'_, 'a> {
             Code::Sequence(_) | Code::Request(_) => Vec::new(),
             Code::Method(_) | Code::Closure(_) => vec![id],
         };
-        facts.targets.iter().filter_map(|target| index.id(target)).flat_map(inner).collect()
+        facts.routines().filter_map(|target| index.id(&target)).flat_map(inner).collect()
     }
 
     /// A method of Ruby, Rails or a gem is taken to compute its result from all that it is given.

@@ -39,7 +39,7 @@ impl Finder<'_> {
             return self.receiver_fits(call, false).map(|doubt| (kind, doubt));
         }
         let sets_enum =
-            matches!(generated(self.wanted.side), Some(Generated::EnumSetter(column)) if column == attribute);
+            matches!(generated(self.wanted.side), Some(Generated::EnumSetter(column, _)) if column == attribute);
         if sets_enum || writes_by_name(name) && call.args.first().is_some_and(is_named) {
             return self.receiver_fits(call, true).map(|doubt| (WriteKind::ByName, doubt));
         }
@@ -96,7 +96,7 @@ impl Finder<'_> {
     /// Strong parameters, written in place or in a method such as `order_params`, say which keys can come.
     fn permitted(&self, call: &Call, attribute: Name) -> Option<WriteKind> {
         let (index, facts) = (self.tracer.index, self.facts().calls.get(&call.id));
-        let callees = facts.iter().flat_map(|facts| &facts.targets).filter_map(|target| index.id(target));
+        let callees = facts.iter().flat_map(|facts| facts.routines()).filter_map(|target| index.id(&target));
         let calls = callees.flat_map(|id| self.tracer.facts(id).calls.values()).chain(facts);
         let keys: Vec<_> = calls.flat_map(|call| &call.permits).filter_map(|path| path.rsplit('.').next()).collect();
         if keys.contains(&attribute.as_str()) {

@@ -1,0 +1,86 @@
+//! Mass assignment: the writers that a hash of attributes calls, and what those change.
+
+use thin_vec::ThinVec;
+
+use super::records::Record;
+use super::{Site, changes, hashes, implicit, not_in_app};
+use crate::Name;
+use crate::infer::facts::{Arguments, Implicit};
+use crate::infer::store::Use;
+use crate::infer::types::{Atom, Shape, Type};
+use crate::infer::walker::CallCx;
+use crate::program::{Body, Visibility};
+use crate::rails::{Accessor, Generated};
+
+/// Writers that assign in turn are followed this deep.
+const DEEPEST_ASSIGNMENT: u8 = 3;
+
+/// Where the keys are not known, any of the app's writers may be called.
+pub(super) fn assign_attributes(cx: &mut CallCx, record: Record, attributes: &Type) -> ThinVec<Implicit> {
+    // `create` takes a list of hashes too.
+    let attributes = attributes
+        .map(|atom| if matches!(atom, Atom::List(_) | Atom::Tuple(_)) { atom.elements() } else { (*atom).into() });
+    let shape = attributes.shape();
+    let mut given: Vec<(Name, Type)> =
+        shape.iter().flat_map(|shape| shape.entries()).map(|(key, value)| (format!("{key}=").into(), *value)).collect();
+    let is_from_outside = attributes.atoms().iter().any(|atom| matches!(atom, Atom::Params(_) | Atom::Plain));
+    let is_open = attributes.unknown || is_from_outside || shape.is_some_and(|shape| shape.is_open());
+    if is_open {
+        add_any_writer(cx, record, is_from_outside && !attributes.unknown, &mut given);
+    }
+    let has_other_keys =
+        is_open || attributes.is_empty() || attributes.atoms().iter().any(|atom| matches!(atom, Atom::Foreign(_)));
+    if cx.has_context()
+        && (has_other_keys || cx.indirections() >= DEEPEST_ASSIGNMENT || hashes::may_have_grown(cx, &attributes))
+    {
+        changes::note_any_assignment(cx, record);
+    }
+    if cx.indirections() >= DEEPEST_ASSIGNMENT {
+        return ThinVec::new();
+    }
+    cx.indirectly(|cx| given.into_iter().filter_map(|(writer, value)| assign(cx, record, writer, &value)).collect())
+}
+
+/// As `update_attribute`, which takes one name and one value.
+pub(super) fn assign_named(cx: &mut CallCx, record: Record, name: &Type, value: &Type) -> ThinVec<Implicit> {
+    let mut shape = Shape::default();
+    for name in name.names() {
+        shape.set(name, *value);
+    }
+    if name.only_names().is_none() {
+        changes::note_any_assignment(cx, record);
+    }
+    assign_attributes(cx, record, &Type::hash(shape))
+}
+
+/// `with_ids` is for a hash whose keys a client chooses, as after `permit!`.
+fn add_any_writer(cx: &CallCx, record: Record, with_ids: bool, given: &mut Vec<(Name, Type)>) {
+    let world = cx.world;
+    let tables =
+        world.hierarchy.ancestors(record.receiver.side).iter().flat_map(|&side| &world.program.table(side).methods);
+    for (&name, entry) in tables.filter(|(name, entry)| {
+        name.is_writer() && !name.starts_with(['[', '_']) && entry.visibility == Visibility::Public
+    }) {
+        let is_reached = match world.rails.generated(entry.method) {
+            Some(Generated::Association(_, Accessor::WriteAttributes)) => true,
+            Some(Generated::Association(id, Accessor::WriteIds)) => with_ids && world.rails[id].targets.len() == 1,
+            _ => {
+                matches!(world.program[entry.method].body, Body::Def(..) | Body::Block(_))
+                    && !name.ends_with("attributes=")
+            }
+        };
+        if is_reached && !given.iter().any(|(known, _)| *known == name) {
+            given.push((name, Atom::Missing.into()));
+        }
+    }
+}
+
+fn assign(cx: &mut CallCx, record: Record, writer: Name, value: &Type) -> Option<Implicit> {
+    let args = Arguments::of([value.given()]);
+    if cx.has_context() && cx.world.find(record.receiver.side, writer).is_none() {
+        // Rails' own writer shows as no call, and still changes its column.
+        not_in_app(cx, record.receiver, record.state, &Site { used: Use::EffectsOnly, ..Site::new(writer, &args) });
+    }
+    let condition = value.may_be_missing().then(|| "if given".into());
+    Some(Implicit { condition, ..implicit(cx, &record.into(), &writer, "assign", &args)? })
+}

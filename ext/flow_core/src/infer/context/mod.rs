@@ -1,0 +1,105 @@
+//! What one entry point reaches, with each routine read for what its own caller gives it.
+//!
+//! An *instance* is a routine in a *context*: its `self`, its arguments, and what is switched off around it. The walker
+//! is that of whole-app inference, and here it also skips the branches that the context rules out. What outlives a
+//! request, such as a class variable, comes from the whole app's tables and decides nothing.
+
+mod notes;
+mod replay;
+mod solver;
+mod words;
+
+use std::any::Any;
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub(super) use notes::{Note, Subject};
+pub(super) use replay::{Query, Walks, remembers_too_much};
+pub(super) use solver::Solver;
+
+use super::Inference;
+use super::facts::{Facts, Routine};
+use super::types::{Type, Types};
+use crate::Name;
+use replay::Walk;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Context {
+    pub routine: Routine,
+    pub own: Type,
+    pub params: Types,
+    /// The records that were inserted before the call, of those that `self` may hold as new.
+    pub inserted: Type,
+    /// What `suppress` and `no_touching` have switched off.
+    pub muted: Type,
+}
+
+/// What an instance hands back to its callers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Outputs {
+    pub result: Type,
+    /// The tuple of arguments for its block. Empty and exact if it never runs that.
+    pub yields: Type,
+    pub block_self: Type,
+    pub statuses: Type,
+    pub inserted: Type,
+}
+
+/// How the entry points of one solution are called.
+#[derive(Clone, Copy, Debug)]
+pub enum Start<'a> {
+    /// With one of these verbs, or with any if there are none.
+    Request { action: Name, verbs: &'a [Name] },
+    /// From a queue, with records that were just loaded. What they enqueue in turn is solved with them.
+    Queue,
+    /// The same for one job, without what it enqueues.
+    Job,
+    /// By a caller that is not known, which may have changed any record that it passes.
+    Anywhere,
+}
+
+pub struct Instance {
+    pub routine: Routine,
+    /// The position of each instance that its calls run. `Target::callee` counts in this list.
+    pub callees: Vec<u32>,
+    walk: Option<Rc<Walk>>,
+    context: Context,
+}
+
+impl Instance {
+    /// None past the limit on instances or on work.
+    pub fn facts(&self) -> Option<&Facts> {
+        Some(&self.walk.as_ref()?.facts)
+    }
+
+    /// Its context and its result.
+    pub(super) fn signature(&self) -> (&Context, Type) {
+        (&self.context, self.walk.as_ref().map(|walk| walk.outputs.result).unwrap_or_default())
+    }
+
+    /// What `make` gives for its facts. That is worked out once for all the flows in which it has these facts.
+    pub fn derived<T: Any + Send + Sync>(&self, make: impl FnOnce(&Facts) -> T) -> Option<Arc<T>> {
+        let walk = self.walk.as_ref()?;
+        Arc::clone(walk.derived.get_or_init(|| Arc::new(make(&walk.facts)))).downcast().ok()
+    }
+}
+
+type Derived = OnceCell<Arc<dyn Any + Send + Sync>>;
+
+pub struct Solution {
+    pub instances: Vec<Instance>,
+    /// The instance of each entry point.
+    pub entries: Vec<(Routine, u32)>,
+    /// The limit on work was reached, so a branch may be left out that a later round would have taken.
+    pub is_cut: bool,
+    notes: notes::Notes,
+    starts_changed: bool,
+}
+
+impl Inference {
+    pub fn specialise(&self, entries: &[Routine], start: Start) -> Solution {
+        self.start_question();
+        Solver::new(self, start).solve(entries)
+    }
+}

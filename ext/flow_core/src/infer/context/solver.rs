@@ -1,0 +1,260 @@
+//! Walks the instances of one flow, each as soon as it is called, and again whenever something that it read has grown.
+
+use std::collections::VecDeque;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::notes::Notes;
+use super::replay::{Query, Recording};
+use super::{Context, Instance, Outputs, Solution, Start};
+use crate::infer::facts::{Code, Routine};
+use crate::infer::store::Use;
+use crate::infer::tables::{Cell, Number, Output, Readers, Slot, grow};
+use crate::infer::types::{Atom, Birth, Origin, Row, State, Type, Types};
+use crate::infer::{Inference, World};
+
+/// Instances that are walked inside one another. A deeper one waits for its turn.
+const DEEPEST_NESTING: usize = 150;
+const MOST_INSTANCES: usize = 60_000;
+/// Walks, and calls tried on one class each.
+const MOST_WORK: usize = 5_000_000;
+
+/// A routine may have as many contexts as its code fits into this many bytes, within the two bounds. Short methods
+/// that pass their arguments on need the most, and cost the least.
+const BYTES_FOR_CONTEXTS: usize = 6_000;
+const CONTEXTS: (usize, usize) = (8, 64);
+
+pub(in crate::infer) struct Solver<'a> {
+    pub inference: &'a Inference,
+    start: Start<'a>,
+    instances: Vec<Instance>,
+    progress: Vec<Progress>,
+    by_context: FxHashMap<Context, Number>,
+    counts: FxHashMap<Routine, usize>,
+    /// For a routine that has no room for another context, the instance that all further ones share.
+    shared: FxHashMap<(Routine, Type), Number>,
+    cells: FxHashMap<Slot, Cell>,
+    notes: Notes,
+    waiting: VecDeque<Number>,
+    open: Vec<Number>,
+    work: usize,
+    pub(super) recordings: Vec<Recording>,
+}
+
+struct Progress {
+    outputs: Outputs,
+    /// Each with whether it uses the result.
+    callers: Vec<(Number, Use)>,
+    is_waiting: bool,
+}
+
+impl<'a> Solver<'a> {
+    pub(super) fn new(inference: &'a Inference, start: Start<'a>) -> Self {
+        let (instances, progress, by_context, counts, shared, cells, notes, waiting, open, work, recordings) =
+            Default::default();
+        Self {
+            inference,
+            start,
+            instances,
+            progress,
+            by_context,
+            counts,
+            shared,
+            cells,
+            notes,
+            waiting,
+            open,
+            work,
+            recordings,
+        }
+    }
+
+    pub fn world(&self) -> &'a World {
+        &self.inference.world
+    }
+
+    pub(super) fn solve(mut self, entries: &[Routine]) -> Solution {
+        let (mut started, mut entries) = (IndexMap::new(), entries.to_vec());
+        while !entries.is_empty() {
+            for routine in std::mem::take(&mut entries) {
+                let context = self.entry_context(routine);
+                started.entry(routine).or_insert_with(|| self.instance_for(&context));
+            }
+            while self.work < MOST_WORK
+                && let Some(number) = self.waiting.pop_front()
+            {
+                self.progress[number as usize].is_waiting = false;
+                self.walk(number);
+            }
+            if matches!(self.start, Start::Queue) {
+                let walks = self.instances.iter().filter_map(|instance| instance.walk.as_ref());
+                entries.extend(walks.flat_map(|walk| &walk.facts.enqueued).filter(|&it| !started.contains_key(it)));
+            }
+        }
+        Solution {
+            is_cut: self.work >= MOST_WORK,
+            notes: self.notes,
+            starts_changed: matches!(self.start, Start::Anywhere),
+            instances: self.instances,
+            entries: started.into_iter().collect(),
+        }
+    }
+
+    fn entry_context(&self, routine: Routine) -> Context {
+        let own = match routine.code {
+            Code::Request(_) => {
+                Atom::Object(routine.receiver, State { row: Row::Either, origin: Origin::of(Birth::Controller) }).into()
+            }
+            _ => self.world().self_type(routine),
+        };
+        Context {
+            routine,
+            own,
+            params: self.inference.general_params(routine),
+            inserted: Type::default(),
+            muted: Type::default(),
+        }
+    }
+
+    pub(super) fn call(&mut self, context: &Context, used: Use) -> Outputs {
+        let number = self.instance_for(context);
+        let progress = &mut self.progress[number as usize];
+        if let Some(&caller) = self.open.last() {
+            self.instances[caller as usize].callees.push(number);
+            if progress.callers.last() != Some(&(caller, used)) {
+                progress.callers.push((caller, used));
+            }
+        }
+        let mut outputs = progress.outputs;
+        // A method that calls itself has no result yet, and a call on nothing would be guessed from its name.
+        if self.instances[number as usize].walk.is_none() {
+            outputs.result = self.inference.general_output(context.routine, Output::Result);
+            outputs.yields = self.inference.general_output(context.routine, Output::Yield);
+        }
+        if used == Use::EffectsOnly {
+            outputs.result = Type::default();
+        }
+        outputs
+    }
+
+    fn instance_for(&mut self, context: &Context) -> Number {
+        if let Some(&number) = self.by_context.get(context) {
+            return number;
+        }
+        let (world, next) = (self.world(), self.instances.len() as Number);
+        let count = self.counts.entry(context.routine).or_default();
+        *count += 1;
+        let has_room = *count <= CONTEXTS.0 || *count <= most_contexts(world, context.routine);
+        let number = if has_room { next } else { *self.shared.entry((context.routine, context.muted)).or_insert(next) };
+        self.by_context.insert(context.clone(), number);
+        if number != next {
+            if self.instances[number as usize].context.widen(context) {
+                self.wake(number);
+            }
+            return number;
+        }
+        self.instances.push(Instance {
+            routine: context.routine,
+            callees: vec![],
+            walk: None,
+            context: context.clone(),
+        });
+        self.progress.push(Progress { outputs: Outputs::default(), callers: vec![], is_waiting: false });
+        if self.open.len() < DEEPEST_NESTING {
+            self.walk(number)
+        } else {
+            self.wake(number)
+        }
+        number
+    }
+
+    fn wake(&mut self, number: Number) {
+        if !std::mem::replace(&mut self.progress[number as usize].is_waiting, true) {
+            self.waiting.push_back(number);
+        }
+    }
+
+    fn walk(&mut self, number: Number) {
+        let index = number as usize;
+        if index >= MOST_INSTANCES || self.work >= MOST_WORK {
+            return;
+        }
+        self.instances[index].callees.clear();
+        self.open.push(number);
+        let walk = self.replay_or_walk(&self.instances[index].context.clone());
+        self.open.pop();
+        self.work += walk.work + 1;
+        let Progress { outputs, callers, .. } = &mut self.progress[index];
+        let has_new_result = grow(&mut outputs.result, &walk.outputs.result);
+        let has_more = grow(&mut outputs.yields, &walk.outputs.yields)
+            | grow(&mut outputs.block_self, &walk.outputs.block_self)
+            | grow(&mut outputs.statuses, &walk.outputs.statuses)
+            | grow(&mut outputs.inserted, &walk.outputs.inserted);
+        let stale: Readers = callers
+            .extract_if(.., |(_, used)| has_more || has_new_result && *used == Use::Value)
+            .map(|(caller, _)| caller)
+            .collect();
+        self.instances[index].walk = Some(walk);
+        for caller in stale {
+            self.wake(caller);
+        }
+    }
+
+    pub(super) fn answer(&mut self, query: Query) -> Type {
+        let (world, walking) = (self.world(), self.open.last().copied());
+        let stale = match (query, self.start) {
+            (Query::Read(slot), _) => return self.cells.entry(slot).or_default().read(walking),
+            (Query::Recall(subject, note), _) => {
+                return self.notes.recall(world, subject, note, walking.unwrap_or_default());
+            }
+            (Query::Action, Start::Request { action, .. }) => return Atom::Str(action).into(),
+            (Query::Verbs, Start::Request { verbs, .. }) => {
+                return verbs.iter().map(|&verb| Type::from(Atom::Str(verb))).collect();
+            }
+            (Query::StartsChanged, Start::Anywhere) => return Type::plain(),
+            (Query::Action | Query::Verbs | Query::StartsChanged, _) => return Type::default(),
+            (Query::Write(slot, value), _) => self.cells.entry(slot).or_default().write(&value),
+            (Query::Note(subject, note, value), _) => self.notes.add(world, subject, note, &value).into(),
+        };
+        for reader in stale {
+            self.wake(reader);
+        }
+        Type::default()
+    }
+}
+
+fn most_contexts(world: &World, routine: Routine) -> usize {
+    let Some(written) = world.written(routine.code) else { return 2 * CONTEXTS.0 };
+    let bytes = (written.body.span.end - written.body.span.start) as usize;
+    (BYTES_FOR_CONTEXTS / bytes.max(1)).clamp(CONTEXTS.0, CONTEXTS.1)
+}
+
+impl Context {
+    /// Makes it stand for the other too. False if it already did.
+    fn widen(&mut self, other: &Self) -> bool {
+        let mut grew = grow(&mut self.own, &other.own) | grow(&mut self.inserted, &other.inserted);
+        for (known, value) in self.params.iter_mut().zip(&other.params) {
+            grew |= grow(known, value);
+        }
+        grew
+    }
+}
+
+impl Inference {
+    /// What all of the routine's callers in the app give it.
+    pub(in crate::infer) fn general_params(&self, routine: Routine) -> Types {
+        let count = self.world.written(routine.code).map_or(0, |written| written.params.len());
+        let given = self.tables.routines.get(&routine).map_or(&[][..], |signature| &signature.params);
+        (0..count).map(|index| given.get(index).map(Type::aged).unwrap_or_default().loosened()).collect()
+    }
+
+    pub(in crate::infer) fn general_output(&self, routine: Routine, output: Output) -> Type {
+        let signature = self.tables.routines.get(&routine);
+        signature.map(|signature| signature.outputs[output as usize].holds.aged()).unwrap_or_default().loosened()
+    }
+
+    pub(in crate::infer) fn general_value(&self, slot: Slot) -> Type {
+        self.tables.cells.get(&slot).map(|cell| cell.holds.aged()).unwrap_or_default().loosened()
+    }
+}

@@ -1,0 +1,126 @@
+//! Hands a call's `self` and arguments to a routine, and takes what that hands back.
+
+use super::Walker;
+use super::knowledge::Knowledge;
+use super::parameters::distribute;
+use crate::infer::context::Context;
+use crate::infer::facts::{Arguments, Routine, Statuses, Target};
+use crate::infer::store::{Question, Use};
+use crate::infer::tables::Output;
+use crate::infer::types::{Atom, Type, Types};
+use crate::rails::Role;
+
+/// One call of a routine.
+#[derive(Clone, Copy)]
+pub(in crate::infer) struct Invocation<'a> {
+    pub routine: Routine,
+    /// What `self` is in it.
+    pub own: Type,
+    pub args: &'a Arguments,
+    pub used: Use,
+    pub has_block: bool,
+}
+
+pub(in crate::infer) struct Entered {
+    pub target: Target,
+    pub returns: Type,
+    /// The tuple of arguments for the call's block.
+    pub yields: Type,
+    pub block_self: Type,
+    pub never_yields: bool,
+    pub statuses: Statuses,
+}
+
+impl Walker<'_, '_> {
+    pub(super) fn enter(&mut self, call: Invocation) -> Entered {
+        let Invocation { routine, args, used, has_block, .. } = call;
+        let params = self.world.written(routine.code).map_or(&[][..], |written| written.params);
+        let [returns, yields, block_self] = match &mut self.knowledge {
+            Knowledge::Flow(solver) if self.is_deferring => [Output::Result, Output::Yield, Output::BlockSelf]
+                .map(|it| solver.inference.general_output(routine, it)),
+            Knowledge::Flow(solver) => {
+                let given = match self.world.written(routine.code) {
+                    // One that has no code passes its arguments on as they are.
+                    None if args.splat.is_none() => [Type::array(&args.given)].into_iter().collect(),
+                    None => [Type::unknown()].into_iter().collect(),
+                    Some(_) if args.given_elsewhere => solver.inference.general_params(routine),
+                    Some(_) => distribute(params, args),
+                };
+                return self.enter_in_context(call, given);
+            }
+            Knowledge::App(store) => {
+                let is_kept = !args.given_elsewhere && store.growing.is_some() && !params.is_empty();
+                let given = if is_kept { distribute(params, args) } else { Types::new() };
+                let returns = store.ask(Question::Enter(routine, given[..].into(), used));
+                let mut output =
+                    |output| if has_block { store.ask(Question::Output(routine, output)) } else { Type::default() };
+                [returns, output(Output::Yield), output(Output::BlockSelf)]
+            }
+        };
+        let target = Target { routine, callee: None };
+        Entered { target, returns, yields, block_self, never_yields: false, statuses: Statuses::default() }
+    }
+
+    fn enter_in_context(
+        &mut self,
+        Invocation { routine, own, used, has_block, .. }: Invocation,
+        given: Types,
+    ) -> Entered {
+        let holds_records =
+            self.world.role(routine.receiver) != Role::Model && own.objects().any(|(_, state)| state.origin.is_known());
+        let records = self.env.inserted.without(|atom| matches!(atom, Atom::Inserted(_, None)));
+        let context = Context {
+            routine,
+            own,
+            params: given.iter().map(|value| value.shallow(3)).collect(),
+            inserted: if holds_records { records } else { Type::default() },
+            muted: self.muted,
+        };
+        let key = (context, used);
+        if let (Knowledge::Flow(solver), false) = (&mut self.knowledge, self.callees.contains_key(&key)) {
+            let outputs = solver.enter(&key.0, used);
+            self.callees.insert(key.clone(), outputs);
+        }
+        let (position, outputs) =
+            self.callees.get_full(&key).map(|(position, _, it)| (position, *it)).unwrap_or_default();
+        self.note_inserts(&outputs.inserted);
+        // The callee may assign what this routine remembers.
+        self.env.loosen(|name| name.starts_with('@'));
+        let mut statuses = Statuses { unknown: outputs.statuses.unknown, ..Statuses::default() };
+        for atom in outputs.statuses.atoms().iter() {
+            if let Atom::Status(code, symbol) = *atom {
+                statuses.add(&Statuses { symbol, ..Statuses::of(&[code]) });
+            }
+        }
+        Entered {
+            target: Target { routine, callee: Some(position as u32) },
+            returns: outputs.result,
+            yields: if has_block { outputs.yields } else { Type::default() },
+            block_self: outputs.block_self,
+            never_yields: has_block && outputs.yields == Type::default(),
+            statuses,
+        }
+    }
+
+    pub(super) fn note_inserts(&mut self, inserted: &Type) {
+        if self.has_context() && !self.is_deferring {
+            self.env.inserted.add(inserted);
+            self.outputs.inserted.add(inserted);
+        }
+    }
+
+    /// Tells the callers all that the routine's calls can respond with.
+    pub(super) fn hand_out_statuses(&mut self) {
+        let Some(facts) = &self.facts else { return };
+        let mut all = vec![];
+        facts.each_call(&mut |call| {
+            self.outputs.statuses.unknown |= call.statuses.unknown;
+            let symbol = call.statuses.symbol.filter(|_| call.statuses.codes.len() == 1);
+            all.extend(call.statuses.codes.iter().map(|&code| (code, symbol)));
+        });
+        all.sort_unstable();
+        for (code, symbol) in all {
+            self.outputs.statuses.add(&Atom::Status(code, symbol).into());
+        }
+    }
+}

@@ -1,18 +1,14 @@
 # frozen_string_literal: true
 
 require_relative "support/controller_generator"
+require_relative "support/real_rails"
 require_relative "support/route_generator"
 
 # CASES=2000 makes a longer run.
 RSpec.describe "Generated apps, against real Rails" do
-  let(:seeds) { 1..Integer(ENV.fetch("CASES", 40)) }
+  include RealRails
 
-  def real_rails(script, input, *arguments)
-    path = File.join(__dir__, "support", script)
-    out, err, status = Open3.capture3(RbConfig.ruby, "-EUTF-8", path, *arguments, stdin_data: JSON.generate(input))
-    expect(status).to be_success, err
-    JSON.parse(out, symbolize_names: true)
-  end
+  let(:seeds) { 1..Integer(ENV.fetch("CASES", 40)) }
 
   def routed_app(source, table)
     controllers = table.map do |_, _, controller, action|

@@ -71,7 +71,6 @@ RSpec.describe "the core's architecture" do
       "flow/request.rs" => %w[render],
       "query/audit.rs" => %w[before_action],
       # These decide something. The list may only get shorter.
-      "trace/exceptions/rescuers.rs" => %w[perform],
       "trace/slice/calls.rs" => %w[attributes find_each presence reload],
       "trace/writes/attributes.rs" => %w[reverse_merge with_defaults],
       "trace/writes/mod.rs" => %w[assign_attributes attributes=]

@@ -67,7 +67,7 @@ module CodebaseIndexFlow
           require "optparse"
           OptionParser.new("#{usage}\n\n#{summary}\n\n", 24, "  ") do |parser|
             options.each do |it|
-              parser.on(it.switch, it.help) { |value| it.store(settings, value, it.switch.split.first) }
+              parser.on(it.switch, *it.help) { |value| it.store(settings, value, it.switch.split.first) }
               # An option with no help still works, and is left out of the list.
               parser.top.list.pop unless it.help
             end

@@ -2,13 +2,13 @@
 
 use indexmap::IndexSet;
 
-use super::builder::{self, Builder};
+use super::builder::Builder;
 use super::graph::{ENTRY, Graph, MOST_NODES};
 use super::request::Request;
-use super::summary::effects::Horizon;
-use super::{FlowOptions, Flows, export};
+use super::{FlowOptions, Flows, export, queued};
 use crate::document::{Answer, Diagnostic, Document, Route, RouteEntry, SkippedFilter};
 use crate::infer::{Code, Instance, Routine, Solution, Start};
+use crate::rails::routes::comparable_path;
 use crate::{Name, Result};
 
 #[derive(Debug, Default)]
@@ -26,35 +26,49 @@ pub struct Flow {
     pub lacks_action: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Purpose {
-    Document,
-    Search(Horizon),
+/// How an entry point is reached, where its routine does not say.
+#[derive(Clone, Copy)]
+pub(super) enum Via<'a> {
+    AnyWay,
+    /// `POST /disputes` asks about that route alone, whichever others lead to the same action.
+    Route(&'a RouteEntry),
+    Queue,
 }
 
 impl Flows {
     /// The document lacks its time and the app's own diagnostics.
     pub fn document(&self, entry_point: &str, options: &FlowOptions) -> Result<Document> {
         let entry = self.entry(entry_point)?;
-        // `POST /disputes` asks about that verb alone, whichever others lead to the same action.
-        let flow = self.assemble(entry.routine, entry.route.map(|route| route.verb), Purpose::Document);
-        let mut document = export::document(self.world(), flow, entry_point, options);
+        let mut document =
+            self.document_via(entry.routine, entry.route.map_or(Via::AnyWay, Via::Route), entry_point, options);
         document.route = entry.route.map(RouteEntry::route).or(document.route);
         document.diagnostics.extend(entry.note);
         Ok(document)
     }
 
     pub fn document_of(&self, entry: Routine, entry_point: &str, options: &FlowOptions) -> Document {
-        export::document(self.world(), self.assemble(entry, None, Purpose::Document), entry_point, options)
+        self.document_via(entry, Via::AnyWay, entry_point, options)
     }
 
-    pub fn flow(&self, entry: Routine, horizon: Horizon) -> Flow {
-        self.assemble(entry, None, Purpose::Search(horizon))
+    fn document_via(&self, entry: Routine, via: Via, entry_point: &str, options: &FlowOptions) -> Document {
+        export::document(self.world(), self.assemble(entry, via, Some(options)), entry_point, options)
     }
 
-    fn assemble(&self, entry: Routine, verb: Option<Name>, purpose: Purpose) -> Flow {
-        let mut flow = Flow { routes: self.routes_to(entry), ..Flow::default() };
-        let solution = self.solve(entry, verb);
+    /// It ends at each enqueue.
+    pub fn flow(&self, entry: Routine) -> Flow {
+        self.assemble(entry, Via::AnyWay, None)
+    }
+
+    /// The same for a routine that another flow enqueues.
+    pub fn queued_flow(&self, entry: Routine) -> Flow {
+        self.assemble(entry, Via::Queue, None)
+    }
+
+    /// `shown` is for a document, which also has what is enqueued and what is known of each instance.
+    fn assemble(&self, entry: Routine, via: Via, shown: Option<&FlowOptions>) -> Flow {
+        let routes: IndexSet<_> = self.routes_to(entry).map(RouteEntry::route).collect();
+        let mut flow = Flow { routes: routes.into_iter().collect(), ..Flow::default() };
+        let solution = self.solve(entry, via);
         let mut builder = Builder::new(self, &solution, Graph::default());
         match (entry.code, solution.instances.first().and_then(Instance::facts)) {
             (Code::Request(action), Some(facts)) => {
@@ -66,12 +80,12 @@ impl Flows {
                 flow.answers.extend(builder.graph[ENTRY].body.statuses.codes.iter().map(answer));
             }
         }
-        if purpose == Purpose::Document {
-            builder.describe_contexts();
-        }
-        flow.graph = match purpose {
-            Purpose::Search(Horizon::UpToEnqueues) => builder.graph,
-            _ => builder::add_enqueued(self, builder.graph, purpose == Purpose::Document),
+        flow.graph = match shown {
+            Some(options) => {
+                builder.describe_contexts();
+                queued::add_to(self, builder.graph, options.max_depth)
+            }
+            None => builder.graph,
         };
         flow.answers.sort();
         flow.answers.dedup();
@@ -81,26 +95,25 @@ impl Flows {
         flow
     }
 
-    /// Without a verb, a request may have that of any route to its action.
-    pub(super) fn solve(&self, entry: Routine, verb: Option<Name>) -> Solution {
-        let mut verbs: Vec<Name> =
-            verb.map_or_else(|| self.routes_to(entry).iter().map(|route| route.verb).collect(), |verb| vec![verb]);
-        if verbs.iter().any(|verb| *verb == "ANY") {
-            verbs.clear();
-        }
+    pub(super) fn solve(&self, entry: Routine, via: Via) -> Solution {
+        let routes: Vec<_> = if let Via::Route(route) = via { vec![route] } else { self.routes_to(entry).collect() };
+        let verb = |route: &&RouteEntry| (route.verb != "ANY").then_some(route.verb);
+        let verbs: Vec<Name> = routes.iter().map(verb).collect::<Option<_>>().unwrap_or_default();
+        let paths: Vec<Name> = routes.iter().copied().map(comparable_path).collect::<Option<_>>().unwrap_or_default();
+        let is_job = || self.world().rails.is_job(&self.world().program, entry.receiver.class());
         let start = match entry.code {
-            Code::Request(action) => Start::Request { action, verbs: &verbs },
-            _ if self.world().rails.is_job(&self.world().program, entry.receiver.class()) => Start::Job,
+            Code::Request(action) => Start::Request { action, verbs: &verbs, paths: &paths },
+            _ if matches!(via, Via::Queue) || is_job() => Start::Queue { most_work: None },
             _ => Start::Anywhere,
         };
-        self.inference.specialise(&[entry], start)
+        self.inference.specialise(entry, start)
     }
 
-    fn routes_to(&self, entry: Routine) -> Vec<Route> {
-        let Code::Request(action) = entry.code else { return vec![] };
-        let controller = self.world().name(entry.receiver.class());
-        let routes =
-            self.routes.iter().filter(|route| route.action == Some(action) && route.controller == Some(controller));
-        routes.map(RouteEntry::route).collect::<IndexSet<_>>().into_iter().collect()
+    fn routes_to(&self, entry: Routine) -> impl Iterator<Item = &RouteEntry> {
+        let controller = Some(self.world().name(entry.receiver.class()));
+        let leads_here = move |route: &&RouteEntry| {
+            route.controller == controller && route.action.map(Code::Request) == Some(entry.code)
+        };
+        self.routes.iter().filter(leads_here)
     }
 }

@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::Flows;
 use super::body::Body;
 use super::graph::{ENTRY, Graph, MOST_NODES, Node, NodeId};
-use crate::infer::{Code, Routine, Solution, Start};
+use crate::infer::{Code, Solution};
 
 pub(super) struct Builder<'a> {
     flows: &'a Flows,
@@ -34,13 +32,19 @@ impl<'a> Builder<'a> {
 
     /// Adds the solution's entry point and all that it reaches. A request's body is made anew as more is known of it.
     pub fn start(&mut self, body: Option<Arc<Body>>) {
-        let Some(&(_, entry)) = self.solution.entries.first() else { return };
-        self.node_of(entry);
+        self.node_of(0);
         if let Some(body) = body {
             self.graph.nodes[ENTRY].body = body;
         }
         self.expand_from(ENTRY);
         self.graph.mark_inline();
+    }
+
+    /// The same for a graph that has another entry point.
+    pub fn add_job(&mut self) -> Option<NodeId> {
+        let node = self.node_of(0)?;
+        self.expand_from(node);
+        Some(node)
     }
 
     fn node_of(&mut self, number: u32) -> Option<NodeId> {
@@ -79,34 +83,4 @@ impl<'a> Builder<'a> {
             node.context = text;
         }
     }
-}
-
-/// Adds what runs from a queue. It is solved apart, so that nothing it does to its own copies of records counts inline.
-pub(super) fn add_enqueued(flows: &Flows, graph: Graph, describes: bool) -> Graph {
-    let links = graph.nodes.iter().flat_map(|node| &node.body.links);
-    let entries: Vec<Routine> = links.filter(|link| link.callee.is_none()).map(|link| link.routine).collect();
-    if entries.is_empty() {
-        return graph;
-    }
-    let solution = flows.inference.specialise(&entries, Start::Queue);
-    let starts: FxHashMap<_, _> = solution.entries.iter().copied().collect();
-    let mut builder = Builder::new(flows, &solution, graph);
-    let mut id = ENTRY;
-    while id < builder.graph.nodes.len() {
-        let body = Arc::clone(&builder.graph[id].body);
-        for (position, link) in body.links.iter().enumerate().filter(|(_, link)| link.callee.is_none()) {
-            let next = builder.graph.nodes.len();
-            let edge = starts.get(&link.routine).and_then(|&number| builder.node_of(number));
-            builder.graph.nodes[id].edges[position] = edge;
-            if edge == Some(next) {
-                builder.expand_from(next);
-            }
-        }
-        id += 1;
-    }
-    if describes {
-        builder.describe_contexts();
-    }
-    builder.graph.mark_inline();
-    builder.graph
 }

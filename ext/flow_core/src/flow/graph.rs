@@ -1,5 +1,6 @@
 //! The bodies that an entry point reaches, and which calls lead from one to another.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::body::{Body, Call, Link};
@@ -72,6 +73,22 @@ impl Graph {
             next += 1;
         }
         found
+    }
+
+    /// The fewest calls on other objects that lead to each node.
+    pub(super) fn depths(&self) -> Vec<u32> {
+        let (mut depths, mut waiting) = (vec![u32::MAX; self.nodes.len()], VecDeque::from([ENTRY]));
+        depths[ENTRY] = 0;
+        while let Some(from) = waiting.pop_front() {
+            for (link, to) in self[from].links() {
+                let depth = depths[from] + u32::from(link.leaves_self);
+                if depth < depths[to] {
+                    depths[to] = depth;
+                    if link.leaves_self { waiting.push_back(to) } else { waiting.push_front(to) }
+                }
+            }
+        }
+        depths
     }
 
     pub fn inline_bodies(&self) -> impl Iterator<Item = &Body> {

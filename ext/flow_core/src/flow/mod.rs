@@ -8,6 +8,7 @@ mod entry;
 mod export;
 pub mod graph;
 mod printer;
+mod queued;
 mod request;
 mod suggestions;
 pub mod summary;

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::Flows;
+use super::assembly::Via;
 use super::body::{self, Body, Op, OpKind};
 use super::summary::effects::call_text;
 use crate::{Error, Result};
@@ -11,7 +12,7 @@ impl Flows {
     /// The context, the facts and the body of each instance that the entry point reaches and whose id holds `wanted`.
     pub fn inspect(&self, entry_point: &str, wanted: &str) -> Result<String> {
         let (world, entry) = (self.world(), self.entry(entry_point)?);
-        let solution = self.solve(entry.routine, entry.route.map(|route| route.verb));
+        let solution = self.solve(entry.routine, entry.route.map_or(Via::AnyWay, Via::Route));
         let name_of = |routine| body::id(world, routine);
         let mut text = String::new();
         for instance in solution.instances.iter().filter(|instance| name_of(instance.routine).contains(wanted)) {

@@ -48,8 +48,6 @@ pub struct Facts {
     pub implicit: FxHashMap<Span, Vec<Implicit>>,
     /// The classes that each expression after a `rescue` names.
     pub rescued: FxHashMap<Span, Vec<Name>>,
-    /// The routines that its calls hand to a queue.
-    pub enqueued: Vec<Routine>,
     /// Parameters whose default is never needed.
     pub always_given: Vec<Name>,
     /// For a sequence or a request.
@@ -325,15 +323,6 @@ impl Implicit {
 }
 
 impl Facts {
-    pub(super) fn list_enqueued(&mut self) {
-        let mut enqueued = vec![];
-        self.each_call(&mut |call| {
-            enqueued.extend(call.targets.iter().filter(|it| it.callee.is_none()).map(|it| it.routine))
-        });
-        enqueued.sort_unstable();
-        self.enqueued = enqueued;
-    }
-
     /// Every call, written or implicit, in no particular order.
     pub fn each_call<'a>(&'a self, visit: &mut impl FnMut(&'a CallFacts)) {
         let hooks = self.plan.hooks();

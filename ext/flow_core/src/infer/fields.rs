@@ -47,7 +47,7 @@ impl Assigners {
         for statement in body.statements().iter().filter(|_| is_constructor) {
             if let Kind::Assign(assign) = &statement.kind {
                 self.mark(&assign.target, |it| it.at_birth = true);
-            } else if statement.any(|node| matches!(node.kind, Kind::Jump(..))) {
+            } else if statement.any(may_see_unset_variables) {
                 break;
             }
         }
@@ -61,6 +61,12 @@ impl Assigners {
             _ => {}
         });
     }
+}
+
+/// Whether the variables that a constructor assigns after this may be read while they are still nil.
+fn may_see_unset_variables(node: &Node) -> bool {
+    matches!(node.kind, Kind::Jump(..))
+        || node.as_call().is_some_and(|call| call.is_on_self() && !call.is_super() && call.name != "raise")
 }
 
 impl World {

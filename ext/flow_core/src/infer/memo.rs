@@ -10,7 +10,7 @@ use super::calls::Fallbacks;
 use super::context::Walks;
 use super::facts::Code;
 use super::fields::Assigners;
-use super::types::{Atom, JoinKey, Joined, Receiver, Type};
+use super::types::{Atom, Gist, Grain, JoinKey, Joined, Receiver, Type};
 use super::world::Dispatch;
 use crate::Name;
 use crate::program::{ClosureId, LexicalId, MethodId, NamespaceId, Side};
@@ -27,6 +27,8 @@ pub(super) struct Memo {
     pub joins: Joins,
     pub elements: FxHashMap<Atom, Type>,
     pub shallow: FxHashMap<(Type, u8), Type>,
+    pub anonymous: FxHashMap<Type, Type>,
+    pub gists: FxHashMap<(Type, Grain), Gist>,
     pub strings: FxHashMap<Name, Atom>,
     /// By the address of the constant's node.
     pub constants: FxHashMap<(LexicalId, usize), Option<Type>>,

@@ -173,6 +173,8 @@ pub enum Body {
     Delegate {
         to: Name,
         method: Name,
+        /// It does nothing if there is nothing to call.
+        allows_nil: bool,
     },
     /// An alias of a method that the app does not define.
     Foreign(Name),

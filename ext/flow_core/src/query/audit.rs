@@ -11,7 +11,7 @@ use super::survey::Survey;
 use crate::document::effects::{Origin, Timing};
 use crate::document::query::{Audit, Finding, Position, Rule};
 use crate::flow::graph::{ENTRY, Graph};
-use crate::flow::summary::effects::{self, Found, Horizon, Place, Search};
+use crate::flow::summary::effects::{self, Found, Place, Search};
 use crate::flow::{Flow, Flows, nearest};
 use crate::infer::{Effect, Enqueue};
 use crate::rails::{ACTION_FALLBACK, Handover};
@@ -20,11 +20,11 @@ use crate::{Error, Name, Result};
 
 pub fn audit(flows: &Flows, required_filters: &[String], interrupt: &Interrupt) -> Result<Audit> {
     let required: Vec<Name> = required_filters.iter().map(|name| name.trim().trim_start_matches(':').into()).collect();
-    let survey = Survey::of(flows, Horizon::UpToEnqueues, interrupt, |flow, horizon| {
+    let survey = Survey::of(flows, interrupt, |flow| {
         let names = filter_names(&flow.graph);
         let findings = match missing_action(flows, flow) {
             Some(finding) => vec![finding],
-            None => [missing_filters(flow, &names, &required), misplaced_effects(flows, flow, horizon)].concat(),
+            None => [missing_filters(flow, &names, &required), misplaced_effects(flows, flow)].concat(),
         };
         let skipped = flow.skipped_filters.iter().map(|skipped| skipped.method);
         (findings, names.into_iter().chain(skipped).collect::<Vec<_>>())
@@ -105,7 +105,7 @@ fn missing_filters(flow: &Flow, present: &[Name], required: &[Name]) -> Vec<Find
     required.iter().filter(|name| !present.contains(name)).filter_map(lacking).collect()
 }
 
-fn misplaced_effects(flows: &Flows, flow: &Flow, horizon: Horizon) -> Vec<Finding> {
+fn misplaced_effects(flows: &Flows, flow: &Flow) -> Vec<Finding> {
     let graph = &flow.graph;
     // An action that also takes another verb usually asks which it was given.
     let is_get =
@@ -114,7 +114,7 @@ fn misplaced_effects(flows: &Flows, flow: &Flow, horizon: Horizon) -> Vec<Findin
     if !is_get && !has_transaction() {
         return vec![];
     }
-    let search = Search::for_effects(graph, horizon);
+    let search = Search::for_effects(graph);
     let proved = |rule: Rule, Found { effect, call, site }: Found| {
         let path = search.path(&site);
         let opener = if rule == Rule::WriteInGet { None } else { site.transaction };

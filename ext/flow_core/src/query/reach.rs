@@ -1,6 +1,11 @@
 //! Every route and job that can reach a target, each with its best path.
+//!
+//! A flow ends at its enqueues. What each job reaches is worked out once, and a path is put together from those parts.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
+
+use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
 
 use super::paths::{arrival, hops};
 use super::survey::Survey;
@@ -10,26 +15,26 @@ use crate::document::effects::Timing;
 use crate::document::query::{Hop, Position, Reach, Reacher};
 use crate::flow::Flows;
 use crate::flow::graph::{ENTRY, Graph};
-use crate::flow::summary::effects::{Horizon, Place, Search, Site};
+use crate::flow::summary::effects::{Place, Search, Site};
+use crate::infer::Routine;
 use crate::rails::Sql;
 use crate::workers::Interrupt;
 
+type Jobs = IndexMap<Routine, Sighting>;
+
 pub fn reach(flows: &Flows, target: &str, interrupt: &Interrupt) -> Result<Reach> {
     let target = Target::parse(flows, target)?;
-    let survey = Survey::of(flows, Horizon::PastEnqueues, interrupt, |flow, horizon| {
-        let graph = &flow.graph;
-        Sighting { way: best_way(graph, horizon, &target), writes: target.writes(graph), gaps: target.gaps(graph) }
-    })?;
+    let survey = Survey::of(flows, interrupt, |flow| Sighting::of(&flow.graph, &target))?;
+    let jobs = sight_jobs(flows, &survey, &target, interrupt)?;
     let (mut entries, mut not_followed) = (vec![], BTreeSet::new());
-    for (endpoint, Sighting { way, writes, gaps }) in survey.answers {
-        not_followed.extend(gaps);
-        entries.extend(way.map(|Way { certain, crosses_enqueue, path }| Reacher {
-            endpoint,
-            certain,
-            crosses_enqueue,
-            writes: writes.into_iter().map(Sql::name).collect::<BTreeSet<_>>().into_iter().collect(),
-            path,
-        }));
+    for (endpoint, own) in survey.answers {
+        let reached = own.with_jobs(&jobs);
+        not_followed.extend(reached.iter().flat_map(|(_, sighting)| &sighting.gaps));
+        let ways = reached.iter().filter_map(|(before, sighting)| Some(before.then(sighting.way.as_ref()?)));
+        let Some(Way { certain, crosses_enqueue, path }) = ways.min_by_key(Way::rank) else { continue };
+        let writes: BTreeSet<_> =
+            reached.iter().flat_map(|(_, sighting)| &sighting.writes).map(|sql| sql.name()).collect();
+        entries.push(Reacher { endpoint, certain, crosses_enqueue, writes: writes.into_iter().collect(), path });
     }
     match target.unknown {
         Some(refusal) if entries.is_empty() => Err(refusal),
@@ -42,10 +47,47 @@ pub fn reach(flows: &Flows, target: &str, interrupt: &Interrupt) -> Result<Reach
     }
 }
 
+/// All that the surveyed flows enqueue, and what that enqueues in turn.
+fn sight_jobs(flows: &Flows, survey: &Survey<Sighting>, target: &Target, interrupt: &Interrupt) -> Result<Jobs> {
+    let mut wanted: IndexSet<Routine> = survey.answers.iter().flat_map(|(_, it)| it.enqueued.keys()).copied().collect();
+    let mut jobs = Jobs::new();
+    while jobs.len() < wanted.len() {
+        let waiting: Vec<Routine> = wanted.iter().skip(jobs.len()).copied().collect();
+        let sight = |job| interrupt.check().map(|()| (job, Sighting::of(&flows.queued_flow(job).graph, target)));
+        for (job, sighting) in waiting.into_par_iter().map(sight).collect::<Result<Vec<_>>>()? {
+            wanted.extend(sighting.enqueued.keys());
+            jobs.insert(job, sighting);
+        }
+    }
+    Ok(jobs)
+}
+
+#[derive(Clone)]
 struct Way {
     certain: bool,
     crosses_enqueue: bool,
     path: Vec<Hop>,
+}
+
+impl Way {
+    fn to(graph: &Graph, search: &Search, site: Site) -> Self {
+        let path = hops(graph, &search.path(&site));
+        let crosses_enqueue = site.timing == Timing::Deferred || path.iter().any(|hop| hop.enqueues);
+        Self { certain: site.certain, crosses_enqueue, path }
+    }
+
+    fn then(&self, later: &Self) -> Self {
+        Self {
+            certain: self.certain && later.certain,
+            crosses_enqueue: self.crosses_enqueue || later.crosses_enqueue,
+            path: [&self.path[..], &later.path].concat(),
+        }
+    }
+
+    /// A certain way is better than a guess, then one without an enqueue, then a shorter one.
+    fn rank(&self) -> (bool, bool, usize) {
+        (!self.certain, self.crosses_enqueue, self.path.len())
+    }
 }
 
 /// What one flow shows of the target.
@@ -53,10 +95,57 @@ struct Sighting {
     way: Option<Way>,
     writes: BTreeSet<Sql>,
     gaps: Vec<Position>,
+    /// Each routine that it leaves to a queue, with the best way there.
+    enqueued: IndexMap<Routine, Way>,
 }
 
-/// A certain way is better than a guess, then one without an enqueue, then a shorter one.
-fn best_way(graph: &Graph, horizon: Horizon, target: &Target) -> Option<Way> {
+impl Sighting {
+    fn of(graph: &Graph, target: &Target) -> Self {
+        let (writes, gaps) = (target.writes(graph), target.gaps(graph));
+        Self { way: best_way(graph, target), writes, gaps, enqueued: ways_to_queues(graph) }
+    }
+
+    /// This one, and that of each job that it leads to with the best way there.
+    fn with_jobs<'a>(&'a self, jobs: &'a Jobs) -> Vec<(Way, &'a Self)> {
+        let start = Way { certain: true, crosses_enqueue: false, path: vec![] };
+        let (mut best, mut waiting) = (IndexMap::new(), VecDeque::from([(start.clone(), self)]));
+        while let Some((before, sighting)) = waiting.pop_front() {
+            for (&job, way) in &sighting.enqueued {
+                let way = before.then(way);
+                if keep_better(&mut best, job, &way) {
+                    waiting.push_back((way, &jobs[&job]));
+                }
+            }
+        }
+        [(start, self)].into_iter().chain(best.into_iter().map(|(job, way)| (way, &jobs[&job]))).collect()
+    }
+}
+
+/// False if a way that is as good was known.
+fn keep_better(ways: &mut IndexMap<Routine, Way>, job: Routine, way: &Way) -> bool {
+    let is_better = ways.get(&job).is_none_or(|known| way.rank() < known.rank());
+    if is_better {
+        ways.insert(job, way.clone());
+    }
+    is_better
+}
+
+fn ways_to_queues(graph: &Graph) -> IndexMap<Routine, Way> {
+    let queued = |place: Place| {
+        let links = place.op.as_call().map_or(0..0, |call| call.links.clone());
+        graph[place.node].body.links[links].iter().filter(|link| link.callee.is_none())
+    };
+    let (search, mut ways) = (Search::of(graph, &|place| queued(place).next().is_some()), IndexMap::new());
+    for site in search.sites() {
+        let way = Way::to(graph, &search, site);
+        for link in queued(site.place) {
+            keep_better(&mut ways, link.routine, &Way { certain: way.certain && link.certain, ..way.clone() });
+        }
+    }
+    ways
+}
+
+fn best_way(graph: &Graph, target: &Target) -> Option<Way> {
     let matches: Vec<Option<bool>> = graph.nodes.iter().map(|node| target.is_node(node)).collect();
     if let Some(certain) = matches[ENTRY] {
         return Some(Way { certain, crosses_enqueue: false, path: vec![arrival(&graph[ENTRY].body.heading)] });
@@ -69,12 +158,14 @@ fn best_way(graph: &Graph, horizon: Horizon, target: &Target) -> Option<Way> {
         let call = place.op.as_call()?;
         graph[place.node].callees(call).find_map(|node| Some((node, matches[node]? && call.is_certain())))
     };
-    let search = Search::of(graph, horizon, &|place| callee(place).is_some() || target.is_op(graph, place));
+    let search = Search::of(graph, &|place| callee(place).is_some() || target.is_op(graph, place));
     let way = |site: Site| {
-        let (mut path, callee) = (hops(graph, &search.path(&site)), callee(site.place));
-        let crosses_enqueue = site.timing == Timing::Deferred || path.iter().any(|hop| hop.enqueues);
-        path.extend(callee.map(|(node, _)| arrival(&graph[node].body.heading)));
-        Way { certain: site.certain && callee.is_none_or(|(_, certain)| certain), crosses_enqueue, path }
+        let mut way = Way::to(graph, &search, site);
+        if let Some((node, certain)) = callee(site.place) {
+            way.path.push(arrival(&graph[node].body.heading));
+            way.certain &= certain;
+        }
+        way
     };
-    search.sites().map(way).min_by_key(|way| (!way.certain, way.crosses_enqueue, way.path.len()))
+    search.sites().map(way).min_by_key(Way::rank)
 }

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use crate::document::Diagnostic;
 use crate::document::query::Endpoint;
-use crate::flow::summary::effects::Horizon;
 use crate::flow::{Flow, Flows};
 use crate::infer::Routine;
 use crate::program::NamespaceId;
@@ -22,18 +21,13 @@ pub struct Survey<T> {
 }
 
 impl<T: Send> Survey<T> {
-    /// Each flow is dropped as soon as it has been asked. The question must not look beyond the horizon.
-    pub fn of(
-        flows: &Flows,
-        horizon: Horizon,
-        interrupt: &Interrupt,
-        ask: impl Fn(&Flow, Horizon) -> T + Sync,
-    ) -> Result<Self> {
+    /// Each flow is dropped as soon as it has been asked.
+    pub fn of(flows: &Flows, interrupt: &Interrupt, ask: impl Fn(&Flow) -> T + Sync) -> Result<Self> {
         let one = |(name, routine): (String, Routine)| {
             interrupt.check()?;
             let answer = catch_unwind(AssertUnwindSafe(|| {
-                let flow = flows.flow(routine, horizon);
-                let answer = ask(&flow, horizon);
+                let flow = flows.flow(routine);
+                let answer = ask(&flow);
                 (Endpoint { entry_point: Name::new(&name), routes: flow.routes }, answer, flow.graph.is_cut)
             }));
             Ok((name, answer.ok()))

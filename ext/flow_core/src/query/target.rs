@@ -184,7 +184,7 @@ impl Target {
                 call.effects.iter().filter_map(|effect| effect.as_sql()).any(|sql| sql.table == table)
             }
             // A job whose code is a gem's has no node.
-            (&Subject::Class(name), Some(call)) if graph[place.node].callees(call).next().is_none() => {
+            (&Subject::Class(name), Some(call)) if call.links.is_empty() => {
                 call.effects.iter().filter_map(|effect| effect.as_enqueue()).any(|enqueue| enqueue.job == name)
             }
             _ => false,
@@ -205,7 +205,11 @@ impl Target {
             Op::walk(&node.body.ops, &mut |op| {
                 if let Some(call) = op.as_call()
                     && call.method == Some(name)
-                    && (call.is_gap() || node.edges[call.links.clone()].contains(&None))
+                    && (call.is_gap()
+                        || call
+                            .links
+                            .clone()
+                            .any(|link| node.edges[link].is_none() && node.body.links[link].callee.is_some()))
                 {
                     gaps.push(Place { node: id, op }.position(graph));
                 }

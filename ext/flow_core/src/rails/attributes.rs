@@ -2,6 +2,7 @@
 
 use super::callbacks::{Callback, Change, Hook, declare};
 use super::{Cause, Eval, Generated, generate, validations};
+use crate::Name;
 use crate::document::FilterKind;
 use crate::program::{Body, Invocation, NamespaceId, Storage, Value, Visibility};
 
@@ -60,6 +61,17 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
             };
             declare(eval, &plain, "save", Change::Prepend, callback(FilterKind::After, Cause::Autosave, false));
             declare(eval, &plain, "destroy", Change::Append, callback(FilterKind::Before, Cause::Dependent, true));
+        }
+        "has_secure_token" => {
+            let name = call.arg(0).name().unwrap_or("token".into());
+            eval.macros.class_mut(class).columns.defaults.push(name);
+            generate(
+                eval,
+                class,
+                &format!("regenerate_{name}"),
+                Generated::EnumSetter(name, Name::default()),
+                call.place,
+            );
         }
         "has_secure_password" => {
             let name = call.arg(0).name().unwrap_or("password".into());

@@ -119,7 +119,7 @@ impl Callback {
         }
     }
 
-    pub(super) fn runs_on(&self, event: &str) -> bool {
+    pub fn runs_on(&self, event: &str) -> bool {
         let names = |events: &[Name]| events.contains(&event.into());
         self.on.as_deref().is_none_or(names) && !names(&self.except_on)
     }

@@ -64,7 +64,11 @@ fn on_modules(eval: &mut Eval, side: Side, call: &Invocation) -> Option<Value> {
                 if is_direct {
                     super::generate(eval, class, &alias, Generated::Attribute, call.place);
                 } else {
-                    let body = Body::Delegate { to: "self".into(), method: format!("{old}{suffix}").into() };
+                    let body = Body::Delegate {
+                        to: "self".into(),
+                        method: format!("{old}{suffix}").into(),
+                        allows_nil: false,
+                    };
                     eval.generate(class, alias.into(), body, call.place);
                 }
             }
@@ -97,7 +101,7 @@ fn delegate(eval: &mut Eval, side: Side, call: &Invocation) -> Option<()> {
         eval.define(
             side,
             format!("{prefix}{method}").into(),
-            Body::Delegate { to, method },
+            Body::Delegate { to, method, allows_nil: call.option("allow_nil").is_some_and(|it| it.is_true()) },
             call.place,
             Visibility::Public,
         );

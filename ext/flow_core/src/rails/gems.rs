@@ -53,7 +53,7 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
             eval.define(
                 class.instances(),
                 name,
-                Body::Delegate { to: "delay".into(), method: immediate.name()? },
+                Body::Delegate { to: "delay".into(), method: immediate.name()?, allows_nil: false },
                 call.place,
                 Visibility::Public,
             );

@@ -59,7 +59,7 @@ pub struct Rails {
     pub settings: settings::Settings,
     /// In the order that Rails tries them.
     pub routes: Vec<RouteEntry>,
-    mapper: routes::Mapper,
+    pub mapper: routes::Mapper,
     classes: FxHashMap<NamespaceId, ClassFacts>,
     roles: Vec<Role>,
     generated: FxHashMap<MethodId, Generated>,

@@ -149,7 +149,7 @@ impl Builder<'_> {
     }
 
     fn save(&self, event: &str, verb: Verb, validate: bool) -> Vec<Stage> {
-        let counters = if event == "create" { self.around("counter", &[], vec![]) } else { vec![] };
+        let counters = self.around("counter", &[], vec![]);
         let write = self.around(
             event,
             &[],

@@ -139,6 +139,10 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
             return Some(call.block.map_or(words.clone(), |block| eval.call_block(block, None, &[words])));
         }
         ("inflections", _) => inflect(eval, call)?,
+        // A model has a callback of this name.
+        (_, "after_initialize") if call.receiver.namespace().is_some_and(|class| eval.program[class].is_app()) => {
+            return None;
+        }
         (_, "to_prepare" | "after_initialize" | "before_initialize" | "initializer" | "setup") => {
             eval.call_block(call.block?, None, &[config()]);
         }

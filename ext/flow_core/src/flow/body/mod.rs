@@ -61,7 +61,9 @@ impl Body {
         let ops = match (written, routine.code, &facts.delegation) {
             (Some(written), ..) => lowering.method(written.params, written.body),
             (_, Code::Request(_), _) => return RequestOps::of(world, routine, facts).into_body(world, facts),
-            (_, Code::Method(id), Some(call)) if let MethodBody::Delegate { to, method } = world.program[id].body => {
+            (_, Code::Method(id), Some(call))
+                if let MethodBody::Delegate { to, method, .. } = world.program[id].body =>
+            {
                 lowering.delegation(call, to, method, heading.line)
             }
             _ => lowering.stages(&facts.plan.stages, heading.line),

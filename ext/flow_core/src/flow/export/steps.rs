@@ -122,7 +122,10 @@ impl<'a> Assembly<'a> {
         self.shown.push(Shown { node, cut: vec![], cycles: vec![] });
         let (mut cut, mut cycles) = (vec![], vec![]);
         self.each_link(node, &mut |this, link, edge| {
-            let Some(to) = edge else { return cut.push((Err(link.id), Reason::Limit)) };
+            let Some(to) = edge else {
+                let is_too_deep = link.leaves_self && this.depths[node] >= this.options.max_depth;
+                return cut.push((Err(link.id), if is_too_deep { Reason::MaxDepth } else { Reason::Limit }));
+            };
             let is_sure = link.certain && !link.enqueued;
             match this.visits[to] {
                 _ if this.depths[to] == u32::MAX => {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::effects::{self, Horizon, Place, Search};
+use super::effects::{self, Place, Search};
 use super::exits::leaves;
 use crate::Name;
 use crate::document::effects::{Origin, Timing};
@@ -22,7 +22,7 @@ type EffectKey = (EffectKind, Name, Timing, Origin, Position);
 
 /// For each effect at each place, the guard on its best path.
 pub fn of_effects(graph: &Graph) -> FxHashMap<EffectKey, Option<Condition>> {
-    let (search, mut best) = (Search::for_effects(graph, Horizon::PastEnqueues), FxHashMap::default());
+    let (search, mut best) = (Search::for_effects(graph), FxHashMap::default());
     for found in search.effects() {
         let (site, name) = (found.site, effects::name(found.effect, found.call, found.call.receiver));
         let known = best

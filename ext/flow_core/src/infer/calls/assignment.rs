@@ -5,18 +5,28 @@ use thin_vec::ThinVec;
 use super::records::Record;
 use super::{Site, changes, hashes, implicit, not_in_app};
 use crate::Name;
-use crate::infer::facts::{Arguments, Implicit};
+use crate::infer::facts::{Arguments, Code, Implicit};
 use crate::infer::store::Use;
 use crate::infer::types::{Atom, Shape, Type};
 use crate::infer::walker::CallCx;
+use crate::name::name;
 use crate::program::{Body, Visibility};
 use crate::rails::{Accessor, Generated};
 
 /// Writers that assign in turn are followed this deep.
 const DEEPEST_ASSIGNMENT: u8 = 3;
 
-/// Where the keys are not known, any of the app's writers may be called.
+/// As `new` and `update` do it, through the app's own `assign_attributes` if it has one.
 pub(super) fn assign_attributes(cx: &mut CallCx, record: Record, attributes: &Type) -> ThinVec<Implicit> {
+    let own = cx.world.find(record.receiver.side, name!("assign_attributes"));
+    if own.is_none_or(|own| cx.routine().code == Code::Method(own.method)) {
+        return call_writers(cx, record, attributes);
+    }
+    implicit(cx, &record.into(), "assign_attributes", "assign", &Arguments::of([*attributes])).into_iter().collect()
+}
+
+/// Where the keys are not known, any of the app's writers may be called.
+pub(super) fn call_writers(cx: &mut CallCx, record: Record, attributes: &Type) -> ThinVec<Implicit> {
     // `create` takes a list of hashes too.
     let attributes = attributes
         .map(|atom| if matches!(atom, Atom::List(_) | Atom::Tuple(_)) { atom.elements() } else { (*atom).into() });
@@ -50,11 +60,11 @@ pub(super) fn assign_named(cx: &mut CallCx, record: Record, name: &Type, value: 
     if name.only_names().is_none() {
         changes::note_any_assignment(cx, record);
     }
-    assign_attributes(cx, record, &Type::hash(shape))
+    call_writers(cx, record, &Type::hash(shape))
 }
 
-/// `with_ids` is for a hash whose keys a client chooses, as after `permit!`.
-fn add_any_writer(cx: &CallCx, record: Record, with_ids: bool, given: &mut Vec<(Name, Type)>) {
+/// `is_from_client` is for a hash whose keys a client chooses, as after `permit!`.
+fn add_any_writer(cx: &CallCx, record: Record, is_from_client: bool, given: &mut Vec<(Name, Type)>) {
     let world = cx.world;
     let tables =
         world.hierarchy.ancestors(record.receiver.side).iter().flat_map(|&side| &world.program.table(side).methods);
@@ -63,11 +73,16 @@ fn add_any_writer(cx: &CallCx, record: Record, with_ids: bool, given: &mut Vec<(
     }) {
         let is_reached = match world.rails.generated(entry.method) {
             Some(Generated::Association(_, Accessor::WriteAttributes)) => true,
-            Some(Generated::Association(id, Accessor::WriteIds)) => with_ids && world.rails[id].targets.len() == 1,
-            _ => {
-                matches!(world.program[entry.method].body, Body::Def(..) | Body::Block(_))
-                    && !name.ends_with("attributes=")
+            Some(Generated::Association(id, Accessor::WriteIds)) => {
+                is_from_client && world.rails[id].targets.len() == 1
             }
+            _ => match world.program[entry.method].body {
+                Body::Def(..) => !name.ends_with("attributes="),
+                // Macros make such writers by the dozen, and code that builds its own hash names few of them.
+                Body::Block(_) => is_from_client && !name.ends_with("attributes="),
+                Body::Delegate { to, .. } => is_from_client && to != "self",
+                _ => false,
+            },
         };
         if is_reached && !given.iter().any(|(known, _)| *known == name) {
             given.push((name, Atom::Missing.into()));

@@ -5,8 +5,8 @@ use super::saves::{self, OnFailure};
 use super::{Outcome, Site, assignment, autosave, changes, dirty, hooks, implicit, links, methods, objects, relations};
 use crate::infer::context::Note;
 use crate::infer::effect::Effect;
-use crate::infer::facts::{Arguments, CallKind, Code};
-use crate::infer::types::{Atom, Receiver, Row, State, Type, Via};
+use crate::infer::facts::{Arguments, CallKind, Code, Implicit};
+use crate::infer::types::{Atom, Making, Receiver, Row, State, Type, Via};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::NamespaceId;
@@ -51,10 +51,10 @@ pub(super) fn association_call(
     let value = site.args.all().flattened();
     match accessor {
         Accessor::Read => read_association(cx, id, owner),
-        Accessor::Build => classes.map(|class| build(cx, id, owner, class, site.args)).collect(),
+        Accessor::Build => classes.map(|class| build(cx, id, owner, class, site)).collect(),
         Accessor::Create { bang } => {
             let on_failure = if bang { OnFailure::Raises } else { OnFailure::GivesFalse };
-            classes.map(|class| relations::create(cx, class, Some((id, owner)), site.args, on_failure)).collect()
+            classes.map(|class| relations::create(cx, class, Some((id, owner)), site, on_failure)).collect()
         }
         Accessor::Write if association.kind == AssociationKind::BelongsTo => {
             links::link(cx, id, owner, &value);
@@ -73,38 +73,52 @@ pub(super) fn association_call(
             let found: Type = members(cx, id, State::STORED).into_iter().map(Type::from).collect();
             replace(cx, id, owner, &found, site).raising("ActiveRecord::RecordNotFound")
         }
-        Accessor::WriteAttributes => write_nested(cx, id, owner),
+        Accessor::WriteAttributes => write_nested(cx, id, owner, &site.args.at(0)),
     }
 }
 
-pub(super) fn build(cx: &mut CallCx, id: AssociationId, owner: Record, class: Receiver, args: &Arguments) -> Outcome {
-    let built = objects::instantiate(cx, class, args);
-    adopt(cx, id, owner, &built.returns);
+pub(super) fn build(cx: &mut CallCx, id: AssociationId, owner: Record, class: Receiver, site: &Site) -> Outcome {
+    let mut built = objects::instantiate(cx, class, site.args, Making::Built);
+    adopt(cx, id, owner, site, &mut built);
     changes::note_staged(cx, owner, cx.world.rails[id].name, &built.returns);
     built
 }
 
-/// A record that an association builds has its owner, and whatever the association's scope asks for.
-pub(super) fn adopt(cx: &mut CallCx, id: AssociationId, owner: Record, built: &Type) {
-    links::link(cx, id, owner, built);
-    for record in Record::all_in(built).filter(|_| cx.world.rails[id].scope.is_some()).collect::<Vec<_>>() {
-        changes::note_any_assignment(cx, record);
+/// A record that an association builds has its owner, and whatever the association's scope asks for. In a `has_one`
+/// it takes the place of the record that is there.
+pub(super) fn adopt(cx: &mut CallCx, id: AssociationId, owner: Record, site: &Site, built: &mut Outcome) {
+    let (association, records) = (&cx.world.rails[id], built.returns);
+    links::link(cx, id, owner, &records);
+    if association.scope.is_some() {
+        changes::note_any_assignments(cx, &records);
     }
+    if association.kind == AssociationKind::HasOne && !site.fills_gap && !has_no_rows(cx, id, owner) {
+        let replaced = remove_from(cx, id, owner).facts.into_implicit("replace", association.name);
+        built.facts.after.extend(replaced.map(|call| Implicit { condition: Some("if there is one".into()), ..call }));
+    }
+    let mut added = Outcome::default();
+    note_association_callbacks(cx, id, owner, "add", &records, &mut added);
+    built.facts.after.extend(added.facts.before.into_iter().chain(added.facts.after));
 }
 
 /// `items_attributes=` builds records, and changes or marks those that are there.
-fn write_nested(cx: &mut CallCx, id: AssociationId, owner: Record) -> Outcome {
+fn write_nested(cx: &mut CallCx, id: AssociationId, owner: Record, given: &Type) -> Outcome {
     let (association, attributes) = (&cx.world.rails[id], Arguments::of([Type::unknown()]));
     let classes = association.targets.iter().map(|class| Receiver::exactly(class.singleton()));
-    let mut outcome: Outcome = classes.map(|class| build(cx, id, owner, class, &attributes)).collect();
     let options = association.options.get("nested_attributes");
-    let allows_destroy = options.and_then(|options| options.get("allow_destroy")).is_some_and(|it| it.is_true());
+    let is_set = |option| options.as_ref().and_then(|options| options.get(option)).is_some_and(|it| it.is_true());
+    let site = Site { fills_gap: is_set("update_only"), ..Site::new(association.name, &attributes) };
+    let mut outcome: Outcome = classes.map(|class| build(cx, id, owner, class, &site)).collect();
+    let shape = given.flattened().shape();
+    if !is_set("update_only") && shape.is_some_and(|shape| shape.entries().iter().any(|(key, _)| *key == "id")) {
+        outcome = outcome.raising("ActiveRecord::RecordNotFound");
+    }
     if cx.has_context() && owner.state.row != Row::New {
         for member in members(cx, id, State { row: Row::Stored, origin: owner.state.origin.member(id) }) {
             for writer in assignment::assign_attributes(cx, member, &Type::unknown()) {
                 writer.add_to(&mut outcome.facts.after);
             }
-            if allows_destroy {
+            if is_set("allow_destroy") {
                 cx.note(member.subject().at_any_time(), Note::MarkedForDestruction, &Type::plain());
             }
         }
@@ -166,6 +180,15 @@ fn has_no_rows(cx: &CallCx, id: AssociationId, owner: Record) -> bool {
     owner.state.row == Row::New || owner.state.row == Row::Fresh && is_own(association.through.unwrap_or(id))
 }
 
+/// Whether the collection has no row to load, and nothing was put into it.
+pub(super) fn is_empty(cx: &mut CallCx, via: Via, class: NamespaceId) -> bool {
+    let (rails, owner) = (&cx.world.rails, links::known_owner(cx.world, via.id, via.owner()));
+    cx.has_context()
+        && has_no_rows(cx, via.id, owner)
+        && rails.table(class).is_some_and(|table| !cx.may_have_inserted(table))
+        && [Some(via.id), rails[via.id].through].into_iter().flatten().all(|id| links::held(cx, id, owner).is_empty())
+}
+
 /// The writer of a collection or of a `has_one`.
 fn replace(cx: &mut CallCx, id: AssociationId, owner: Record, records: &Type, site: &Site) -> Outcome {
     let is_emptied = records.is_blank() && !records.unknown && site.args.at(0).is_exact();
@@ -211,11 +234,22 @@ fn remove_from(cx: &mut CallCx, id: AssociationId, owner: Record) -> Outcome {
         _ if joined.facts.is_write() => joined,
         Some("destroy") => destroy_all(cx, id, owner),
         Some("delete" | "delete_all") => write_targets(cx, id, Verb::Delete),
+        None if cx.world.rails[id].kind == AssociationKind::HasOne => release(cx, id, owner),
         _ => write_targets(cx, id, Verb::Update),
     };
     outcome.facts.is_repeated = true;
     let records = links::association_type(cx.world, id).flattened();
     note_association_callbacks(cx, id, owner, "remove", &records, &mut outcome);
+    outcome
+}
+
+/// A `has_one` saves the record that it lets go, without its key.
+fn release(cx: &mut CallCx, id: AssociationId, owner: Record) -> Outcome {
+    let mut outcome = Outcome::default();
+    for record in members(cx, id, State { row: Row::Stored, origin: owner.state.origin.member(id) }) {
+        links::note_key(cx, id, record);
+        outcome.add(saves::save(cx, record, OnFailure::GivesFalse));
+    }
     outcome
 }
 
@@ -262,8 +296,10 @@ pub(super) fn change_join(cx: &mut CallCx, id: AssociationId, owner: Record, cha
             let mut outcome = Outcome::default();
             for &class in &rails[through].targets {
                 let receiver = Receiver::exactly(class.instances());
-                let join =
-                    Record { receiver, state: State { row: Row::New, origin: cx.record_origin(receiver, true) } };
+                let join = Record {
+                    receiver,
+                    state: State { row: Row::New, origin: cx.record_origin(receiver, Making::Created) },
+                };
                 changes::note_any_assignment(cx, join);
                 links::link(cx, through, owner.with(Row::Stored), &join.into());
                 outcome.add(saves::save(cx, join, OnFailure::GivesFalse));
@@ -291,6 +327,11 @@ pub(super) fn cascade(cx: &mut CallCx, id: AssociationId, cascade: Cascade, owne
         Cascade::Autosave => return autosave::autosave(cx, id, owner),
         Cascade::Touch if is_update && !dirty::may_have_pending_changes(cx, owner) => Outcome::default(),
         Cascade::Touch => contents(cx, id, owner).into_iter().map(|parent| saves::touch(cx, parent)).collect(),
+        Cascade::CounterCache
+            if is_update && !dirty::may_change(cx, owner, world.rails.foreign_key(&world.program, id)) =>
+        {
+            Outcome::default()
+        }
         Cascade::CounterCache => {
             let mut outcome = Outcome::default();
             for Record { receiver, state } in contents(cx, id, owner) {
@@ -310,6 +351,7 @@ pub(super) fn cascade(cx: &mut CallCx, id: AssociationId, cascade: Cascade, owne
         },
     };
     // A parent that is required is there to be touched and counted.
-    outcome.facts.is_repeated |= !association.required || cascade == Cascade::Dependent;
+    outcome.facts.is_repeated |=
+        !association.required || cascade == Cascade::Dependent || is_update && cascade == Cascade::CounterCache;
     outcome
 }

@@ -3,18 +3,25 @@
 use super::records::Record;
 use super::saves::{self, OnFailure};
 use super::{Outcome, associations, dirty, links};
-use crate::infer::context::Note;
+use crate::infer::context::{Note, Subject};
+use crate::infer::facts::Code;
 use crate::infer::types::{Row, State, Type};
 use crate::infer::walker::CallCx;
-use crate::rails::{AssociationId, AssociationKind};
+use crate::rails::{AssociationId, AssociationKind, Sequence};
 
 pub(super) fn autosave(cx: &mut CallCx, id: AssociationId, owner: Record) -> Outcome {
     let association = &cx.world.rails[id];
     let saves_changes = association.autosave() == Some(true);
     let nested = association.options.get("nested_attributes");
     let mut outcome = Outcome::default();
+    let is_insert = matches!(cx.routine().code, Code::Sequence(Sequence::Create { .. }));
+    // An insert writes what was staged while the owner was new, and an update what was staged since.
+    let subject = match is_insert {
+        true => Subject { has_no_alias: owner.state.origin.was_created(), ..owner.with(Row::New).subject() },
+        false => owner.subject(),
+    };
     let staged = match cx.has_context() {
-        true => cx.recall(owner.subject().at_any_time(), Note::Staged(association.name)),
+        true => cx.recall(subject, Note::Staged(association.name)),
         false => Type::unknown(),
     };
     if !staged.is_empty() {
@@ -32,7 +39,7 @@ pub(super) fn autosave(cx: &mut CallCx, id: AssociationId, owner: Record) -> Out
     }
     if saves_changes {
         let loaded = links::read(cx, id, owner).flattened().or(&links::held(cx, id, owner));
-        let is_new_owner = cx.has_context() && owner.state.row == Row::New;
+        let is_new_owner = cx.has_context() && is_insert;
         for child in Record::all_in(&loaded).filter(|_| !is_new_owner || association.kind == AssociationKind::BelongsTo)
         {
             let child = child.with(Row::Stored);
@@ -51,4 +58,17 @@ pub(super) fn autosave(cx: &mut CallCx, id: AssociationId, owner: Record) -> Out
     // A child that cannot be saved makes its owner raise.
     (outcome.facts.swallows, outcome.facts.is_autosave) = (None, true);
     outcome
+}
+
+/// Whether a record that can be invalid was built into one of the owner's collections, which validate what they hold.
+pub(super) fn has_child_to_validate(cx: &mut CallCx, owner: Record) -> bool {
+    let (program, rails, subject) = (&cx.world.program, &cx.world.rails, owner.subject().at_any_time());
+    let can_be_invalid = |id: AssociationId| {
+        rails[id].is_collection()
+            && rails[id].targets.iter().any(|&class| rails.has_validations(program, class, &["create"]))
+    };
+    cx.is_noted(subject, Note::ChildChanged)
+        && rails
+            .associations_of(program, owner.receiver.class())
+            .any(|id| cx.is_noted(subject, Note::Staged(rails[id].name)) && can_be_invalid(id))
 }

@@ -9,7 +9,7 @@ use crate::infer::facts::CallKind;
 use crate::infer::store::Use;
 use crate::infer::types::{Atom, Birth, Receiver, Row, State, Type};
 use crate::infer::walker::CallCx;
-use crate::name::name;
+use crate::name::{is_among, name};
 use crate::rails::Role;
 
 pub(super) fn note_assignment(cx: &mut CallCx, record: Record, attribute: Name, value: &Type) {
@@ -29,6 +29,12 @@ pub(super) fn note_any_assignment(cx: &mut CallCx, record: Record) {
     note_some_change(cx, record);
 }
 
+pub(in crate::infer) fn note_any_assignments(cx: &mut CallCx, records: &Type) {
+    for record in Record::all_in(records) {
+        note_any_assignment(cx, record);
+    }
+}
+
 pub(super) fn note_some_change(cx: &mut CallCx, record: Record) {
     cx.note(record.subject(), Note::SomeAssigned, &Type::plain());
     note_for_owners(cx, record.state);
@@ -36,7 +42,7 @@ pub(super) fn note_some_change(cx: &mut CallCx, record: Record) {
 
 /// `records` are left for the owner's next save to write.
 pub(super) fn note_staged(cx: &mut CallCx, owner: Record, association: Name, records: &Type) {
-    cx.note(owner.subject().at_any_time(), Note::Staged(association), records);
+    cx.note(owner.subject(), Note::Staged(association), records);
     cx.note(owner.subject().at_any_time(), Note::ChildChanged, &Type::plain());
     note_for_owners(cx, owner.state);
 }
@@ -47,8 +53,10 @@ pub(super) fn note_for_owners(cx: &mut CallCx, member: State) {
     while let Some(Birth::Member { owner, association, .. }) = origin.birth()
         && world.rails[association].autosave() == Some(true)
     {
-        let subject =
-            Subject { class: world.rails[association].owner, state: State { row: Row::Either, origin: owner } };
+        let subject = Subject {
+            state: State { row: Row::Either, origin: owner },
+            ..Subject::any(world.rails[association].owner)
+        };
         cx.note(subject, Note::ChildChanged, &Type::plain());
         origin = owner;
     }
@@ -63,10 +71,10 @@ pub(in crate::infer) fn note_unplaced_assignment(cx: &mut CallCx, attribute: Nam
     cx.note(Subject::ANYTHING, Note::Assigned(attribute), &Type::plain());
     cx.note(Subject::ANYTHING, Note::Assigned(format!("{attribute}_id").into()), &Type::plain());
     for &class in world.models_with_column(attribute) {
-        cx.note(Subject { class, state: State::UNKNOWN }, Note::SomeAssigned, &Type::plain());
+        cx.note(Subject::any(class), Note::SomeAssigned, &Type::plain());
     }
     for &id in world.associations.get(&attribute).into_iter().flatten() {
-        let owner = Subject { class: world.rails[id].owner, state: State::UNKNOWN };
+        let owner = Subject::any(world.rails[id].owner);
         cx.note(owner, Note::SomeAssigned, &Type::plain());
         if value.has_new_record() {
             cx.note(owner, Note::Staged(attribute), value);
@@ -105,7 +113,7 @@ pub(super) fn note_unknown_method(cx: &mut CallCx, receiver: Receiver, state: St
     let (record, attribute) = (Record { receiver, state }, site.name.trim_end_matches('='));
     let only_reads = site.name.ends_with('?')
         || vocabulary::kind_of(site.name) == CallKind::Quiet
-        || site.used == Use::Value && site.args.is_empty() && !site.is_bang();
+        || site.used == Use::Value && !site.is_bang() && (site.args.is_empty() || !sounds_like_change(site.name));
     if site.name.is_writer()
         && (rails.columns(class).is_none() || rails.is_named_by_unknown_macro(program, class, attribute))
     {
@@ -114,6 +122,11 @@ pub(super) fn note_unknown_method(cx: &mut CallCx, receiver: Receiver, state: St
     } else if !only_reads {
         note_any_assignment(cx, record);
     }
+}
+
+fn sounds_like_change(method: Name) -> bool {
+    let verbs = "add append apply assign change clear fire generate insert mark move remove reset set store toggle update write";
+    method.is_writer() || is_among(verbs, method.split('_').next().unwrap_or_default())
 }
 
 /// Code that is not followed may change the records that it is given, and may call the lambdas.
@@ -146,7 +159,10 @@ pub(super) fn note_lost_call(cx: &mut CallCx, site: &Site) {
     hand_to_unknown_code(cx, site);
     match site.name.as_str() {
         "call" => cx.note(Subject::ANYTHING, Note::LambdaCalled, &Type::plain()),
-        "instance_variable_set" => cx.note(Subject::ANYTHING, Note::VariableSet, &Type::plain()),
+        "instance_variable_set" => {
+            let name = site.args.at(0).only().and_then(|_| site.args.at(0).names().next());
+            cx.note(Subject::ANYTHING, Note::VariableSet(name), &Type::plain());
+        }
         "assign_attributes" | "attributes=" => match site.args.at(0).shape().filter(|shape| !shape.is_open()) {
             Some(shape) => {
                 for (key, value) in shape.entries() {

@@ -125,7 +125,9 @@ pub(super) fn list_call(cx: &mut CallCx, list: &Atom, site: &Site) -> Option<Out
         _ if !site.has_block => Type::default(),
         Gives::Sorted | Gives::Extreme => Type::array(&[element, element]),
         Gives::Memo => Type::array(&[element, args.at(0)]),
-        Gives::Folded => Type::array(&[if args.is_empty() { element } else { opened(&args.at(0)) }, element]),
+        Gives::Folded => {
+            Type::array(&[if args.is_empty() { element } else { opened(&args.at(0)).loosened() }, element])
+        }
         Gives::Groups => Type::array(&[same()]),
         _ if site.name.ends_with("with_index") => Type::array(&[element, Type::plain()]),
         _ => Type::array(&[element]),
@@ -167,6 +169,12 @@ pub(super) fn list_call(cx: &mut CallCx, list: &Atom, site: &Site) -> Option<Out
     };
     outcome.facts.before.extend(implicit);
     Some(outcome)
+}
+
+/// `map` on a value such as `pluck` gives, which makes a list of whatever its block gives.
+pub(super) fn mapping_call(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
+    let maps = matches!(METHODS.get(site.name)?, Gives::Mapped | Gives::FlatMapped);
+    maps.then(|| list_call(cx, &Atom::list(Type::plain()), site))?
 }
 
 /// Whether a list that is written out holds the value.

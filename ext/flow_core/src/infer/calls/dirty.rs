@@ -97,6 +97,11 @@ pub(super) fn may_have_pending_changes(cx: &mut CallCx, record: Record) -> bool 
     may_have_changed(cx, record.subject(), Tense::Pending)
 }
 
+/// Whether it can have this column to write.
+pub(super) fn may_change(cx: &mut CallCx, record: Record, column: Name) -> bool {
+    may_be_changed(cx, record.subject(), column, Tense::Pending, None)
+}
+
 /// Whether anything that is autosaved has a reason to save it.
 pub(super) fn may_have_been_changed(cx: &mut CallCx, record: Record) -> bool {
     let subject = record.subject();
@@ -104,12 +109,12 @@ pub(super) fn may_have_been_changed(cx: &mut CallCx, record: Record) -> bool {
 }
 
 fn may_have_changed(cx: &mut CallCx, record: Subject, tense: Tense) -> bool {
-    let (program, rails, record) = (&cx.world.program, &cx.world.rails, in_tense(record, tense));
+    let (rails, record) = (&cx.world.rails, in_tense(record, tense));
     is_unseen(cx, record)
         || !record.state.row.is_stored() && record.state.origin.may_be_built()
         || rails.columns(record.class).is_none()
-        || rails.has_unknown_macros(program, record.class)
         || cx.is_noted(record, Note::SomeAssigned)
+        || tense == Tense::Saved && cx.is_noted(record.at_any_time(), Note::Touched)
 }
 
 /// `to` is the value that the question asks for, if it asks for one.
@@ -150,7 +155,9 @@ pub(super) fn changes_call(cx: &mut CallCx, changes: &Atom, site: &Site) -> Outc
         ("key?" | "has_key?" | "include?" | "member?" | "[]" | "&" | "slice" | "intersection" | "intersect?", _) => {
             has_any_of(cx, changes, &asked)
         }
-        (_, Atom::Changes(class, state, is_saved)) => may_have_changed(cx, Subject { class, state }, tense(is_saved)),
+        (_, Atom::Changes(class, state, is_saved)) => {
+            may_have_changed(cx, Subject { state, ..Subject::any(class) }, tense(is_saved))
+        }
         _ => false,
     };
     let answer = match name {
@@ -161,11 +168,12 @@ pub(super) fn changes_call(cx: &mut CallCx, changes: &Atom, site: &Site) -> Outc
         "[]" | "presence" => Atom::Nil,
         _ => Atom::Plain,
     };
-    Outcome::quiet(answer).yielding([Type::plain(); 2])
+    let never_yields = !has_any && matches!(name, "each" | "each_key" | "each_pair" | "map" | "any?");
+    Outcome { never_yields, ..Outcome::quiet(answer).yielding([Type::plain(); 2]) }
 }
 
 fn has_any_of(cx: &mut CallCx, changes: &Atom, attributes: &Type) -> bool {
-    matches!(*changes, Atom::Changes(class, state, is_saved) if any_of(cx, Subject { class, state }, attributes, tense(is_saved), None))
+    matches!(*changes, Atom::Changes(class, state, is_saved) if any_of(cx, Subject { state, ..Subject::any(class) }, attributes, tense(is_saved), None))
 }
 
 fn tense(is_saved: bool) -> Tense {
@@ -183,11 +191,12 @@ pub(super) fn reversed_call(cx: &mut CallCx, list: &Atom, site: &Site) -> Option
 /// `new_record?` and its kin.
 pub(super) fn row_call(cx: &mut CallCx, record: Record, site: &Site) -> Type {
     let State { row, origin } = record.state;
+    let is_destroyed = cx.is_noted(record.subject().at_any_time(), Note::Destroyed);
     let verdict = match site.name.as_str() {
         _ if !cx.has_context() || row == Row::Either => None,
         "new_record?" => Some(row == Row::New),
         "persisted?" if row == Row::New => Some(false),
-        "persisted?" => (!cx.is_noted(record.subject().at_any_time(), Note::Destroyed)).then_some(true),
+        "persisted?" => (!is_destroyed).then_some(true),
         _ => (matches!(row, Row::New | Row::Updated) || !origin.may_be_built()).then_some(false),
     };
     verdict.map_or(Atom::Plain, Atom::Bool).into()

@@ -16,6 +16,8 @@ pub(super) fn hash_call(cx: &mut CallCx, id: Id<Shape>, site: &Site) -> Option<O
         Type::hash(changed)
     };
     let listed = |key: Name| args.all().flattened().names().any(|it| it == key);
+    let is_listed_surely =
+        || args.splat.is_none() && args.given.iter().all(|key| key.only().is_some() && key.only_names().is_some());
     let mut outcome = Outcome::quiet(match name {
         "[]" | "delete" => shape.at(&args.at(0)).or_nil(),
         "dig" => args
@@ -41,12 +43,11 @@ pub(super) fn hash_call(cx: &mut CallCx, id: Id<Shape>, site: &Site) -> Option<O
             shape.merge(&args.at(0));
             shape.merge(&own);
         }),
-        "except" | "without" if args.all().flattened().only_names().is_some() => {
-            Type::hash(shape.retain(|key| !listed(key)))
-        }
-        "slice" if args.all().flattened().only_names().is_some() => Type::hash(shape.retain(listed)),
+        "except" | "without" if is_listed_surely() => Type::hash(shape.retain(|key| !listed(key))),
+        "slice" if is_listed_surely() => Type::hash(shape.retain(listed)),
+        "slice" if args.all().flattened().only_names().is_some() => Type::hash(shape.retain(listed).thinned()),
         "keys" => Type::list(shape.keys()),
-        "values" | "values_at" | "fetch_values" => Type::list(shape.values()),
+        "values" | "values_at" | "fetch_values" => Type::list(shape.values().loosened()),
         "transform_values" => Type::hash(Shape::of(shape.keys(), Atom::BlockResult.into())),
         "to_h" if site.has_block => Type::hash(Shape::from_block()),
         "select" | "filter" | "reject" | "delete_if" | "keep_if" | "compact" | "compact_blank" | "except"
@@ -67,7 +68,7 @@ pub(super) fn hash_call(cx: &mut CallCx, id: Id<Shape>, site: &Site) -> Option<O
         | "deep_symbolize_keys"
         | "deep_stringify_keys"
         | "with_indifferent_access" => same(),
-        "empty?" | "blank?" | "present?" | "any?" if *shape == Shape::default() => {
+        "empty?" | "blank?" | "present?" | "any?" if shape.is_empty() => {
             Atom::Bool(matches!(name, "empty?" | "blank?")).into()
         }
         // These put in keys or values that are not known.
@@ -119,6 +120,15 @@ pub(super) fn may_have_grown(cx: &mut CallCx, hash: &Type) -> bool {
         .any(|atom| matches!(*atom, Atom::Hash(id) if cx.is_noted(Subject::ANYTHING, Note::HashChanged(id))))
 }
 
+/// The value, with what other code has added in place to a list that it can be.
+pub(in crate::infer) fn with_added_elements(cx: &mut CallCx, value: &Type) -> Type {
+    let mut all = *value;
+    for &atom in value.atoms().iter().filter(|atom| matches!(atom, Atom::List(_) | Atom::Tuple(_))) {
+        all.add(&cx.recall(Subject::ANYTHING, Note::ListGrown(atom)));
+    }
+    all
+}
+
 /// `path` is the key that leads here from `params`, as `order`.
 pub(super) fn params_call(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
     let key = site.args.at(0).only_names().and_then(|names| names.first().copied());
@@ -133,7 +143,7 @@ pub(super) fn params_call(cx: &mut CallCx, path: Name, site: &Site) -> Option<Ou
         "[]" | "dig" | "delete" => Outcome::quiet(inner()),
         "fetch" if site.has_block || site.args.given.len() > 1 => Outcome::quiet(inner()),
         "require" | "required" | "fetch" => missing(Outcome::plain(inner())),
-        "permit" => permit(path, &site.args.all()),
+        "permit" => permit(path, &with_added_elements(cx, &site.args.all())),
         "expect" => missing(expect(path, site.args)),
         "expect!" => expect(path, site.args).raising("ActionController::ExpectedParameterMissing"),
         "permit!" => permit(path, &Type::unknown()).giving(Atom::Params(path)),
@@ -157,7 +167,11 @@ fn permit(path: Name, filters: &Type) -> Outcome {
     let keys: Vec<Name> = filters.names().chain(nested).collect();
     let is_open = filters.unknown || keys.is_empty() || filters.atoms().contains(&Atom::Plain);
     let mut shape = if is_open { Shape::of(Type::plain(), Type::plain()) } else { Shape::default() };
-    keys.iter().for_each(|&key| shape.set(key, Type::plain().or(&Atom::Missing.into())));
+    for &key in &keys {
+        let nested = filters.shape().map(|nested| nested.get(key)).filter(|_| key.ends_with("_attributes"));
+        let value = nested.map_or_else(Type::plain, |nested| permit(key, &nested.truthy()).returns.or(&Type::plain()));
+        shape.set(key, value.or(&Atom::Missing.into()));
+    }
     let mut outcome = Outcome::of(CallKind::Plain, Type::hash(shape));
     let full = |key: &str| Name::from(if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") });
     let inner = |key: Name| {

@@ -6,7 +6,7 @@ use super::records::Record;
 use super::{Outcome, Site, associations, authorization, dirty, implicit, methods, saves, send, send_named, storage};
 use crate::Name;
 use crate::document::FilterKind;
-use crate::infer::context::Note;
+use crate::infer::context::{Note, Subject};
 use crate::infer::facts::{Arguments, Code, Facts, Implicit, Routine, Statuses};
 use crate::infer::memo::remember;
 use crate::infer::plan::{HandlerFacts, HookFacts, StageFacts};
@@ -43,7 +43,7 @@ pub(in crate::infer) fn run_declared(cx: &mut CallCx, args: &Arguments) -> Facts
             let rescuers = world.rails.rescuers(&world.program, class);
             facts.plan.handlers = rescuers.into_iter().map(|rescuer| run_handler(cx, rescuer)).collect();
         }
-        Code::Method(id) if let Body::Delegate { to, method } = world.program[id].body => {
+        Code::Method(id) if let Body::Delegate { to, method, .. } = world.program[id].body => {
             let state = match cx.self_type().only() {
                 Some(Atom::Object(_, state)) => state,
                 _ => State::UNKNOWN,
@@ -81,9 +81,11 @@ impl Chain<'_> {
             Code::Sequence(Sequence::Create { .. }) if is_unsure => {
                 self.subject.map_states(|_, state| state.with(Row::Either))
             }
-            _ => self.subject,
+            _ => cx.current(&self.subject),
         };
-        let facts = run_callback(cx, callback.clone(), &subject, self.args);
+        let mut facts = run_callback(cx, callback.clone(), &subject, self.args);
+        facts.call.is_repeated |=
+            callback.cause == Cause::AfterCommit && may_commit_as_other_event(cx, callback, &subject);
         if let Hook::Write(sql) = callback.hook
             && sql.verb != Verb::Delete
         {
@@ -92,17 +94,40 @@ impl Chain<'_> {
                     cx.note_insert(sql.table, Some(state.origin));
                 }
             }
-            let row = if sql.verb == Verb::Update && cx.has_context() { Row::Updated } else { Row::Stored };
+            // A touch leaves the changes of an earlier save where they are.
+            let is_update = matches!(cx.routine().code, Code::Sequence(Sequence::Update { .. }));
+            let row = match sql.verb {
+                _ if !cx.has_context() => Row::Stored,
+                Verb::Insert => Row::Fresh,
+                _ if is_update => Row::Updated,
+                _ => Row::Stored,
+            };
             self.subject = subject.map_states(|_, state| state.with(row));
         }
         facts
     }
 }
 
+/// A record that one transaction creates and updates counts as created, and one that it also destroys as destroyed.
+fn may_commit_as_other_event(cx: &mut CallCx, callback: &Callback, subject: &Type) -> bool {
+    let Code::Sequence(sequence) = cx.routine().code else { return false };
+    let is_update = matches!(sequence, Sequence::Update { .. } | Sequence::Touch);
+    Record::all_in(subject).any(|record| {
+        is_update && !callback.runs_on("create") && record.state.origin.was_built()
+            || sequence != Sequence::Destroy
+                && !callback.runs_on("destroy")
+                && cx.is_noted(record.subject().at_any_time(), Note::Destroyed)
+    })
+}
+
 fn run_handler(cx: &mut CallCx, rescuer: &Rescuer) -> HandlerFacts {
     let world = cx.world;
     let error = match world.program.namespace_named(&rescuer.exception) {
-        Some(class) if world.program[class].is_app() => world.instance(class, true, State::UNKNOWN),
+        Some(class) if world.program[class].is_app() => {
+            let is_taken = |atom: &Atom| matches!(atom, Atom::Object(error, _) if world.hierarchy.is_a(error.class(), class));
+            let raised = cx.recall(Subject::ANYTHING, Note::Raised).without(|atom| !is_taken(atom));
+            if raised.is_exact() { raised } else { world.instance(class, true, State::UNKNOWN) }
+        }
         _ => Type::foreign(name!("exception")),
     };
     let call = match &rescuer.handler {
@@ -261,5 +286,7 @@ pub(super) fn custom_callbacks(cx: &mut CallCx, receiver: Receiver, state: State
     let calls = load_callbacks(cx, receiver, state, &[site.args.at(0).names().next()?]);
     (outcome.facts.after, outcome.facts.before) =
         calls.into_iter().partition(|call| call.cause.word().starts_with("after"));
+    // A callback that comes before may halt the block.
+    outcome.facts.is_repeated = !outcome.facts.before.is_empty();
     Some(outcome)
 }

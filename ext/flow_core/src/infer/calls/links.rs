@@ -10,7 +10,7 @@ use crate::rails::{AssociationId, AssociationKind};
 
 /// What the association gives on a record of which nothing is known.
 pub(super) fn association_type(world: &World, id: AssociationId) -> Type {
-    of_targets(world, id, Via { id, owner_row: Row::Either, members: Origin::ANY }, Row::Either)
+    of_targets(world, id, Via::of(id, Row::Either, Origin::ANY), Row::Either)
 }
 
 fn of_targets(world: &World, id: AssociationId, via: Via, row: Row) -> Type {
@@ -26,9 +26,9 @@ fn of_targets(world: &World, id: AssociationId, via: Via, row: Row) -> Type {
 pub(super) fn read(cx: &mut CallCx, id: AssociationId, owner: Record) -> Type {
     let (world, State { row, origin }) = (cx.world, owner.state);
     if !cx.has_context() {
-        return of_targets(world, id, Via { id, owner_row: row, members: Origin::ANY }, Row::Either);
+        return of_targets(world, id, Via::of(id, row, Origin::ANY), Row::Either);
     }
-    let via = Via { id, owner_row: row, members: origin.member(id) };
+    let via = Via::of(id, row, origin.member(id));
     if world.rails[id].is_collection() {
         return of_targets(world, id, via, Row::Stored);
     }
@@ -38,7 +38,7 @@ pub(super) fn read(cx: &mut CallCx, id: AssociationId, owner: Record) -> Type {
         && cx.is_noted(owner.subject().at_any_time(), Note::Relinked(world.rails.foreign_key(&world.program, id)));
     let loaded = match origin.birth() {
         _ if is_moved => None,
-        Some(Birth::Record { is_built: true, .. }) if is_parent && held.has_objects() && !held.unknown => return held,
+        _ if origin.was_built() && is_parent && held.has_objects() && !held.unknown => return held,
         Some(Birth::Member { owner, association, .. }) if world.rails.points_back(&world.program, id, association) => {
             Some(known_owner(world, association, State { row: Row::Stored, origin: owner }).into())
         }
@@ -114,4 +114,17 @@ pub(super) fn note_key(cx: &mut CallCx, id: AssociationId, holder: Record) {
         cx.note(holder.subject(), Note::Assigned(column), &Type::plain());
     }
     changes::note_some_change(cx, holder);
+}
+
+/// `belongs_to :author, default: -> { ... }` fills in a parent that is missing when the record is validated.
+pub(super) fn note_default_parents(cx: &mut CallCx, record: Record) {
+    let (program, rails) = (&cx.world.program, &cx.world.rails);
+    if !cx.has_context() {
+        return;
+    }
+    for id in rails.associations_of(program, record.receiver.class()) {
+        if rails[id].has("default") && !(record.state.row.is_stored() && rails[id].required) {
+            note_key(cx, id, record);
+        }
+    }
 }

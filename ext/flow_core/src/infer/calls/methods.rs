@@ -50,12 +50,13 @@ pub(super) fn call_method(cx: &mut CallCx, receiver: Receiver, state: State, met
             }
             Outcome::quiet(value)
         }
-        Body::Delegate { to, method: name } => {
+        Body::Delegate { to, method: name, allows_nil } => {
             let mut outcome = delegate(cx, receiver, state, to, &site.named(name));
             if !outcome.facts.targets.is_empty() || !outcome.facts.before.is_empty() {
                 outcome.facts =
                     run(cx, Invocation { used: Use::EffectsOnly, has_block: false, ..call(cx, receiver) }).facts;
             }
+            outcome.facts.is_repeated |= allows_nil;
             outcome
         }
         Body::Foreign(name) => {
@@ -82,10 +83,10 @@ fn real_self(cx: &CallCx, receiver: Receiver, state: State, site: &Site) -> Type
 
 /// Links the call to a routine and passes it the arguments.
 pub(super) fn run(cx: &mut CallCx, call: Invocation) -> Outcome {
-    let Entered { target, returns, yields, block_self, never_yields, statuses } = cx.enter(call);
+    let Entered { target, returns, yields, block_self, never_yields, throws, statuses } = cx.enter(call);
     let block_self = Some(block_self).filter(|it| !it.is_blank());
     let facts = CallFacts { kind: CallKind::Plain, targets: [target].into(), statuses, ..CallFacts::default() };
-    Outcome { yields, block_self, never_yields, facts, ..Outcome::quiet(returns) }
+    Outcome { yields, block_self, never_yields, throws, facts, ..Outcome::quiet(returns) }
 }
 
 pub(super) fn run_sequence(

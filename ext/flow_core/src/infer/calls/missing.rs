@@ -77,10 +77,14 @@ pub(super) fn method_missing(cx: &mut CallCx, receiver: Receiver, state: State, 
     if fallbacks.lacks_schema && is_like_column && !site.has_block {
         return Some(Outcome::quiet(Type::unknown()));
     }
+    // A module that other classes are known to include is unlikely to be the one that is mixed in by a computed name.
+    let is_unclaimed =
+        |side: Side| !world.program[side.namespace].is_class && world.hierarchy.users(side.namespace).is_empty();
     if fallbacks.has_unknown_mixins
-        && let Some(guessed) = guesses::guess_from(cx, site, |side| !world.program[side.namespace].is_class)
+        && let Some(guessed) = guesses::guess_from(cx, site, is_unclaimed)
     {
         return Some(guessed);
     }
-    fallbacks.has_unknown_methods.then(|| Outcome::unfollowed(Reason::Dynamic))
+    (fallbacks.has_unknown_methods || fallbacks.has_unknown_mixins && site.is_bang())
+        .then(|| Outcome::unfollowed(Reason::Dynamic))
 }

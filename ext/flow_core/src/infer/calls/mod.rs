@@ -31,8 +31,9 @@ mod storage;
 mod strings;
 mod vocabulary;
 
-pub(super) use changes::note_unplaced_assignment;
+pub(super) use changes::{note_any_assignments, note_unplaced_assignment};
 pub(super) use configured::hinted_type;
+pub(super) use hashes::with_added_elements;
 pub(super) use hooks::run_declared;
 pub(super) use methods::call_procs;
 pub(super) use missing::Fallbacks;
@@ -85,7 +86,8 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
             None => some_unanswered = true,
         }
     }
-    let is_unsure = receiver.unknown || receiver.is_blank() || receiver.may_be_block_result();
+    let is_nothing = receiver.is_blank() && !(cx.has_context() && receiver.is_exact());
+    let is_unsure = receiver.unknown || is_nothing || receiver.may_be_block_result();
     let mut outcome = match answered {
         Some(outcome) if !is_unsure || outcome.facts.matters() || vocabulary::is_core(site.name) => outcome,
         known if is_unsure => known.into_iter().chain([guesses::send_unknown(cx, receiver, site)]).collect(),
@@ -114,7 +116,7 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
         outcome.returns.inexact |= !receiver.is_exact()
             || some_unanswered
             || outcome.facts.inferred
-            || operands().any(|given| !given.is_exact());
+            || !matches!(outcome.returns.only(), Some(Atom::Path(_))) && operands().any(|given| !given.is_exact());
         outcome.returns.of_environment |= receiver.of_environment || operands().any(|given| given.of_environment);
         outcome.never_yields &= !outcome.facts.inferred && !some_unanswered && !is_unsure;
         outcome.yields.inexact |= !site.has_literal_receiver || !receiver.is_exact();
@@ -183,6 +185,7 @@ fn send_to(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
         objects::object_call(cx, atom, site),
         methods::core_extension(cx, site),
         if may_be_object() { guesses::guess_from(cx, site, |side| !side.singleton) } else { None },
+        (*atom == Atom::Plain && site.has_block).then(|| collections::mapping_call(cx, site)).flatten(),
         is_scalar.then(|| Outcome::quiet(Type::plain()).yielding_to(site, || [Type::plain(); 2]))
     )
 }
@@ -191,8 +194,9 @@ fn send_to_object(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site
     let world = cx.world;
     // What only a name suggests is not spread over every class that inherits from it or includes it.
     if state.origin == Origin::GUESSED && cx.has_context() {
+        let is_replaced = || world.dispatch(receiver, site.name, false).is_some_and(|it| it.found.len() > 1);
         return match world.find(receiver.side, site.name) {
-            Some(entry) if !world.is_placeholder(entry.method) => {
+            Some(entry) if !world.is_placeholder(entry.method) || !is_replaced() => {
                 Some(methods::call_method(cx, receiver, state, entry.method, site))
             }
             _ if !world.program[receiver.class()].is_class => Some(guesses::unresolved(cx, &Type::unknown(), site)),
@@ -238,7 +242,8 @@ fn beyond_app(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) ->
         (Role::Model, false) => records::record_call(cx, receiver, state, site),
         (Role::Model, true) => relations::model_class_call(cx, receiver, site),
         (Role::Controller, false) => controllers::controller_call(cx, receiver, site)
-            .or_else(|| authorization::authorization_call(cx, receiver, site)),
+            .or_else(|| authorization::authorization_call(cx, receiver, site))
+            .or_else(|| requests::helper_call(cx, site)),
         (Role::Mailer, true) => jobs::mailer_call(cx, receiver.class(), site),
         (Role::Current, true) => objects::current_call(cx, receiver, site),
         (Role::Interactor | Role::Interaction, _) => jobs::service_call(cx, receiver, site),

@@ -13,7 +13,7 @@ use crate::infer::context::{Note, Subject};
 use crate::infer::effect::{Effect, Runs};
 use crate::infer::facts::{Arguments, CallKind, Implicit, add_new};
 use crate::infer::store::Use;
-use crate::infer::types::{Atom, Receiver, Row, State, Type};
+use crate::infer::types::{Atom, Making, Receiver, Row, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::Side;
@@ -29,7 +29,7 @@ pub(super) fn object_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<O
             Atom::Object(receiver, _) if cx.world.role(*receiver) == Role::Model => {
                 let copy = Record {
                     receiver: *receiver,
-                    state: State { row: Row::New, origin: cx.record_origin(*receiver, true) },
+                    state: State { row: Row::New, origin: cx.record_origin(*receiver, Making::Built) },
                 };
                 changes::note_any_assignment(cx, copy);
                 Outcome::quiet(copy)
@@ -126,7 +126,10 @@ pub(super) fn answer_for_nil(receiver: &Type, site: &Site, outcome: &mut Outcome
 pub(super) fn kernel_call(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
     Some(match site.name.as_str() {
         "raise" | "fail" => raise(cx, site),
-        "throw" => Outcome::plain(Type::default()),
+        "throw" => {
+            cx.note_throw();
+            Outcome::plain(Type::default())
+        }
         "loop" => Outcome::quiet(Type::default()),
         "catch" => Outcome::quiet(Type::from(Atom::BlockResult).or(&Type::unknown())),
         "Array" => Outcome::quiet(Type::list(site.args.at(0).flattened())),
@@ -152,6 +155,11 @@ fn raise(cx: &mut CallCx, site: &Site) -> Outcome {
         _ if is_message || site.args.is_empty() => [name!("RuntimeError")].into(),
         _ => cx.world.class_names(&raised).into(),
     };
+    let instance = |error: Receiver| cx.world.instance(error.class(), error.open, State::UNKNOWN);
+    let errors: Type = raised.receivers().map(instance).collect();
+    if raised.unknown || !errors.is_empty() {
+        cx.note(Subject::ANYTHING, Note::Raised, &if raised.unknown { Type::unknown() } else { errors });
+    }
     let classes = raised.without(|atom| !matches!(atom, Atom::Object(receiver, _) if receiver.side.singleton));
     if !classes.is_blank() {
         let made = send_named(cx, &classes, "new", &site.args.after(1));
@@ -218,7 +226,7 @@ fn reflect_on_variable(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
         return Outcome::quiet(if is_known { values } else { values.or(&Type::unknown()) });
     }
     if !is_known {
-        cx.note(Subject::ANYTHING, Note::VariableSet, &Type::plain());
+        cx.note(Subject::ANYTHING, Note::VariableSet(None), &Type::plain());
     }
     for name in written.names() {
         cx.write_instance(receiver, state, name, &site.args.at(1));
@@ -240,7 +248,7 @@ pub(super) fn class_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Op
         Type::list(classes.map(|&it| world.class_object(it)).collect())
     };
     Some(match site.name.as_str() {
-        "new" if world.program[class].is_class => instantiate(cx, receiver, site.args),
+        "new" if world.program[class].is_class => instantiate(cx, receiver, site.args, Making::Built),
         "instance" | "allocate" => Outcome::quiet(world.instance(class, receiver.open, State::UNKNOWN)),
         "name" | "to_s" => Outcome::quiet(
             world.sides(receiver).map(|side| Type::from(Atom::Str(world.name(side.namespace)))).collect::<Type>(),
@@ -263,16 +271,14 @@ pub(super) fn class_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Op
     })
 }
 
-pub(super) fn instantiate(cx: &mut CallCx, class: Receiver, args: &Arguments) -> Outcome {
+/// `making` counts only for a record.
+pub(super) fn instantiate(cx: &mut CallCx, class: Receiver, args: &Arguments, making: Making) -> Outcome {
     let world = cx.world;
+    let role = world.role(class);
     let receiver = Receiver { side: Side { singleton: false, ..class.side }, open: class.open };
-    let role = world.role(receiver);
+    let receiver = if role == Role::Model { named_by_type(cx, receiver, args) } else { receiver };
     let state = match role {
-        // The column `type` chooses the class, whichever one is asked.
-        Role::Model => State {
-            row: Row::New,
-            origin: cx.record_origin(Receiver { open: class.open || may_name_subclass(args), ..receiver }, true),
-        },
+        Role::Model => State { row: Row::New, origin: cx.record_origin(receiver, making) },
         _ => State { row: Row::Either, origin: cx.object_origin(receiver, Type::array(&args.given)) },
     };
     let made = Type::from(Atom::Object(receiver, state));
@@ -306,12 +312,20 @@ pub(super) fn instantiate(cx: &mut CallCx, class: Receiver, args: &Arguments) ->
     outcome.giving(made)
 }
 
-pub(super) fn may_name_subclass(args: &Arguments) -> bool {
-    !args.is_empty()
-        && args
-            .at(0)
-            .shape()
-            .is_none_or(|shape| shape.is_open() || shape.get(name!("type")).only() != Some(Atom::Missing))
+/// The attribute `type` chooses the class of a new record, whichever class is asked.
+pub(super) fn named_by_type(cx: &CallCx, asked: Receiver, args: &Arguments) -> Receiver {
+    let (world, shape) = (cx.world, args.at(0).shape());
+    let Some((_, name)) = shape.iter().flat_map(|shape| shape.entries()).find(|(key, _)| *key == "type") else {
+        return asked;
+    };
+    let named = match name.only() {
+        Some(Atom::Str(name)) => world.program.namespace_named(&name),
+        _ => None,
+    };
+    match named.filter(|&class| name.is_exact() && world.hierarchy.is_a(class, asked.class())) {
+        Some(class) => Receiver::exactly(class.instances()),
+        None => Receiver { open: true, ..asked },
+    }
 }
 
 /// `Enumerable` and `Comparable` call back into `each` and `<=>`.

@@ -17,7 +17,7 @@ pub(in crate::infer) struct Site<'a> {
     pub used: Use,
     /// The last name in the receiver as written, from which its class may be guessed.
     pub receiver_name: Option<Name>,
-    /// It is the writer of `a.b ||= c`, which replaces nothing.
+    /// It fills in what was found to be missing, as the writer of `a.b ||= c` does, and so replaces nothing.
     pub fills_gap: bool,
     /// The receiver is an array that is written out, or a constant.
     pub has_literal_receiver: bool,
@@ -38,6 +38,8 @@ pub(in crate::infer) struct Outcome {
     pub leaves_row: Option<Row>,
     /// In this context the method does not run its block.
     pub never_yields: bool,
+    /// The routine that it runs may throw. For a save, some callback may halt it.
+    pub throws: bool,
     /// It gives false if its block does so for every element.
     pub asks_any: bool,
     /// What it switches off inside its block.
@@ -146,6 +148,7 @@ impl Outcome {
         self.leaves_row = self.leaves_row.or(other.leaves_row);
         self.never_yields &= other.never_yields;
         self.asks_any &= other.asks_any;
+        self.throws |= other.throws;
         self.facts.add(other.facts);
     }
 }
@@ -162,7 +165,11 @@ impl FromIterator<Outcome> for Outcome {
 impl CallFacts {
     /// None if there is nothing to show for it.
     pub(in crate::infer) fn into_implicit(self, cause: impl Into<Cause>, method: impl Into<Name>) -> Option<Implicit> {
-        let shows = !self.targets.is_empty() || !self.effects.is_empty() || !self.before.is_empty();
+        let shows = !self.targets.is_empty()
+            || !self.effects.is_empty()
+            || !self.before.is_empty()
+            || !self.after.is_empty()
+            || !self.raises.is_empty();
         shows.then(|| Implicit { cause: cause.into(), method: method.into(), condition: None, call: self })
     }
 }

@@ -4,7 +4,7 @@ use thin_vec::ThinVec;
 
 use super::{Outcome, Site, implicit, objects, send_named};
 use crate::infer::facts::{Arguments, Implicit};
-use crate::infer::types::{Atom, Receiver, State, Type};
+use crate::infer::types::{Atom, Making, Receiver, State, Type};
 use crate::infer::walker::CallCx;
 use crate::program::{Body, NamespaceId, Visibility};
 
@@ -34,7 +34,7 @@ pub(super) fn presenter_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -
 
 fn wrap(cx: &mut CallCx, wrapper: NamespaceId, record: &Type) -> Outcome {
     cx.write_instance(Receiver::exactly(wrapper.instances()), State::UNKNOWN, "@object".into(), record);
-    objects::instantiate(cx, Receiver::exactly(wrapper.singleton()), &Arguments::of([*record]))
+    objects::instantiate(cx, Receiver::exactly(wrapper.singleton()), &Arguments::of([*record]), Making::Built)
 }
 
 fn named_after(cx: &CallCx, model: NamespaceId, suffix: &str) -> Option<NamespaceId> {

@@ -96,9 +96,9 @@ impl Record {
         Self { state: self.state.with(row), ..self }
     }
 
-    /// `update` on a record of unknown state means to change its row.
+    /// `update` on a record of unknown state means to change its row, unless the flow itself has built the record.
     pub fn likely_stored(self) -> Self {
-        if self.state.row == Row::Either { self.with(Row::Stored) } else { self }
+        if self.state.row == Row::Either && !self.state.origin.was_built() { self.with(Row::Stored) } else { self }
     }
 
     pub fn subject(self) -> Subject {
@@ -133,8 +133,12 @@ pub(super) fn record_call(cx: &mut CallCx, receiver: Receiver, state: State, sit
             if site.is_bang() { outcome.raising("ActiveRecord::RecordInvalid") } else { outcome }
         }
         Does::Save => {
-            let is_skipped = args.option("validate").is_some_and(|flag| flag.only() == Some(Atom::Bool(false)));
-            saves::write(cx, record, if is_skipped { Validation::Skipped } else { Validation::Runs }, on_failure)
+            let flag = args.option("validate").unwrap_or(Atom::Missing.into());
+            let may_skip =
+                flag.atoms().iter().any(|atom| matches!(atom, Atom::Bool(false) | Atom::Plain | Atom::Params(_)));
+            let may_run = flag.only() != Some(Atom::Bool(false));
+            let ways = [may_run.then_some(Validation::Runs), may_skip.then_some(Validation::Skipped)];
+            ways.into_iter().flatten().map(|validation| saves::write(cx, record, validation, on_failure)).collect()
         }
         Does::Update => {
             let assigned = assignment::assign_attributes(cx, record.likely_stored(), &args.at(0));
@@ -159,11 +163,15 @@ pub(super) fn record_call(cx: &mut CallCx, receiver: Receiver, state: State, sit
             }
             outcome.writing([world.rails.write(&world.program, verb, receiver.class())])
         }
-        Does::Destroy if site.is_bang() => saves::destroy(cx, record).giving(record),
+        Does::Destroy if site.is_bang() => {
+            let outcome = saves::destroy(cx, record).giving(record);
+            if outcome.throws { outcome.raising("ActiveRecord::RecordNotDestroyed") } else { outcome }
+        }
         Does::Destroy => {
             let mut outcome = saves::delete(cx, record).giving(record);
             let mut associations = world.rails.associations_of(&world.program, receiver.class());
-            let may_be_refused = world.rails.has_unknown_macros(&world.program, receiver.class())
+            let may_be_refused = outcome.throws
+                || world.rails.has_unknown_macros(&world.program, receiver.class())
                 || associations
                     .any(|id| world.rails[id].option("dependent").is_some_and(|how| how == "restrict_with_error"));
             outcome.facts.meaning = if may_be_refused { Meaning::MayFail } else { Meaning::MayBeHalted };
@@ -181,7 +189,7 @@ pub(super) fn record_call(cx: &mut CallCx, receiver: Receiver, state: State, sit
         Does::Assign => assigning(cx, record, site),
         Does::AssignNamed | Does::Step => {
             note_named(cx, record, &if args.at(0).is_empty() { Type::unknown() } else { args.at(0) });
-            Outcome::quiet(if matches!(does, Does::Step) { record.into() } else { Type::plain() })
+            if matches!(does, Does::Step) { Outcome::plain(record) } else { Outcome::quiet(Type::plain()) }
         }
         Does::MarkForDestruction => {
             cx.note(record.subject().at_any_time(), Note::MarkedForDestruction, &Type::plain());
@@ -197,9 +205,7 @@ pub(super) fn record_call(cx: &mut CallCx, receiver: Receiver, state: State, sit
             changes::note_any_assignment(cx, record);
             let state = State { origin: Origin::ANY, ..state };
             let other: Type = args.at(0).classes().map(|class| world.instance(class, false, state)).collect();
-            for other in Record::all_in(&other) {
-                changes::note_any_assignment(cx, other);
-            }
+            changes::note_any_assignments(cx, &other);
             Outcome::plain(other)
         }
         Does::AsksRow => {
@@ -262,6 +268,6 @@ pub(super) fn active_model_call(cx: &mut CallCx, receiver: Receiver, state: Stat
 
 fn assigning(cx: &mut CallCx, record: Record, site: &Site) -> Outcome {
     let mut outcome = Outcome::plain(Type::plain());
-    outcome.facts.after = assignment::assign_attributes(cx, record, &site.args.at(0));
+    outcome.facts.after = assignment::call_writers(cx, record, &site.args.at(0));
     outcome
 }

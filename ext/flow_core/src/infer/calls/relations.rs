@@ -7,13 +7,14 @@ use super::{
     Outcome, Site, assignment, associations, changes, collections, hooks, links, methods, objects, vocabulary,
 };
 use crate::Name;
+use crate::infer::context::{Note, Subject};
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallKind};
-use crate::infer::types::{Atom, Receiver, Row, State, Type, Via};
+use crate::infer::types::{Atom, Making, Receiver, Row, State, Type, Via};
 use crate::infer::walker::CallCx;
 use crate::name::name;
-use crate::program::NamespaceId;
-use crate::rails::{AssociationId, Cause, Verb};
+use crate::program::{MethodId, NamespaceId};
+use crate::rails::{AssociationId, Cause, Generated, Verb};
 
 #[derive(Clone, Copy)]
 pub(super) enum Does {
@@ -127,8 +128,15 @@ pub(super) fn model_class_call(cx: &mut CallCx, receiver: Receiver, site: &Site)
 
 pub(super) fn relation_call(cx: &mut CallCx, class: NamespaceId, via: Option<Via>, site: &Site) -> Option<Outcome> {
     let (world, model) = (cx.world, Receiver::exactly(class.singleton()));
-    if let Some(outcome) = via.and_then(|via| associations::collection_call(cx, via, class, site)) {
+    if let Some(outcome) =
+        via.filter(|via| !via.is_narrowed).and_then(|via| associations::collection_call(cx, via, class, site))
+    {
         return Some(outcome);
+    }
+    let goes_over_records =
+        site.has_block && matches!(site.name.as_str(), "each" | "find_each") || site.name == "destroy_all";
+    if goes_over_records && via.is_some_and(|via| associations::is_empty(cx, via, class)) {
+        return Some(Outcome { never_yields: true, ..Outcome::plain(Atom::Relation(class, via)) });
     }
     let loaded = |cx: &mut CallCx| Atom::list(elements(cx, class, via));
     let takes_block = site.has_block
@@ -144,7 +152,7 @@ pub(super) fn relation_call(cx: &mut CallCx, class: NamespaceId, via: Option<Via
         Some(entry)
             if !is_rails_own && !matches!(site.name.as_str(), "map" | "each" | "sort" | "include?" | "to_s") =>
         {
-            Some(methods::call_method(cx, model, State::UNKNOWN, entry.method, site))
+            Some(class_method(cx, class, via, entry.method, site))
         }
         _ => query(cx, model, via.map_or(Scope::Query, Scope::Association), site).or_else(|| {
             let list = loaded(cx);
@@ -153,10 +161,30 @@ pub(super) fn relation_call(cx: &mut CallCx, class: NamespaceId, via: Option<Via
     }
 }
 
+/// A scope or a class method of the app, called on a relation.
+fn class_method(cx: &mut CallCx, class: NamespaceId, via: Option<Via>, method: MethodId, site: &Site) -> Outcome {
+    if !matches!(cx.world.rails.generated(method), Some(Generated::Scope)) {
+        note_scoping(cx, class);
+    }
+    let outcome = methods::call_method(cx, Receiver::exactly(class.singleton()), State::UNKNOWN, method, site);
+    let is_narrowed = outcome.returns.only() == Some(Atom::Relation(class, None));
+    let narrowed = outcome.returns.map(|_| narrowed(cx, class, via).into());
+    if is_narrowed { outcome.giving(narrowed) } else { outcome }
+}
+
+/// What a query on the relation gives. Only a flow has any use for the owner.
+fn narrowed(cx: &CallCx, class: NamespaceId, via: Option<Via>) -> Atom {
+    Atom::Relation(class, via.filter(|_| cx.has_context()).map(Via::narrowed))
+}
+
+fn note_scoping(cx: &mut CallCx, class: NamespaceId) {
+    cx.note(Subject::any(class), Note::Scoped, &Type::plain());
+}
+
 /// What the relation loads and, for an association, what was put into it.
 fn elements(cx: &mut CallCx, class: NamespaceId, via: Option<Via>) -> Type {
     let loaded = Atom::Relation(class, via).elements();
-    let Some(via) = via.filter(|_| cx.has_context()) else { return loaded };
+    let Some(via) = via.filter(|via| cx.has_context() && !via.is_narrowed) else { return loaded };
     let held = links::held(cx, via.id, links::known_owner(cx.world, via.id, via.owner()));
     held.objects().fold(loaded, |all, (receiver, state)| all.or(&Atom::Object(receiver, state).into()))
 }
@@ -197,19 +225,24 @@ fn query(cx: &mut CallCx, model: Receiver, scope: Scope, site: &Site) -> Option<
     let named_scope =
         || (site.name.starts_with("with_attached_") || site.name.starts_with("with_rich_text_")).then_some(Does::Query);
     let does = METHODS.get(site.name).or_else(dynamic_finder).or_else(named_scope)?;
-    let (relation, stored) = (Atom::Relation(class, None), world.receiver(class.instances(), true));
+    let (relation, stored) = (narrowed(cx, class, via), world.receiver(class.instances(), true));
     let record = match does {
         Does::Find | Does::FindOrRaise | Does::FindOrBuild | Does::FindOrCreate
             if via.is_none() && (scope == Scope::Class || site.name.starts_with("find")) =>
         {
-            Atom::Object(stored, State { row: Row::Stored, origin: cx.record_origin(stored, false) }).into()
+            Atom::Object(stored, State { row: Row::Stored, origin: cx.record_origin(stored, Making::Found) }).into()
         }
         Does::Find | Does::FindOrRaise | Does::Load if !site.name.starts_with("find") => elements(cx, class, via),
         _ => Atom::Relation(class, via).elements(),
     };
     let on_failure = if site.is_bang() { OnFailure::Raises } else { OnFailure::GivesFalse };
     Some(match does {
-        Does::Query if site.has_block => Outcome::plain(Atom::BlockResult),
+        Does::Query if site.has_block => {
+            if site.name == "scoping" {
+                note_scoping(cx, class);
+            }
+            Outcome::plain(Atom::BlockResult)
+        }
         Does::Query if matches!(site.name.as_str(), "reload" | "reset" | "load") => {
             Outcome::plain(Atom::Relation(class, via))
         }
@@ -230,17 +263,17 @@ fn query(cx: &mut CallCx, model: Receiver, scope: Scope, site: &Site) -> Option<
         }
         Does::Build | Does::FindOrBuild => {
             let outcome = match owner {
-                Some((id, owner)) => associations::build(cx, id, owner, model, args),
-                None => objects::instantiate(cx, model, args),
+                Some((id, owner)) => associations::build(cx, id, owner, model, site),
+                None => objects::instantiate(cx, model, args, Making::Built),
             };
             note_scope_values(cx, scope, &outcome.returns);
             if matches!(does, Does::Build) { outcome } else { outcome.or(Outcome::plain(record)) }
         }
         Does::Create | Does::FindOrCreate => {
-            let built = Receiver { side: class.instances(), open: model.open || objects::may_name_subclass(args) };
-            let state = State { row: Row::New, origin: cx.record_origin(built, true) };
+            let built = objects::named_by_type(cx, Receiver { side: class.instances(), open: model.open }, args);
+            let state = State { row: Row::New, origin: cx.record_origin(built, making_of(site)) };
             note_scope_values(cx, scope, &Atom::Object(stored, state).into());
-            let mut outcome = create(cx, model, owner, args, on_failure);
+            let mut outcome = create(cx, model, owner, site, on_failure);
             if site.is_bang()
                 && via.is_none()
                 && outcome.facts.raises.is_empty()
@@ -269,7 +302,7 @@ fn query(cx: &mut CallCx, model: Receiver, scope: Scope, site: &Site) -> Option<
         Does::Destroy => {
             let mut outcome = saves::destroy(cx, Record::all_in(&record).next()?);
             outcome.facts.is_repeated = true;
-            match site.name == "destroy" && via.is_none() {
+            match site.name == "destroy" && via.is_none_or(|via| via.is_narrowed) {
                 true => outcome.giving(record).raising("ActiveRecord::RecordNotFound"),
                 false => outcome.giving(Type::list(record)),
             }
@@ -311,9 +344,12 @@ fn may_lack_parent(cx: &CallCx, class: NamespaceId, attributes: &Type) -> bool {
 /// `where(kind: "gift").create` and a default scope set attributes that the call does not name.
 fn note_scope_values(cx: &mut CallCx, scope: Scope, built: &Type) {
     for record in Record::all_in(built) {
-        if scope == Scope::Query
-            || cx.world.rails.default_scopes(&cx.world.program, record.receiver.class()).next().is_some()
-        {
+        let is_scoped = match scope {
+            Scope::Class => cx.is_noted(Subject::any(record.receiver.class()), Note::Scoped),
+            Scope::Query => true,
+            Scope::Association(via) => via.is_narrowed,
+        };
+        if is_scoped || cx.world.rails.default_scopes(&cx.world.program, record.receiver.class()).next().is_some() {
             changes::note_any_assignment(cx, record);
         }
     }
@@ -324,13 +360,13 @@ pub(super) fn create(
     cx: &mut CallCx,
     model: Receiver,
     owner: Option<(AssociationId, Record)>,
-    args: &Arguments,
+    site: &Site,
     on_failure: OnFailure,
 ) -> Outcome {
-    let mut made = objects::instantiate(cx, model, args);
+    let mut made = objects::instantiate(cx, model, site.args, making_of(site));
     let Some(record) = Record::all_in(&made.returns).next() else { return made };
     if let Some((id, owner)) = owner {
-        associations::adopt(cx, id, owner, &made.returns);
+        associations::adopt(cx, id, owner, site, &mut made);
     }
     let mut outcome = saves::save(cx, record, on_failure);
     cx.forget_insert(record.state.origin);
@@ -339,4 +375,9 @@ pub(super) fn create(
     outcome.yields = made.yields;
     let row = outcome.leaves_row.take().unwrap_or(Row::Either);
     outcome.giving(record.with(row))
+}
+
+/// A block is given the record while it is new, and may hand it on.
+fn making_of(site: &Site) -> Making {
+    if site.has_block { Making::Built } else { Making::Created }
 }

@@ -1,15 +1,18 @@
-//! What the route and the deployment say about a request: its verb, and the environment.
+//! What the route and the deployment say about a request: its verb, its path and the environment.
 
-use super::{Outcome, Site, send};
+use super::{Outcome, Site, send, vocabulary};
 use crate::Name;
 use crate::infer::types::{Atom, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
+use crate::rails::routes::{Comparison, may_compare};
 
 pub(super) fn request_call(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
     match path.as_str() {
         _ if !cx.has_context() => None,
+        "request" if site.name == "path" => Some(Outcome::quiet(Type::foreign(name!("request.path")))),
         "request" => verb_call(cx, site).map(Outcome::quiet),
+        "request.path" => Some(Outcome::quiet(path_call(cx, site).unwrap_or_else(Type::plain))),
         "Rails.env" => Some(environment_call(cx, site)),
         _ => None,
     }
@@ -30,6 +33,30 @@ fn verb_call(cx: &mut CallCx, site: &Site) -> Option<Type> {
         verbs.add(&Atom::Str(name!("HEAD")).into());
     }
     (!verbs.is_empty()).then(|| verbs.names().map(|verb| Type::from(answer(verb, site.name))).collect())
+}
+
+/// None unless no route to the action takes a path that can pass the test.
+fn path_call(cx: &mut CallCx, site: &Site) -> Option<Type> {
+    let comparison = match site.name.as_str() {
+        "==" | "!=" => Comparison::Equals,
+        "start_with?" | "starts_with?" => Comparison::StartsWith,
+        "end_with?" | "ends_with?" => Comparison::EndsWith,
+        _ => return None,
+    };
+    let (own, others) = (cx.paths(), site.args.all());
+    let may_pass = |other: &Atom| match other {
+        Atom::Str(other) | Atom::Path(other) => own.names().any(|own| may_compare(&own, comparison, other)),
+        _ => true,
+    };
+    let fails = own.is_exact() && others.is_exact() && !others.atoms().iter().any(may_pass);
+    fails.then(|| Atom::Bool(site.name == "!=").into())
+}
+
+/// `root_path` and its kin, where the route is known.
+pub(super) fn helper_call(cx: &CallCx, site: &Site) -> Option<Outcome> {
+    let patterns = cx.world.rails.mapper.paths_of_helper(&site.name);
+    let paths: Type = patterns.iter().map(|&pattern| Type::from(Atom::Path(pattern))).collect();
+    (cx.has_context() && !patterns.is_empty()).then(|| Outcome::of(vocabulary::kind_of(site.name), paths))
 }
 
 /// The name of the environment, as a value that is compared.

@@ -1,7 +1,7 @@
 //! Saving, touching and destroying one record, each of which runs a sequence of callbacks.
 
 use super::records::Record;
-use super::{Outcome, methods, send_named};
+use super::{Outcome, autosave, links, methods, send_named};
 use crate::infer::context::Note;
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, Code, Meaning};
@@ -37,7 +37,10 @@ pub(super) fn destroy(cx: &mut CallCx, record: Record) -> Outcome {
 /// Active Record's own `destroy`.
 pub(super) fn delete(cx: &mut CallCx, record: Record) -> Outcome {
     cx.note(record.subject().at_any_time(), Note::Destroyed, &Type::plain());
-    for_each_kind(cx, record, Sequence::Destroy).with_effect(Effect::Write)
+    let mut outcome = for_each_kind(cx, record, Sequence::Destroy).with_effect(Effect::Write);
+    // A record that is still new has no row to delete.
+    outcome.facts.is_repeated |= !record.state.row.is_stored() && record.state.origin.was_built();
+    outcome
 }
 
 pub(super) fn touch(cx: &mut CallCx, record: Record) -> Outcome {
@@ -45,6 +48,7 @@ pub(super) fn touch(cx: &mut CallCx, record: Record) -> Outcome {
     if cx.muted().atoms().iter().any(is_muted) {
         return Outcome::plain(Type::plain());
     }
+    cx.note(record.subject().at_any_time(), Note::Touched, &Type::plain());
     for_each_kind(cx, record.with(Row::Stored), Sequence::Touch).with_effect(Effect::Write)
 }
 
@@ -60,6 +64,7 @@ pub(super) fn write(cx: &mut CallCx, record: Record, validation: Validation, on_
     if cx.muted().atoms().contains(&Atom::Suppressed(record.receiver.class())) {
         return Outcome::plain(Type::plain());
     }
+    links::note_default_parents(cx, record);
     let (mut outcome, mut events) = (Outcome::plain(Type::plain()).with_effect(Effect::Write), vec![]);
     if row != Row::New {
         outcome.add(for_each_kind(cx, record.with(Row::Stored), Sequence::Update { validate }));
@@ -75,11 +80,18 @@ pub(super) fn write(cx: &mut CallCx, record: Record, validation: Validation, on_
     if on_failure == OnFailure::GivesFalse {
         outcome.facts.swallows = Some(name!("ActiveRecord::RecordInvalid"));
         outcome.facts.meaning = Meaning::MayFail;
-    } else if validate && cx.keeps_facts() && can_be_invalid() {
+    } else if validate && cx.keeps_facts() && (can_be_invalid() || autosave::has_child_to_validate(cx, record)) {
         outcome = outcome.raising("ActiveRecord::RecordInvalid");
     }
+    if on_failure == OnFailure::Raises && outcome.throws {
+        outcome = outcome.raising("ActiveRecord::RecordNotSaved");
+    }
     let saved = if cx.has_context() { Row::Fresh } else { Row::Stored };
-    outcome.leaves_row = Some(if on_failure == OnFailure::Raises { saved } else { Row::Either });
+    let may_stay_new = || {
+        !cx.has_context() || outcome.throws || can_be_invalid() || world.rails.has_unknown_macros(&world.program, record.receiver.class())
+            || world.rails.associations_of(&world.program, record.receiver.class()).next().is_some()
+    };
+    outcome.leaves_row = Some(if on_failure == OnFailure::GivesFalse && may_stay_new() { Row::Either } else { saved });
     outcome
 }
 

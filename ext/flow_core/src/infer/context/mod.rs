@@ -6,6 +6,7 @@
 
 mod notes;
 mod replay;
+mod sharing;
 mod solver;
 mod words;
 
@@ -44,17 +45,17 @@ pub(super) struct Outputs {
     pub block_self: Type,
     pub statuses: Type,
     pub inserted: Type,
+    /// It may throw, which in a callback halts the chain.
+    pub throws: bool,
 }
 
-/// How the entry points of one solution are called.
+/// How the entry point is called.
 #[derive(Clone, Copy, Debug)]
 pub enum Start<'a> {
-    /// With one of these verbs, or with any if there are none.
-    Request { action: Name, verbs: &'a [Name] },
-    /// From a queue, with records that were just loaded. What they enqueue in turn is solved with them.
-    Queue,
-    /// The same for one job, without what it enqueues.
-    Job,
+    /// With one of these verbs and a path that fits one of these patterns. An empty list allows any.
+    Request { action: Name, verbs: &'a [Name], paths: &'a [Name] },
+    /// From a queue, with records that were just loaded.
+    Queue { most_work: Option<usize> },
     /// By a caller that is not known, which may have changed any record that it passes.
     Anywhere,
 }
@@ -88,18 +89,18 @@ impl Instance {
 type Derived = OnceCell<Arc<dyn Any + Send + Sync>>;
 
 pub struct Solution {
+    /// The first is that of the entry point.
     pub instances: Vec<Instance>,
-    /// The instance of each entry point.
-    pub entries: Vec<(Routine, u32)>,
     /// The limit on work was reached, so a branch may be left out that a later round would have taken.
     pub is_cut: bool,
+    pub work: usize,
     notes: notes::Notes,
     starts_changed: bool,
 }
 
 impl Inference {
-    pub fn specialise(&self, entries: &[Routine], start: Start) -> Solution {
+    pub fn specialise(&self, entry: Routine, start: Start) -> Solution {
         self.start_question();
-        Solver::new(self, start).solve(entries)
+        Solver::new(self, start).solve(entry)
     }
 }

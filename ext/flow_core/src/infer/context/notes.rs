@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Name;
 use crate::infer::tables::{Number, grow};
-use crate::infer::types::{Id, Receiver, Row, Shape, State, Type};
+use crate::infer::types::{Atom, Id, Receiver, Row, Shape, State, Type};
 use crate::infer::world::World;
 use crate::program::NamespaceId;
 
@@ -29,28 +29,43 @@ pub(in crate::infer) enum Note {
     ChildChanged,
     MarkedForDestruction,
     Destroyed,
+    Touched,
+    /// While it was new it was put where it outlives the call that built it.
+    Kept,
+    /// A class method runs inside a relation, whose conditions are given to any record that it builds.
+    Scoped,
     /// A hash of this shape is changed in place at this key, or at one that is computed.
     KeyChanged(Id<Shape>, Option<Name>),
     /// The same, at whatever key.
     HashChanged(Id<Shape>),
+    /// With the elements that were added to such a list in place.
+    ListGrown(Atom),
+    /// With the exceptions of the app's own classes that are raised.
+    Raised,
     /// Something is called that may be any lambda.
     LambdaCalled,
-    /// An instance variable is set whose name is computed.
-    VariableSet,
+    /// This instance variable is set on an object that is not known, or one whose name is computed on any object.
+    VariableSet(Option<Name>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::infer) struct Subject {
     pub class: NamespaceId,
-    /// A question about a stored record passes over what was noted while it was new.
+    /// A question about a stored record passes over what was noted while it was new, and the reverse.
     pub state: State,
+    /// The record asked about has been nowhere yet, so what was noted of a record of unknown origin was of another.
+    pub has_no_alias: bool,
 }
 
 impl Subject {
-    pub const ANYTHING: Self = Self { class: NamespaceId::OBJECT, state: State::UNKNOWN };
+    pub const ANYTHING: Self = Self::any(NamespaceId::OBJECT);
+
+    pub const fn any(class: NamespaceId) -> Self {
+        Self { class, state: State::UNKNOWN, has_no_alias: false }
+    }
 
     pub fn of(receiver: Receiver, state: State) -> Self {
-        Self { class: receiver.class(), state }
+        Self { state, ..Self::any(receiver.class()) }
     }
 
     /// For a note that still holds after a new record is saved.
@@ -61,7 +76,9 @@ impl Subject {
     fn concerns(self, asked: Self, world: &World) -> bool {
         let is_a =
             |low: Self, high: Self| high.class == NamespaceId::OBJECT || world.hierarchy.is_a(low.class, high.class);
-        !(self.state.row == Row::New && asked.state.row.is_stored())
+        let (row, asked_row) = (self.state.row, asked.state.row);
+        !(row == Row::New && asked_row.is_stored() || row.is_stored() && asked_row == Row::New)
+            && (!asked.has_no_alias || self.state.origin.is_known() || self.state.origin.was_built())
             && (self.class == asked.class || is_a(self, asked) || is_a(asked, self))
             && self.state.origin.may_be(asked.state.origin)
     }

@@ -26,6 +26,7 @@ pub(in crate::infer) enum Query {
     Recall(Subject, Note),
     Action,
     Verbs,
+    Paths,
     /// Whether the records that the entry point is given may already have been changed.
     StartsChanged,
 }
@@ -36,10 +37,23 @@ pub(super) enum Exchange {
     Entered(Rc<(Context, Use)>, Rc<Outputs>),
 }
 
+impl Exchange {
+    fn minds_records(&self) -> bool {
+        match *self {
+            Self::Asked(Query::Recall(_, Note::Holds(_) | Note::Relinked(_)), _) => false,
+            Self::Asked(Query::Note(subject, ..) | Query::Recall(subject, _), _) => subject != Subject::ANYTHING,
+            Self::Asked(Query::Write(_, value), _) => value.anonymous() != value,
+            _ => false,
+        }
+    }
+}
+
 pub(super) struct Walk {
     exchanges: Box<[Exchange]>,
     pub outputs: Outputs,
     pub work: usize,
+    /// It changes, keeps or asks about some record, so it matters which one it was given.
+    pub minds_records: bool,
     pub facts: Facts,
     pub derived: Derived,
 }
@@ -70,8 +84,9 @@ impl Solver<'_> {
         };
         self.recordings.push(Recording { exchanges, reached: 0 });
         let (facts, outputs, work) = Walker::specialise(self, context);
-        let exchanges = self.recordings.pop().unwrap_or_default().exchanges.into();
-        let walk = Rc::new(Walk { exchanges, outputs, work, facts, derived: Derived::new() });
+        let exchanges: Box<[_]> = self.recordings.pop().unwrap_or_default().exchanges.into();
+        let minds_records = exchanges.iter().any(Exchange::minds_records);
+        let walk = Rc::new(Walk { exchanges, outputs, work, minds_records, facts, derived: Derived::new() });
         let variants = [&walk].into_iter().chain(known.iter()).take(MOST_VARIANTS).cloned().collect();
         with_walks(|walks| {
             walks.count += 1;

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::notes::Notes;
 use super::replay::{Query, Recording};
+use super::sharing::Sharing;
 use super::{Context, Instance, Outputs, Solution, Start};
 use crate::infer::facts::{Code, Routine};
 use crate::infer::store::Use;
@@ -20,20 +20,13 @@ const MOST_INSTANCES: usize = 60_000;
 /// Walks, and calls tried on one class each.
 const MOST_WORK: usize = 5_000_000;
 
-/// A routine may have as many contexts as its code fits into this many bytes, within the two bounds. Short methods
-/// that pass their arguments on need the most, and cost the least.
-const BYTES_FOR_CONTEXTS: usize = 6_000;
-const CONTEXTS: (usize, usize) = (8, 64);
-
 pub(in crate::infer) struct Solver<'a> {
     pub inference: &'a Inference,
     start: Start<'a>,
     instances: Vec<Instance>,
     progress: Vec<Progress>,
     by_context: FxHashMap<Context, Number>,
-    counts: FxHashMap<Routine, usize>,
-    /// For a routine that has no room for another context, the instance that all further ones share.
-    shared: FxHashMap<(Routine, Type), Number>,
+    sharing: Sharing,
     cells: FxHashMap<Slot, Cell>,
     notes: Notes,
     waiting: VecDeque<Number>,
@@ -42,16 +35,26 @@ pub(in crate::infer) struct Solver<'a> {
     pub(super) recordings: Vec<Recording>,
 }
 
+#[derive(Default)]
 struct Progress {
     outputs: Outputs,
     /// Each with whether it uses the result.
     callers: Vec<(Number, Use)>,
     is_waiting: bool,
+    /// As `Walk::minds_records`, for it or anything that it calls.
+    minds_records: bool,
+}
+
+impl Progress {
+    /// Whether it matters which record of a class the instance is given.
+    fn minds_records(&self) -> bool {
+        self.minds_records || [self.outputs.result, self.outputs.yields].iter().any(|value| value.anonymous() != *value)
+    }
 }
 
 impl<'a> Solver<'a> {
     pub(super) fn new(inference: &'a Inference, start: Start<'a>) -> Self {
-        let (instances, progress, by_context, counts, shared, cells, notes, waiting, open, work, recordings) =
+        let (instances, progress, by_context, sharing, cells, notes, waiting, open, work, recordings) =
             Default::default();
         Self {
             inference,
@@ -59,8 +62,7 @@ impl<'a> Solver<'a> {
             instances,
             progress,
             by_context,
-            counts,
-            shared,
+            sharing,
             cells,
             notes,
             waiting,
@@ -74,31 +76,25 @@ impl<'a> Solver<'a> {
         &self.inference.world
     }
 
-    pub(super) fn solve(mut self, entries: &[Routine]) -> Solution {
-        let (mut started, mut entries) = (IndexMap::new(), entries.to_vec());
-        while !entries.is_empty() {
-            for routine in std::mem::take(&mut entries) {
-                let context = self.entry_context(routine);
-                started.entry(routine).or_insert_with(|| self.instance_for(&context));
-            }
-            while self.work < MOST_WORK
-                && let Some(number) = self.waiting.pop_front()
-            {
-                self.progress[number as usize].is_waiting = false;
-                self.walk(number);
-            }
-            if matches!(self.start, Start::Queue) {
-                let walks = self.instances.iter().filter_map(|instance| instance.walk.as_ref());
-                entries.extend(walks.flat_map(|walk| &walk.facts.enqueued).filter(|&it| !started.contains_key(it)));
-            }
+    pub(super) fn solve(mut self, entry: Routine) -> Solution {
+        self.instance_for(&self.entry_context(entry));
+        while self.work < self.most_work()
+            && let Some(number) = self.waiting.pop_front()
+        {
+            self.progress[number as usize].is_waiting = false;
+            self.walk(number);
         }
         Solution {
-            is_cut: self.work >= MOST_WORK,
+            is_cut: self.work >= self.most_work(),
+            work: self.work,
             notes: self.notes,
             starts_changed: matches!(self.start, Start::Anywhere),
             instances: self.instances,
-            entries: started.into_iter().collect(),
         }
+    }
+
+    fn most_work(&self) -> usize {
+        if let Start::Queue { most_work: Some(most) } = self.start { most } else { MOST_WORK }
     }
 
     fn entry_context(&self, routine: Routine) -> Context {
@@ -142,11 +138,12 @@ impl<'a> Solver<'a> {
         if let Some(&number) = self.by_context.get(context) {
             return number;
         }
-        let (world, next) = (self.world(), self.instances.len() as Number);
-        let count = self.counts.entry(context.routine).or_default();
-        *count += 1;
-        let has_room = *count <= CONTEXTS.0 || *count <= most_contexts(world, context.routine);
-        let number = if has_room { next } else { *self.shared.entry((context.routine, context.muted)).or_insert(next) };
+        let next = self.instances.len() as Number;
+        let minds_records = |number: Number| {
+            self.instances[number as usize].walk.is_none() || self.progress[number as usize].minds_records()
+        };
+        let number =
+            self.sharing.instance_to_share(&self.inference.world, context, next, minds_records).unwrap_or(next);
         self.by_context.insert(context.clone(), number);
         if number != next {
             if self.instances[number as usize].context.widen(context) {
@@ -160,7 +157,7 @@ impl<'a> Solver<'a> {
             walk: None,
             context: context.clone(),
         });
-        self.progress.push(Progress { outputs: Outputs::default(), callers: vec![], is_waiting: false });
+        self.progress.push(Progress::default());
         if self.open.len() < DEEPEST_NESTING {
             self.walk(number)
         } else {
@@ -177,7 +174,7 @@ impl<'a> Solver<'a> {
 
     fn walk(&mut self, number: Number) {
         let index = number as usize;
-        if index >= MOST_INSTANCES || self.work >= MOST_WORK {
+        if index >= MOST_INSTANCES || self.work >= self.most_work() {
             return;
         }
         self.instances[index].callees.clear();
@@ -185,12 +182,15 @@ impl<'a> Solver<'a> {
         let walk = self.replay_or_walk(&self.instances[index].context.clone());
         self.open.pop();
         self.work += walk.work + 1;
-        let Progress { outputs, callers, .. } = &mut self.progress[index];
+        let callee_minds = self.instances[index].callees.iter().any(|&it| self.progress[it as usize].minds_records);
+        let Progress { outputs, callers, minds_records, .. } = &mut self.progress[index];
+        *minds_records |= walk.minds_records || callee_minds;
         let has_new_result = grow(&mut outputs.result, &walk.outputs.result);
         let has_more = grow(&mut outputs.yields, &walk.outputs.yields)
             | grow(&mut outputs.block_self, &walk.outputs.block_self)
             | grow(&mut outputs.statuses, &walk.outputs.statuses)
-            | grow(&mut outputs.inserted, &walk.outputs.inserted);
+            | grow(&mut outputs.inserted, &walk.outputs.inserted)
+            | (walk.outputs.throws && !std::mem::replace(&mut outputs.throws, true));
         let stale: Readers = callers
             .extract_if(.., |(_, used)| has_more || has_new_result && *used == Use::Value)
             .map(|(caller, _)| caller)
@@ -209,11 +209,12 @@ impl<'a> Solver<'a> {
                 return self.notes.recall(world, subject, note, walking.unwrap_or_default());
             }
             (Query::Action, Start::Request { action, .. }) => return Atom::Str(action).into(),
-            (Query::Verbs, Start::Request { verbs, .. }) => {
-                return verbs.iter().map(|&verb| Type::from(Atom::Str(verb))).collect();
+            (Query::Verbs, Start::Request { verbs: names, .. })
+            | (Query::Paths, Start::Request { paths: names, .. }) => {
+                return names.iter().map(|&name| Type::from(Atom::Str(name))).collect();
             }
             (Query::StartsChanged, Start::Anywhere) => return Type::plain(),
-            (Query::Action | Query::Verbs | Query::StartsChanged, _) => return Type::default(),
+            (Query::Action | Query::Verbs | Query::Paths | Query::StartsChanged, _) => return Type::default(),
             (Query::Write(slot, value), _) => self.cells.entry(slot).or_default().write(&value),
             (Query::Note(subject, note, value), _) => self.notes.add(world, subject, note, &value).into(),
         };
@@ -221,23 +222,6 @@ impl<'a> Solver<'a> {
             self.wake(reader);
         }
         Type::default()
-    }
-}
-
-fn most_contexts(world: &World, routine: Routine) -> usize {
-    let Some(written) = world.written(routine.code) else { return 2 * CONTEXTS.0 };
-    let bytes = (written.body.span.end - written.body.span.start) as usize;
-    (BYTES_FOR_CONTEXTS / bytes.max(1)).clamp(CONTEXTS.0, CONTEXTS.1)
-}
-
-impl Context {
-    /// Makes it stand for the other too. False if it already did.
-    fn widen(&mut self, other: &Self) -> bool {
-        let mut grew = grow(&mut self.own, &other.own) | grow(&mut self.inserted, &other.inserted);
-        for (known, value) in self.params.iter_mut().zip(&other.params) {
-            grew |= grow(known, value);
-        }
-        grew
     }
 }
 

@@ -62,6 +62,8 @@ pub enum Atom {
     Changes(NamespaceId, State, bool),
     /// Those of them that were asked for, where it is known that there are none.
     NoChanges,
+    /// What a route's helper gives, by the pattern of that route.
+    Path(Name),
     /// A status that a routine can respond with, and the symbol that gave it.
     Status(u16, Option<Name>),
     /// A routine has inserted a row into this table, for this record where that is known.
@@ -108,6 +110,26 @@ impl Atom {
         }
     }
 
+    /// For a relation, that of its records.
+    pub fn origin(&self) -> Origin {
+        match *self {
+            Self::Object(_, state) | Self::Changes(_, state, _) => state.origin,
+            Self::Relation(_, Some(via)) => via.members,
+            _ => Origin::ANY,
+        }
+    }
+
+    pub(super) fn anonymous(&self) -> Self {
+        match *self {
+            Self::Object(receiver, state) => Self::Object(receiver, state.anonymous()),
+            Self::Changes(class, state, is_saved) => Self::Changes(class, state.anonymous(), is_saved),
+            Self::Relation(class, Some(via)) => {
+                Self::Relation(class, Some(Via { owner_row: Row::Either, members: Origin::ANY, ..via }))
+            }
+            other => other,
+        }
+    }
+
     pub(super) fn kinds(&self) -> u8 {
         match self {
             Self::Nil | Self::Bool(false) => kind::FALSY,
@@ -135,7 +157,7 @@ impl Atom {
     }
 
     pub fn is_scalar(&self) -> bool {
-        matches!(self, Self::Int(_) | Self::Sym(_) | Self::Str(_) | Self::Affixed(_) | Self::Plain)
+        matches!(self, Self::Int(_) | Self::Sym(_) | Self::Str(_) | Self::Affixed(_) | Self::Path(_) | Self::Plain)
     }
 
     pub(super) fn is_falsy(&self) -> bool {

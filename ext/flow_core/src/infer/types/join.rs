@@ -4,12 +4,12 @@ use smallvec::SmallVec;
 
 use super::atoms::Kept;
 use super::pool::Id;
-use super::{Atom, Origin, State, Type};
+use super::{Atom, Type};
 use crate::infer::memo::remember;
 
 const MOST_LITERALS: usize = 16;
 const MOST_OBJECTS: usize = 40;
-/// Objects of one class that are told apart.
+/// Records of one class that are told apart.
 const MOST_ORIGINS: usize = 4;
 
 impl FromIterator<Type> for Type {
@@ -92,17 +92,13 @@ impl Joined {
         {
             return std::mem::replace(known, merged) != merged;
         }
-        if let Atom::Object(receiver, state) = *atom
-            && state.origin.is_known()
-        {
-            let any = Atom::Object(receiver, State { origin: Origin::ANY, ..state });
+        if atom.origin().is_record() {
+            let any = atom.anonymous();
             if atoms.contains(&any) {
                 return false;
             }
-            let is_alike =
-                |known: &Atom| matches!(known, Atom::Object(it, its) if *it == receiver && its.row == state.row);
-            if atoms.iter().filter(|known| is_alike(known)).count() >= MOST_ORIGINS {
-                atoms.retain(|known| !is_alike(known));
+            if atoms.iter().filter(|known| known.anonymous() == any).count() >= MOST_ORIGINS {
+                atoms.retain(|known| known.anonymous() != any);
                 atoms.push(any);
                 return true;
             }

@@ -2,6 +2,7 @@
 
 mod atom;
 mod atoms;
+mod gist;
 mod join;
 mod nesting;
 mod pool;
@@ -13,12 +14,15 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 pub use atom::{Atom, Receiver};
+pub use gist::Gist;
+pub(super) use gist::Grain;
 pub(super) use join::{JoinKey, Joined};
 pub use pool::{Id, Pool};
 pub use shape::Shape;
-pub use state::{Birth, Origin, Row, State, Via};
+pub use state::{Birth, Making, Origin, Row, State, Via};
 
 use crate::Name;
+use crate::infer::memo::remember;
 use crate::program::NamespaceId;
 use atom::kind;
 use atoms::{Atoms, Kept};
@@ -174,6 +178,15 @@ impl Type {
         self.map_inner(&|inner| inner.map_young(change)).map_states(young)
     }
 
+    /// Without telling one record of a class from another, also inside its collections.
+    pub fn anonymous(&self) -> Self {
+        if !self.nesting().has_known_origin {
+            return *self;
+        }
+        let anonymous = |atom: &Atom| atom.anonymous().into();
+        remember(|memo| &mut memo.anonymous, *self, || self.map_inner(&Self::anonymous).map(anonymous))
+    }
+
     /// As it is after being kept where any code may have saved it.
     pub fn aged(&self) -> Self {
         self.map_young(&|_, state| state.with(if state.row == Row::New { Row::Either } else { Row::Stored }))
@@ -239,7 +252,8 @@ impl Type {
     pub fn part(&self, index: usize) -> Self {
         self.map(|atom| match atom {
             Atom::Tuple(items) => {
-                items.read(|items| items.get(index).copied()).unwrap_or(Atom::Missing.into()).or_nil()
+                // Other code may have added to the list.
+                items.read(|items| items.get(index).copied()).unwrap_or(Self::from(Atom::Missing).loosened()).or_nil()
             }
             Atom::List(_) | Atom::Relation(..) | Atom::Plain | Atom::Foreign(_) => atom.elements(),
             other => if index == 0 { *other } else { Atom::Nil }.into(),

@@ -19,6 +19,7 @@ pub struct Nesting {
     depth: u8,
     awaits_block: bool,
     pub has_young_record: bool,
+    pub has_known_origin: bool,
 }
 
 impl Sum for Nesting {
@@ -28,6 +29,7 @@ impl Sum for Nesting {
             depth: all.depth.max(part.depth),
             awaits_block: all.awaits_block || part.awaits_block,
             has_young_record: all.has_young_record || part.has_young_record,
+            has_known_origin: all.has_known_origin || part.has_known_origin,
         })
     }
 }
@@ -45,6 +47,7 @@ impl Atom {
                 return Nesting {
                     atoms: 1,
                     has_young_record: self.kinds() & kind::YOUNG_RECORD != 0,
+                    has_known_origin: self.origin().is_known(),
                     ..Nesting::default()
                 };
             }

@@ -1,6 +1,6 @@
 //! What is known of a hash: the value at each literal key, and the keys and values of the rest.
 
-use super::{Atom, Type};
+use super::{Atom, Gist, Type};
 use crate::Name;
 
 const MOST_KEYS: usize = 32;
@@ -13,12 +13,18 @@ pub struct Shape {
     other_values: Type,
     /// It was made from a hash whose keys or values may have changed unseen.
     is_loose: bool,
+    /// Where an empty hash was written. A change to it in place then says nothing of any other `{}`.
+    place: Option<Gist>,
 }
 
 impl Shape {
     pub fn of(keys: Type, values: Type) -> Self {
         let other_keys = if keys.is_empty() { Type::plain() } else { keys };
-        Self { entries: vec![], other_keys, other_values: values, is_loose: false }
+        Self { entries: vec![], other_keys, other_values: values, ..Self::default() }
+    }
+
+    pub fn empty_at(place: Gist) -> Self {
+        Self { place: Some(place), ..Self::default() }
     }
 
     /// Of the pairs that a block gives.
@@ -28,6 +34,10 @@ impl Shape {
 
     pub fn entries(&self) -> &[(Name, Type)] {
         &self.entries
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty() && !self.is_open() && !self.is_loose
     }
 
     /// It may have keys that `entries` does not list.
@@ -99,12 +109,7 @@ impl Shape {
 
     pub(super) fn map_values(&self, each: &impl Fn(&Type) -> Type) -> Self {
         let entries = self.entries.iter().map(|(key, value)| (*key, each(value))).collect();
-        Self {
-            entries,
-            other_keys: each(&self.other_keys),
-            other_values: each(&self.other_values),
-            is_loose: self.is_loose,
-        }
+        Self { entries, other_keys: each(&self.other_keys), other_values: each(&self.other_values), ..*self }
     }
 
     /// With no key that is sure to be there.

@@ -1,7 +1,7 @@
 //! What is known of one object beyond its class: where it comes from and, for a record, whether it has a row.
 
 use super::pool::Id;
-use super::{Receiver, Type};
+use super::{Gist, Receiver};
 use crate::infer::facts::Code;
 use crate::program::NamespaceId;
 use crate::rails::AssociationId;
@@ -40,15 +40,12 @@ pub enum Birth {
         code: Code,
         call: Option<CallId>,
         class: Receiver,
-        is_built: bool,
+        making: Making,
     },
-    /// Any other object, by the place of its `new` and what that is given.
+    /// Any other object, by the classes and literals that its `new` is given.
     Object {
-        code: Code,
-        call: Option<CallId>,
         class: Receiver,
-        arguments: Type,
-        depth: u8,
+        made_from: Gist,
     },
     /// What an association of another record loads.
     Member {
@@ -58,12 +55,22 @@ pub enum Birth {
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Making {
+    Found,
+    Built,
+    /// Built and saved by one call, so that only its own callbacks see it while it is new.
+    Created,
+}
+
 /// The association whose collection a relation is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Via {
     pub id: AssociationId,
     pub owner_row: Row,
     pub members: Origin,
+    /// A query or a scope has narrowed the collection, so it can build but not be added to.
+    pub is_narrowed: bool,
 }
 
 impl State {
@@ -71,6 +78,16 @@ impl State {
     pub const NEW: Self = Self { row: Row::New, origin: Origin::ANY };
     pub const STORED: Self = Self { row: Row::Stored, origin: Origin::ANY };
     pub const GUESSED: Self = Self { row: Row::Either, origin: Origin::GUESSED };
+
+    /// The same for any record of its class. Another object keeps its origin, under which its variables are kept.
+    pub fn anonymous(self) -> Self {
+        let row = if self.row.is_stored() { Row::Stored } else { self.row };
+        match self.origin {
+            origin if origin.was_built() && row != Row::Stored => Self { row, origin: Origin::BUILT },
+            origin if origin.is_record() => Self { row, origin: Origin::ANY },
+            _ => self,
+        }
+    }
 
     pub fn with(self, row: Row) -> Self {
         Self { row, ..self }
@@ -84,6 +101,14 @@ impl Row {
 }
 
 impl Via {
+    pub fn of(id: AssociationId, owner_row: Row, members: Origin) -> Self {
+        Self { id, owner_row, members, is_narrowed: false }
+    }
+
+    pub fn narrowed(self) -> Self {
+        Self { is_narrowed: true, ..self }
+    }
+
     pub fn owner(self) -> State {
         let origin = match self.members.birth() {
             Some(Birth::Member { owner, .. }) => owner,
@@ -98,7 +123,9 @@ impl Origin {
     pub const ANY: Self = Self(0);
     /// The same, where only a name gave the class. It then stands for no subclass and no includer.
     pub const GUESSED: Self = Self(1);
-    const FIRST: u32 = 2;
+    /// It is one of the records that the flow has built.
+    const BUILT: Self = Self(2);
+    const FIRST: u32 = 3;
 
     pub fn of(birth: Birth) -> Self {
         if birth.depth() > DEEPEST_ORIGIN { Self::ANY } else { Self(Id::of(&birth).index() + Self::FIRST) }
@@ -112,6 +139,10 @@ impl Origin {
         self.0 >= Self::FIRST
     }
 
+    pub fn is_record(self) -> bool {
+        matches!(self.birth(), Some(Birth::Record { .. } | Birth::Member { .. }))
+    }
+
     pub fn birth(self) -> Option<Birth> {
         Some(Id::<Birth>::at(self.0.checked_sub(Self::FIRST)?).read(|birth| **birth))
     }
@@ -120,22 +151,31 @@ impl Origin {
         self.birth().map_or(0, Birth::depth)
     }
 
+    pub fn was_created(self) -> bool {
+        matches!(self.birth(), Some(Birth::Record { making: Making::Created, .. }))
+    }
+
+    pub fn was_built(self) -> bool {
+        self == Self::BUILT
+            || matches!(self.birth(), Some(Birth::Record { making: Making::Built | Making::Created, .. }))
+    }
+
     /// False for a record that was read from the database, and so was not inserted by this flow.
     pub fn may_be_built(self) -> bool {
-        !matches!(self.birth(), Some(Birth::Record { is_built: false, .. } | Birth::Member { .. }))
+        !matches!(self.birth(), Some(Birth::Record { making: Making::Found, .. } | Birth::Member { .. }))
     }
 
     /// False for an object that the flow itself made or loaded.
     pub fn may_be_given(self) -> bool {
         match self.birth() {
             Some(Birth::Member { owner, .. }) => owner.may_be_given(),
-            birth => birth.is_none(),
+            birth => birth.is_none() && self != Self::BUILT,
         }
     }
 
     /// Whether it is a record that was built from exactly this class, and so is of none of its subclasses.
     pub fn is_built_as(self, wanted: NamespaceId) -> bool {
-        matches!(self.birth(), Some(Birth::Record { class, is_built: true, .. }) if !class.open && class.class() == wanted)
+        matches!(self.birth(), Some(Birth::Record { class, making: Making::Built | Making::Created, .. }) if !class.open && class.class() == wanted)
     }
 
     /// Whether the two can be the very same object.
@@ -156,8 +196,8 @@ impl Origin {
 impl Birth {
     fn depth(self) -> u8 {
         match self {
-            Self::Controller | Self::Record { .. } => 0,
-            Self::Object { depth, .. } | Self::Member { depth, .. } => depth,
+            Self::Controller | Self::Record { .. } | Self::Object { .. } => 0,
+            Self::Member { depth, .. } => depth,
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::infer::context::{Note, Query, Subject};
 use crate::infer::facts::Routine;
 
 use crate::infer::tables::{Output, Slot};
-use crate::infer::types::{Atom, Birth, Origin, Receiver, State, Type};
+use crate::infer::types::{Atom, Birth, Gist, Making, Origin, Receiver, State, Type};
 use crate::infer::world::World;
 use crate::name::name;
 use crate::program::NamespaceId;
@@ -27,6 +27,11 @@ impl CallCx<'_, '_, '_> {
         self.walker.routine
     }
 
+    /// The value as it is after the inserts so far.
+    pub fn current(&self, value: &Type) -> Type {
+        self.walker.current(value)
+    }
+
     pub fn self_type(&self) -> Type {
         self.walker.current(&self.walker.self_type)
     }
@@ -39,6 +44,11 @@ impl CallCx<'_, '_, '_> {
     /// The verbs that the request can have. Empty where that is not known.
     pub fn verbs(&mut self) -> Type {
         self.walker.ask(Query::Verbs)
+    }
+
+    /// The patterns of the paths that the request can have. Empty where that is not known.
+    pub fn paths(&mut self) -> Type {
+        self.walker.ask(Query::Paths)
     }
 
     /// Whether the routine is read for one context. Without one nothing is noted, and no object has an origin.
@@ -65,11 +75,11 @@ impl CallCx<'_, '_, '_> {
     }
 
     /// The origin of the record that this call builds or finds.
-    pub fn record_origin(&mut self, class: Receiver, is_built: bool) -> Origin {
+    pub fn record_origin(&mut self, class: Receiver, making: Making) -> Origin {
         if !self.has_context() {
             return Origin::ANY;
         }
-        let origin = Origin::of(Birth::Record { code: self.routine().code, call: self.walker.call, class, is_built });
+        let origin = Origin::of(Birth::Record { code: self.routine().code, call: self.walker.call, class, making });
         // In a loop, this is not the record that the last round saved.
         let inserted = &mut self.walker.env.inserted;
         *inserted = without_record(inserted, origin);
@@ -81,16 +91,9 @@ impl CallCx<'_, '_, '_> {
         if !self.has_context() {
             return Origin::ANY;
         }
-        let parts = arguments.flattened();
-        let parts = parts.shape().map_or(parts, |shape| parts.or(&shape.values()));
-        let depth = parts.objects().map(|(_, state)| state.origin.depth()).max().unwrap_or_default() + 1;
-        Origin::of(Birth::Object {
-            code: self.routine().code,
-            call: self.walker.call,
-            class,
-            arguments: arguments.shallow(3),
-            depth,
-        })
+        // With no arguments, only the place tells two objects apart.
+        let site = (arguments == Type::array(&[])).then(|| (self.routine().code, self.walker.call));
+        Origin::of(Birth::Object { class, made_from: Gist::of((site, arguments.coarse_gist())) })
     }
 
     /// A row is inserted here, for this record where that is known.
@@ -98,10 +101,20 @@ impl CallCx<'_, '_, '_> {
         self.walker.note_inserts(&Atom::Inserted(table, record).into());
     }
 
+    pub fn may_have_inserted(&self, table: Name) -> bool {
+        let inserted = self.walker.env.inserted;
+        inserted.unknown
+            || inserted.atoms().iter().any(|atom| matches!(*atom, Atom::Inserted(known, _) if known == table))
+    }
+
     /// No code has seen the record while it was new, so none needs to be told of its insert.
     pub fn forget_insert(&mut self, record: Origin) {
         self.walker.env.inserted = without_record(&self.walker.env.inserted, record);
         self.walker.outputs.inserted = without_record(&self.walker.outputs.inserted, record);
+    }
+
+    pub fn note_throw(&mut self) {
+        self.walker.outputs.throws = true;
     }
 
     /// What `suppress` and `no_touching` have switched off.

@@ -4,11 +4,11 @@ use super::Walker;
 use super::knowledge::Knowledge;
 use super::parameters::distribute;
 use crate::infer::context::Context;
-use crate::infer::facts::{Arguments, Routine, Statuses, Target};
+use crate::infer::facts::{Arguments, Code, Routine, Statuses, Target};
 use crate::infer::store::{Question, Use};
 use crate::infer::tables::Output;
 use crate::infer::types::{Atom, Type, Types};
-use crate::rails::Role;
+use crate::rails::{Role, Sequence};
 
 /// One call of a routine.
 #[derive(Clone, Copy)]
@@ -28,6 +28,7 @@ pub(in crate::infer) struct Entered {
     pub yields: Type,
     pub block_self: Type,
     pub never_yields: bool,
+    pub throws: bool,
     pub statuses: Statuses,
 }
 
@@ -58,7 +59,15 @@ impl Walker<'_, '_> {
             }
         };
         let target = Target { routine, callee: None };
-        Entered { target, returns, yields, block_self, never_yields: false, statuses: Statuses::default() }
+        Entered {
+            target,
+            returns,
+            yields,
+            block_self,
+            never_yields: false,
+            throws: false,
+            statuses: Statuses::default(),
+        }
     }
 
     fn enter_in_context(
@@ -84,6 +93,9 @@ impl Walker<'_, '_> {
         let (position, outputs) =
             self.callees.get_full(&key).map(|(position, _, it)| (position, *it)).unwrap_or_default();
         self.note_inserts(&outputs.inserted);
+        // A chain of callbacks stops a throw, though a record is not destroyed if one that depends on it is not.
+        let is_cascade = [routine, self.routine].iter().all(|it| it.code == Code::Sequence(Sequence::Destroy));
+        self.outputs.throws |= outputs.throws && (is_cascade || !matches!(routine.code, Code::Sequence(_)));
         // The callee may assign what this routine remembers.
         self.env.loosen(|name| name.starts_with('@'));
         let mut statuses = Statuses { unknown: outputs.statuses.unknown, ..Statuses::default() };
@@ -98,6 +110,7 @@ impl Walker<'_, '_> {
             yields: if has_block { outputs.yields } else { Type::default() },
             block_self: outputs.block_self,
             never_yields: has_block && outputs.yields == Type::default(),
+            throws: outputs.throws,
             statuses,
         }
     }

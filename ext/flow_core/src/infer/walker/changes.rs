@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use super::Walker;
+use super::env::Env;
 use crate::Name;
+use crate::infer::context::{Note, Subject};
 use crate::infer::memo::remember;
 use crate::infer::types::{Atom, Origin, Receiver, Row, State, Type};
 use crate::name::is_among;
@@ -31,6 +33,27 @@ impl Walker<'_, '_> {
             Row::New if inserted.unknown || was_saved(receiver, state) => state.with(Row::Either),
             Row::Fresh if inserted.unknown || may_have_children(receiver) => state.with(Row::Stored),
             _ => state,
+        })
+    }
+
+    /// For a value that is put where a later round of a loop can find it.
+    pub(super) fn note_kept(&mut self, value: &Type) {
+        if value.has_new_record() {
+            for (receiver, state) in value.objects() {
+                self.note(Subject::of(receiver, state.with(Row::Either)), Note::Kept, &Type::plain());
+            }
+        }
+    }
+
+    /// Whether a record was inserted since `before` that the next round of a loop may come to again.
+    pub(super) fn has_saved_lasting_record(&mut self, before: &Env) -> bool {
+        let (now, earlier) = (self.env.inserted.atoms(), before.inserted.atoms());
+        now.iter().filter(|atom| !earlier.contains(atom)).any(|atom| match *atom {
+            _ if before.has_new_record() => true,
+            Atom::Inserted(_, Some(origin)) => {
+                self.is_noted(Subject { state: State { row: Row::Either, origin }, ..Subject::ANYTHING }, Note::Kept)
+            }
+            _ => false,
         })
     }
 

@@ -75,8 +75,16 @@ impl Walker<'_, '_> {
             Kind::And(sides) if holds => sides.iter().for_each(|side| self.narrow(side, true)),
             Kind::Or(sides) if !holds => sides.iter().for_each(|side| self.narrow(side, false)),
             Kind::Var(_) if holds => self.refine(condition, |_, value| value.truthy()),
+            Kind::Var(_) => self.note_missing(condition),
             Kind::Call(call) => match (call.name.as_str(), &call.receiver, call.args.first()) {
                 ("!", Some(inner), _) => self.narrow(inner, !holds),
+                ("nil?" | "blank?", Some(subject), _) if holds => self.note_missing(subject),
+                ("present?", Some(subject), _) if !holds => self.note_missing(subject),
+                ("save" | "update", Some(subject), _) if holds => {
+                    let stored =
+                        |_, state: State| if state.row == Row::Either { state.with(Row::Stored) } else { state };
+                    self.refine(subject, |_, value| value.map_states(stored));
+                }
                 ("is_a?" | "kind_of?", Some(subject), Some(class @ Node { kind: Kind::Const(_), .. })) => {
                     let class = self.constant(class);
                     self.refine(subject, |this, value| this.world.narrowed(value, &class, holds));
@@ -112,6 +120,7 @@ impl Walker<'_, '_> {
                     let row = if holds == (call.name == "new_record?") { Row::New } else { Row::Stored };
                     self.refine(subject, |_, value| narrowed_to_row(value, row));
                 }
+                (_, _, None) if !holds => self.note_missing(condition),
                 _ => {}
             },
             _ => {}

@@ -10,7 +10,7 @@ use crate::infer::effect::Runs;
 use crate::infer::memo::remember;
 use crate::infer::store::Use;
 use crate::infer::tables::Output;
-use crate::infer::types::{Atom, Shape, State, Type};
+use crate::infer::types::{Atom, Gist, Shape, State, Type};
 use crate::name::name;
 use crate::program::WILDCARD;
 use crate::syntax::{Begin, Jump, Kind, LoopForm, Node, Pair, Quote, Rescue, Span};
@@ -59,6 +59,9 @@ impl Walker<'_, '_> {
             Kind::Interpolated(quote, parts) => self.interpolate(*quote, parts),
             Kind::Array(items) => self.array(items),
             Kind::Splat(_) => self.array(std::slice::from_ref(node)),
+            Kind::Hash(pairs) if pairs.is_empty() && self.has_context() => {
+                Type::hash(Shape::empty_at(Gist::of((self.routine.code, node.span))))
+            }
             Kind::Hash(pairs) => self.hash(pairs),
             Kind::Var(var) => {
                 let value = self.read(*var);
@@ -72,7 +75,7 @@ impl Walker<'_, '_> {
             Kind::Assign(assign) => {
                 let value = self.eval(&assign.value);
                 self.assign(&assign.target, &value);
-                self.note_own_hash(assign);
+                self.note_own_collection(assign);
                 value
             }
             Kind::OpAssign(operator, assign) => self.op_assign(*operator, assign),
@@ -143,7 +146,7 @@ impl Walker<'_, '_> {
         }
         let before = self.env.clone();
         let mut value = self.maybe(&walk);
-        let saved_one = runs == Runs::Each && self.env.inserted != before.inserted && before.has_new_record();
+        let saved_one = runs == Runs::Each && self.has_saved_lasting_record(&before);
         if (saved_one || self.env.is_broader_than(&before))
             && runs != Runs::Once
             && !std::mem::replace(&mut self.repeating, true)
@@ -245,6 +248,8 @@ impl Walker<'_, '_> {
         let retries = |rescue: &Rescue| rescue.body.any(|node| matches!(node.kind, Kind::Jump(Jump::Retry, _)));
         if self.has_context() && begin.rescues.iter().any(retries) {
             self.loosen_changed_in(whole);
+            // An earlier attempt may have saved any record that was new.
+            self.env.inserted.unknown = true;
         }
         let before = self.env.clone();
         let outer = self.attempts.replace(vec![]);

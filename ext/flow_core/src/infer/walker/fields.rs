@@ -24,8 +24,9 @@ impl Walker<'_, '_> {
         let is_told =
             self.world.role(receiver) != Role::Model && self.self_type.objects().any(|it| it == (receiver, state));
         let value = if is_told { self.current(&own) } else { own.aged() }.or(&through_alias);
+        let is_never_set = value.is_empty() || value.is_exact() && value.only() == Some(Atom::Nil);
         match self.world.role(receiver) {
-            Role::Controller if value.is_empty() && self.stays_unset(receiver, name) => Atom::Nil.into(),
+            Role::Controller if is_never_set && self.stays_unset(receiver, name) => Atom::Nil.into(),
             Role::Controller => value.loosened(),
             _ if self.is_all_seen(receiver, state, name) => {
                 let is_set = self.world.assigners(receiver).of(name).at_birth && !value.is_empty();
@@ -45,7 +46,7 @@ impl Walker<'_, '_> {
             && !(assigned.lazily || assigned.by_writer)
             && unknown_controller_above(&world.program, controller.class()).is_none()
             && !world.rails.is_named_by_unknown_macro(&world.program, controller.class(), name.trim_start_matches('@'))
-            && !self.is_noted(Subject::ANYTHING, Note::VariableSet)
+            && ![Some(name), None].into_iter().any(|set| self.is_noted(Subject::ANYTHING, Note::VariableSet(set)))
     }
 
     /// Whether the flow sees every value that the variable is given.
@@ -91,6 +92,7 @@ impl Walker<'_, '_> {
         let (world, holder) = (self.world, self.world.variable_holder(receiver));
         let value = value.with_block_result(&Type::unknown());
         if self.has_context() {
+            self.note_kept(&value);
             let slot =
                 if has_own_fields(state) { Slot::Field(state.origin, name) } else { Slot::Instance(holder, name) };
             let stored =

@@ -34,7 +34,10 @@ impl Walker<'_, '_> {
             return self.eval_lambda(block);
         }
         let receiver = self.receiver_of(call);
+        let was_optional = self.is_optional;
+        self.is_optional |= call.form == CallForm::Safe;
         let mut args = if call.form == CallForm::BareSuper { self.own_arguments() } else { self.arguments(&call.args) };
+        self.is_optional = was_optional;
         assigned.iter().for_each(|&&value| args.given.push(value));
         let is_writer = call.name.is_writer();
         let value =
@@ -65,7 +68,7 @@ impl Walker<'_, '_> {
             on_self: call.is_on_self(),
             used,
             receiver_name: call.receiver.as_ref().and_then(name_in),
-            fills_gap: matches!(part, Part::Writer { fills_gap: true }),
+            fills_gap: matches!(part, Part::Writer { fills_gap: true }) || self.fills_missing_association(name),
             has_literal_receiver: call.receiver.as_ref().is_some_and(is_literal_list),
             ..Site::new(name, args)
         };
@@ -86,7 +89,7 @@ impl Walker<'_, '_> {
             outcome.facts.targets.iter().for_each(|target| self.forget_assigned_by(target.routine.code));
         }
         if let (Some(changed), Some(subject)) = (outcome.changed_receiver.take(), &call.receiver) {
-            self.note_changed_hash(subject, receiver, &site);
+            self.note_changed_collection(subject, receiver, &changed.with_block_result(&result), &site);
             self.mutate(subject, &changed.with_block_result(&result));
         }
         if let Some(subject) = &call.receiver {
@@ -100,6 +103,7 @@ impl Walker<'_, '_> {
             }
         }
         self.env.ended |= outcome.facts.kind == CallKind::Raise && outcome.facts.targets.is_empty();
+        outcome.facts.is_repeated |= self.is_optional;
         let Outcome { returns, facts, asks_any, .. } = outcome;
         let is_exact = !facts.targets.is_empty() && !result.is_empty();
         let value = match facts.kind {
@@ -112,7 +116,12 @@ impl Walker<'_, '_> {
             _ => returns.with_block_result(&if is_exact { result } else { result.loosened() }),
         };
         self.record(|all| {
-            all.calls.insert(id, facts);
+            // Most calls only read a value, and a call that has no facts is taken for one of those.
+            if facts == CallFacts::default() && all.subjects.is_none() {
+                all.calls.remove(&id);
+            } else {
+                all.calls.insert(id, facts);
+            }
             all.subjects.iter_mut().for_each(|subjects| subjects.extend([(id, Subject::of(receiver))]));
         });
         self.current(&value)
@@ -136,22 +145,29 @@ impl Walker<'_, '_> {
         result
     }
 
-    /// Other code may hold the same hash, and must no longer trust its keys.
-    fn note_changed_hash(&mut self, subject: &Node, before: &Type, site: &Site) {
-        let is_own = matches!(subject.kind, Kind::Var(var) if self.own_hashes.contains(&var.name));
+    /// Other code may hold the same hash or list, and must no longer trust what it has.
+    fn note_changed_collection(&mut self, subject: &Node, before: &Type, after: &Type, site: &Site) {
+        let is_own = matches!(subject.kind, Kind::Var(var) if self.own_collections.contains(&var.name));
         let key = match site.args.at(0).only() {
             Some(Atom::Sym(key) | Atom::Str(key)) if matches!(site.name.as_str(), "[]=" | "store" | "delete") => {
                 Some(key)
             }
             _ => None,
         };
-        for atom in before.atoms().iter() {
-            if let Atom::Hash(id) = *atom
-                && self.has_context()
-                && (!is_own || self.env.holders_of(before) > 1)
-            {
-                self.note(context::Subject::ANYTHING, Note::KeyChanged(id, key), &Type::plain());
-                self.note(context::Subject::ANYTHING, Note::HashChanged(id), &Type::plain());
+        if !self.has_context() || is_own && self.env.holders_of(before) <= 1 {
+            return;
+        }
+        let is_local = matches!(subject.kind, Kind::Var(var) if !var.name.starts_with('@'));
+        for &atom in before.atoms().iter() {
+            match atom {
+                Atom::Hash(id) => {
+                    self.note(context::Subject::ANYTHING, Note::KeyChanged(id, key), &Type::plain());
+                    self.note(context::Subject::ANYTHING, Note::HashChanged(id), &Type::plain());
+                }
+                Atom::List(_) | Atom::Tuple(_) if is_local && after.elements().names().next().is_some() => {
+                    self.note(context::Subject::ANYTHING, Note::ListGrown(atom), after);
+                }
+                _ => {}
             }
         }
     }
@@ -159,12 +175,16 @@ impl Walker<'_, '_> {
     /// `order.notes << text` and `title.strip!` change an attribute with no call of its writer.
     fn note_change_in_place(&mut self, subject: &Node, receiver: &Type, site: &Site) {
         let may_be_value = receiver.unknown || receiver.atoms().contains(&Atom::Plain);
-        if self.has_context()
-            && may_be_value
-            && changes_its_receiver(site.name)
-            && let Some(attribute) = attribute_in(subject)
-        {
-            calls::note_unplaced_assignment(&mut self.cx(), attribute, &Type::unknown());
+        if !(self.has_context() && may_be_value && changes_its_receiver(site.name)) {
+            return;
+        }
+        match attribute_in(subject) {
+            Some(attribute) => calls::note_unplaced_assignment(&mut self.cx(), attribute, &Type::unknown()),
+            None if subject.as_call().is_some_and(|call| call.name == "[]" && call.is_on_self()) => {
+                let own = self.self_type;
+                calls::note_any_assignments(&mut self.cx(), &own);
+            }
+            None => {}
         }
     }
 

@@ -7,6 +7,7 @@ mod conditions;
 mod env;
 mod expressions;
 mod fields;
+mod gaps;
 mod invocations;
 mod knowledge;
 mod lambdas;
@@ -52,10 +53,12 @@ pub(super) struct Walker<'s, 'a> {
     call: Option<CallId>,
     /// The routines that are entered now run later, from a queue, and so take no context.
     is_deferring: bool,
+    /// The code is an argument of a call with `&.`.
+    is_optional: bool,
     /// What `suppress` and `no_touching` have switched off here.
     muted: Type,
-    /// Locals that hold a hash which this routine wrote, so that changing it changes no caller's.
-    own_hashes: Vec<Name>,
+    /// Locals that hold a hash or a list which this routine wrote, so that changing it changes no caller's.
+    own_collections: Vec<Name>,
     /// In a context, the instances that it has called and what it hands to its own callers.
     callees: IndexMap<(Context, Use), Outputs, FxBuildHasher>,
     outputs: Outputs,
@@ -117,9 +120,7 @@ impl World {
             (_, Some(id)) if !self.rails[id].targets.is_empty() => self.rails[id]
                 .targets
                 .iter()
-                .map(|&target| {
-                    Type::from(Atom::Relation(target, Some(Via { id, owner_row: Row::Either, members: Origin::ANY })))
-                })
+                .map(|&target| Type::from(Atom::Relation(target, Some(Via::of(id, Row::Either, Origin::ANY)))))
                 .collect(),
             (Code::Method(method), _)
                 if self.program[method].name == "initialize" && self.role(routine.receiver) == Role::Model =>
@@ -151,8 +152,9 @@ impl<'s, 'a> Walker<'s, 'a> {
             rescuing: vec![],
             call: None,
             is_deferring: false,
+            is_optional: false,
             muted: Type::default(),
-            own_hashes: vec![],
+            own_collections: vec![],
             callees: IndexMap::default(),
             outputs: Outputs::default(),
             attempts: None,
@@ -185,9 +187,7 @@ impl<'s, 'a> Walker<'s, 'a> {
         walker.env.inserted = context.inserted;
         walker.read_body(Some(&context.params));
         walker.hand_out_statuses();
-        let mut facts = walker.facts.unwrap_or_default();
-        facts.list_enqueued();
-        (facts, walker.outputs, walker.work)
+        (walker.facts.unwrap_or_default(), walker.outputs, walker.work)
     }
 
     pub fn facts_with_subjects(store: &'s mut Store<'a>, routine: Routine) -> Facts {

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Walker;
 use super::knowledge::Knowledge;
+use crate::infer::calls;
 use crate::infer::effect::Runs;
 
 use crate::infer::facts::Arguments;
@@ -118,7 +119,10 @@ impl Walker<'_, '_> {
         let mut args = Arguments::default();
         for node in nodes {
             match &node.kind {
-                Kind::Splat(list) => spread(&mut args, &self.eval(list)),
+                Kind::Splat(list) => {
+                    let list = self.eval(list);
+                    spread(&mut args, &calls::with_added_elements(&mut self.cx(), &list));
+                }
                 Kind::Hash(pairs) if !pairs.is_empty() && pairs.iter().all(|pair| pair.key.is_none()) => {
                     args.given.extend(
                         Some(self.eval(node)).filter(|keywords| keywords.shape().as_deref() != Some(&Shape::default())),

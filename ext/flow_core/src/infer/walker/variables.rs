@@ -89,7 +89,7 @@ impl Walker<'_, '_> {
             && self.has_context()
             && self.env.get(name).is_none()
         {
-            return self.memoize(var, &assign.value);
+            return self.memoize(var, assign);
         }
         let call = assign.target.as_call();
         let receiver = call.map(|call| (self.receiver_of(call), self.arguments(&call.args)));
@@ -99,7 +99,7 @@ impl Walker<'_, '_> {
         };
         let value = match operator.as_str() {
             "||" if self.settle(&assign.target, current.truth(), &current) == Some(true) => return current,
-            "||" => self.maybe(|this| this.eval(&assign.value)),
+            "||" => self.eval_for_gap(&assign.target, &assign.value),
             "&&" => self.maybe(|this| this.eval(&assign.value)).or(&Atom::Nil.into()).loosened(),
             _ => {
                 let operand = Arguments::of([self.eval(&assign.value)]);
@@ -118,28 +118,28 @@ impl Walker<'_, '_> {
             }
             _ => self.assign(&assign.target, &value),
         }
-        value
+        self.current(&value)
     }
 
     /// `@user ||= find`. Reading after writing saves the walk that the write would otherwise cause.
-    fn memoize(&mut self, var: Var, first_value: &Node) -> Type {
-        let value = self.maybe(|this| this.eval(first_value));
+    fn memoize(&mut self, var: Var, assign: &Assign) -> Type {
+        let value = self.eval_for_gap(&assign.target, &assign.value);
         self.write(var, &value);
         self.env.forget(var.name);
-        let value = self.read(var).truthy().or(&value).loosened();
+        let value = self.read(var).truthy().or(&self.current(&value)).loosened();
         self.env.set(var.name, value);
         value
     }
 
-    pub(super) fn note_own_hash(&mut self, assign: &Assign) {
+    pub(super) fn note_own_collection(&mut self, assign: &Assign) {
         if let (Kind::Var(var), true) = (&assign.target.kind, self.has_context()) {
-            self.own_hashes.retain(|name| *name != var.name);
+            self.own_collections.retain(|name| *name != var.name);
             let is_copy = assign
                 .value
                 .as_call()
                 .is_some_and(|call| matches!(call.name.as_str(), "dup" | "merge" | "slice" | "except"));
-            if is_copy || matches!(assign.value.kind, Kind::Hash(_)) {
-                self.own_hashes.push(var.name);
+            if is_copy || matches!(assign.value.kind, Kind::Hash(_) | Kind::Array(_)) {
+                self.own_collections.push(var.name);
             }
         }
     }

@@ -110,13 +110,17 @@ impl<M: Macros> Evaluator<M> {
             }
             "def_delegator" | "def_instance_delegator" => {
                 let names = call.names();
-                define(self, *names.last()?, Body::Delegate { to: *names.first()?, method: *names.get(1)? });
+                define(
+                    self,
+                    *names.last()?,
+                    Body::Delegate { to: *names.first()?, method: *names.get(1)?, allows_nil: false },
+                );
             }
             "def_delegators" | "def_instance_delegators" => {
                 let names = call.names();
                 let (&to, methods) = names.split_first()?;
                 for &method in methods {
-                    define(self, method, Body::Delegate { to, method });
+                    define(self, method, Body::Delegate { to, method, allows_nil: false });
                 }
             }
             "alias_method" => drop(self.alias(side, call.arg(0).name()?, call.arg(1).name()?, call.place)),

@@ -11,7 +11,7 @@ use crate::document::query::{EffectName, Outline, Position};
 use crate::flow::Flow;
 use crate::flow::body::{Call, Form, Op};
 use crate::flow::graph::{Graph, NodeId};
-use crate::flow::summary::effects::{self, Found, Horizon, Search};
+use crate::flow::summary::effects::{self, Found, Search};
 use crate::infer::Effect;
 use crate::query::paths::written_position;
 
@@ -37,9 +37,9 @@ pub struct Occurrence {
 }
 
 impl Behaviour {
-    pub fn of(flow: &Flow, horizon: Horizon) -> Self {
+    pub fn of(flow: &Flow) -> Self {
         let graph = &flow.graph;
-        let search = Search::for_effects(graph, horizon);
+        let search = Search::for_effects(graph);
         let mut effects = IndexMap::<_, Occurrence>::new();
         for Found { effect, call, site } in search.effects() {
             let known = effects.entry(stable_name(effect, call)).or_default();

@@ -12,7 +12,6 @@ use super::survey::Survey;
 use crate::document::query::{Change, ChangeGroup, Diff, Endpoint, PlacedChange, Position};
 use crate::document::{Diagnostic, RouteEntry};
 use crate::flow::Flows;
-use crate::flow::summary::effects::Horizon;
 use crate::workers::Interrupt;
 use crate::{Name, Result};
 use behaviour::Behaviour;
@@ -79,7 +78,7 @@ struct Version {
 
 impl Version {
     fn of(flows: &Flows, interrupt: &Interrupt) -> Result<Self> {
-        let Survey { answers, diagnostics } = Survey::of(flows, Horizon::UpToEnqueues, interrupt, Behaviour::of)?;
+        let Survey { answers, diagnostics } = Survey::of(flows, interrupt, Behaviour::of)?;
         Ok(Self { behaviours: answers.into_iter().map(|answer| (answer.0.entry_point, answer)).collect(), diagnostics })
     }
 

@@ -74,6 +74,9 @@ pub fn root(eval: &mut Eval, scope: &Scope, call: &Invocation) {
     if options.get("via").is_none() {
         options.set("via", Value::Sym("get".into()));
     }
+    if options.get("as").is_none() {
+        options.set("as", Value::Sym("root".into()));
+    }
     call.positional().into_iter().for_each(|to| options.set("to", to));
     let collection = scope.at(Level::Collection).filter(|_| scope.level == Level::Resources);
     declare_route(eval, collection.as_ref().unwrap_or(scope), &Value::string("/"), options, call.place);
@@ -149,8 +152,12 @@ pub fn declare_route(eval: &mut Eval, scope: &Scope, name: &Value, mut options: 
     if options.given("constraints").is_some_and(|constraint| constraint.is_known() && !constraint.is_hash()) {
         scope.guards.clear();
     }
+    let helper = options.text("as").filter(|_| scope.resource.is_none() && scope.set.engine.is_none());
     scope.constrain(eval, options);
     set_path(eval, &mut entry, &scope, &below, own.get("format"));
+    if let Some(helper) = helper {
+        eval.macros.mapper.named.entry(format!("{}{helper}", scope.name_prefix).into()).or_default().push(entry.path);
+    }
     let verbs = own.given("via").and_then(Value::names).filter(|verbs| !verbs.is_empty());
     match (verbs, set_target(eval, &mut entry, &scope, &own)) {
         _ if scope.is_unreadable => {}

@@ -5,6 +5,7 @@ mod devise;
 mod files;
 mod matching;
 mod options;
+mod overlap;
 mod path;
 mod resources;
 mod scope;
@@ -13,6 +14,7 @@ mod table;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use matching::matching;
+pub use overlap::{Comparison, comparable_path, may_compare};
 pub(super) use table::finish;
 
 use super::Eval;
@@ -49,6 +51,17 @@ pub struct Mapper {
     drawn: FxHashSet<FileId>,
     drawing: Vec<FileId>,
     devise: devise::Declared,
+    /// The paths of the app's roots, and of the routes outside any resource that `as:` names.
+    named: FxHashMap<Name, Vec<Name>>,
+}
+
+impl Mapper {
+    /// The patterns that a helper such as `root_path` can fill in. Empty if that is not known.
+    pub fn paths_of_helper(&self, helper: &str) -> &[Name] {
+        // An isolated engine has helpers of its own by the same names.
+        let name = helper.strip_suffix("_path").filter(|_| self.isolated.is_empty());
+        name.and_then(|name| self.named.get(&name.into())).map_or(&[], Vec::as_slice)
+    }
 }
 
 pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {

@@ -45,6 +45,8 @@ pub struct Scope {
     pub path: String,
     pub shallow_path: String,
     pub module: Option<String>,
+    /// What the names of its routes start with.
+    pub name_prefix: String,
     /// The defaults for `controller`, `action`, `to`, `via` and `format`.
     pub inherited: Options,
     /// `only` and `except`, for the resources inside.
@@ -105,6 +107,9 @@ impl Scope {
             }
             None => {}
         }
+        if let Some(name) = options.take("as").filter(|name| name.truth() != Some(false)) {
+            inner.name_prefix = format!("{}{}_", self.name_prefix, name.name().unwrap_or(UNKNOWN.into()));
+        }
         inner.is_shallow = options.take("shallow").map_or(self.is_shallow, |shallow| shallow.is_true());
         inner.path_names.merge(Options::from_hash(&options.take("path_names").unwrap_or_default()));
         inner
@@ -133,7 +138,7 @@ impl Scope {
         let mut outer = self.at(Level::Nested).unwrap_or_else(|| self.clone());
         let path = Value::Str(self.path_text(eval, &options.take("path").unwrap_or_else(|| name.clone()), place));
         outer.path = path::join(&outer.path, &path.name().unwrap_or_default());
-        for (key, default) in [("module", name), ("shallow_path", &path)] {
+        for (key, default) in [("module", name), ("as", name), ("shallow_path", &path)] {
             if options.get(key).is_none() {
                 options.set(key, default.clone());
             }

@@ -6,6 +6,7 @@ use crate::flow::summary::clauses::Verdict;
 use crate::flow::summary::unwinding::Unwinder;
 use crate::infer::Start;
 use crate::infer::{Code, Routine};
+use crate::rails::JOB_METHOD;
 use crate::rails::{Role, Sequence};
 use crate::trace::Tracer;
 use crate::trace::index::{Unit, place};
@@ -16,7 +17,7 @@ impl Tracer<'_> {
         let (program, routine) = (&self.world.program, unit.routine);
         let applies = match (routine.code, self.world.role(routine.receiver)) {
             (Code::Request(_), _) | (Code::Sequence(Sequence::Wrapped { .. }), Role::ActiveJob | Role::Mailer) => true,
-            (Code::Method(id), Role::ActiveJob) => program[id].name == "perform" && !self.is_wrapped(unit),
+            (Code::Method(id), Role::ActiveJob) => program[id].name == JOB_METHOD && !self.is_wrapped(unit),
             _ => false,
         };
         if !applies {
@@ -63,7 +64,7 @@ impl Tracer<'_> {
         let class = request.receiver.class();
         let mut known = self.handler_statuses.borrow_mut();
         let statuses = known.entry(class).or_insert_with(|| {
-            let solution = self.inference.specialise(&[request], Start::Request { action, verbs: &[] });
+            let solution = self.inference.specialise(request, Start::Request { action, verbs: &[], paths: &[] });
             let facts = solution.instances.first().and_then(|entry| entry.facts());
             let handlers = facts.iter().flat_map(|facts| &facts.plan.handlers);
             handlers.map(|handler| handler.call.statuses.codes.to_vec()).collect()

@@ -6,11 +6,14 @@ mod printer;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use flow_core::document::Document;
 use flow_core::source::Sources;
 use flow_core::workers::Interrupt;
 use flow_core::{App, FlowOptions};
 
-use guide::Example;
+use guide::{Example, File};
+
+type Print = fn(&Document, &[File]) -> String;
 
 #[test]
 fn every_example_gives_the_flow_written_under_it() {
@@ -54,9 +57,14 @@ fn answers(example: &Example) -> String {
     let files: Vec<_> = example.files.iter().map(|file| (file.path, file.text.as_str())).collect();
     let app = App::from_sources(Sources::in_memory(&files), None, &Interrupt::default()).unwrap();
     let answer = |question: &&str| {
-        let (entry_point, options) = entry_point_and_options(question);
+        let (print, rest): (Print, _) = match question.rsplit_once(", ") {
+            Some((rest, "effects")) => (printer::print_effects, rest),
+            Some((rest, "outcomes")) => (printer::print_outcomes, rest),
+            _ => (printer::print, question),
+        };
+        let (entry_point, options) = entry_point_and_options(rest);
         let flow = match app.flow(entry_point, &options) {
-            Ok(document) => printer::print(&document, &example.files),
+            Ok(document) => print(&document, &example.files),
             Err(error) => format!("refused: {error}\n"),
         };
         format!("> {question}\n{flow}")

@@ -26,6 +26,43 @@ pub fn print(document: &Document, files: &[File]) -> String {
     printer.text
 }
 
+/// Only the writes and the jobs, and what was left out.
+pub fn print_effects(document: &Document, files: &[File]) -> String {
+    let mut printer = Printer { document, files, shown: HashSet::new(), text: String::new() };
+    let summary = document.summary.clone().unwrap_or_default();
+    let effects = list(summary.writes.iter().chain(&summary.enqueues));
+    printer.line(0, if effects.is_empty() { "nothing" } else { &effects });
+    for left_out in &document.left_out {
+        let place = printer.place(left_out.file_path, left_out.line);
+        printer.line(0, format!("left out at {place}: {}", left_out.condition));
+    }
+    printer.text
+}
+
+/// Each way to end, and then each effect that always happens or has a guard.
+pub fn print_outcomes(document: &Document, files: &[File]) -> String {
+    let mut printer = Printer { document, files, shown: HashSet::new(), text: String::new() };
+    for outcome in &document.outcomes {
+        let cause = outcome.exception.or(outcome.when.map(|guard| guard.condition));
+        let cause = cause.map(|cause| format!(" {cause}")).unwrap_or_default();
+        let place = printer.place(outcome.file_path, outcome.line);
+        printer.line(0, format!("{} at {place}{cause}", list(&outcome.statuses)));
+        for (label, effects) in [("always", &outcome.always), ("may", &outcome.may)] {
+            if !effects.is_empty() {
+                printer.line(1, format!("{label}: {}", list(effects)));
+            }
+        }
+    }
+    for effect in &document.effects {
+        match effect.when {
+            Some(guard) => printer.line(0, format!("{}: {}", effect.name, guard.condition)),
+            None if effect.always => printer.line(0, format!("{}: always", effect.name)),
+            None => {}
+        }
+    }
+    printer.text
+}
+
 struct Printer<'a> {
     document: &'a Document,
     files: &'a [File<'a>],

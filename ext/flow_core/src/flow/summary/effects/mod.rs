@@ -5,7 +5,7 @@ mod naming;
 mod search;
 
 pub use naming::{call_text, kind, name, text_on};
-pub use search::{Horizon, Search, Site, Sought};
+pub use search::{Search, Site, Sought};
 
 use super::blocks;
 use crate::document::effects::Timing;
@@ -39,8 +39,8 @@ pub struct Found<'a> {
 
 impl<'a> Search<'a> {
     /// Finds the ways to each call that has an effect.
-    pub fn for_effects(graph: &'a Graph, horizon: Horizon) -> Self {
-        Self::of(graph, horizon, &|place| place.op.as_call().is_some_and(has_effects))
+    pub fn for_effects(graph: &'a Graph) -> Self {
+        Self::of(graph, &|place| place.op.as_call().is_some_and(has_effects))
     }
 
     /// The effects of the sites, nearest first.

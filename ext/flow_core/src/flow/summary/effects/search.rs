@@ -12,14 +12,6 @@ use crate::document::effects::{Origin, Timing};
 use crate::flow::body::Form;
 use crate::flow::graph::{ENTRY, Graph, NodeId};
 
-/// How far a question looks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Horizon {
-    /// It sees that a job is enqueued, but not what the job does.
-    UpToEnqueues,
-    PastEnqueues,
-}
-
 /// Picks the operations whose ways are wanted.
 pub type Sought<'f> = dyn Fn(Place) -> bool + 'f;
 
@@ -78,7 +70,7 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn of(graph: &'a Graph, horizon: Horizon, is_sought: &Sought) -> Self {
+    pub fn of(graph: &'a Graph, is_sought: &Sought) -> Self {
         let entry = Visit { node: ENTRY, context: Context::default(), parent: None };
         let mut search = Self { visits: vec![entry], sites: IndexMap::default() };
         let mut digest = Digest::new(graph, is_sought);
@@ -94,10 +86,8 @@ impl<'a> Search<'a> {
                     search.note(index, item.place, context, number);
                 }
                 let Some(call) = item.place.op.as_call() else { continue };
-                match (call.form, horizon) {
-                    (Form::Enqueue, Horizon::UpToEnqueues) => continue,
-                    (Form::Enqueue, Horizon::PastEnqueues) => context.timing = Timing::Deferred,
-                    _ => {}
+                if call.form == Form::Enqueue {
+                    context.timing = Timing::Deferred;
                 }
                 context.uncertain |= !call.is_certain();
                 for node in graph[item.place.node].callees(call) {

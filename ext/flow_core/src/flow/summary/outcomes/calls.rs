@@ -8,7 +8,7 @@ use crate::flow::graph::NodeId;
 use crate::flow::summary::blocks;
 use crate::flow::summary::effects::{self, Place};
 use crate::flow::summary::guards::{self, SuccessChecks};
-use crate::infer::{Code, Meaning, Runs};
+use crate::infer::{BlockUse, Code, Meaning, Runs};
 use crate::rails::{Cause, is_rescued_by};
 
 impl<'a> Walk<'a> {
@@ -68,6 +68,8 @@ impl<'a> Walk<'a> {
                 _ => (paths.then(&self.responses(place, call).optional()), Sent::default()),
             };
         }
+        // A callback that rolls back ends its save quietly, even one with a bang.
+        let is_signal = |class| BlockUse::of_transaction().signals.contains(&class);
         let (mut paths, mut refused) = (Paths::default(), Sent::default());
         for &edge in &graph[place.node].edges[call.links.clone()] {
             let Some(callee) = edge else {
@@ -85,6 +87,10 @@ impl<'a> Walk<'a> {
                 if call.swallows.is_none() && call.meaning == Meaning::Nothing && call.cause.is_none() {
                     one.take(|group| group.exit == Exit::Saved(false));
                 }
+                one = one.map(|group| match group.exit {
+                    Exit::Raise(Some(class)) if is_signal(class) => Group { exit: Exit::Saved(false), ..group },
+                    _ => group,
+                });
             }
             paths = paths.or(one);
         }
@@ -148,9 +154,15 @@ impl<'a> Walk<'a> {
     /// The rest of the chain runs once, whatever else the callback does. If it does not, the request is halted.
     fn around(&mut self, place: Place<'a>, call: &'a Call, mut own: Paths<'a>) -> Paths<'a> {
         let wrapped = self.inside(place.node, call);
-        own.take(|group| group.response.is_some() || group.exit == Exit::Return);
+        let answering = own.take(|group| group.response.is_some());
+        own.take(|group| group.exit == Exit::Return);
         let own = without_yields(own, call).absorbing(&[]).doubtful().optional();
-        own.then(&wrapped)
+        if blocks::around_block(self.graph, place.node, call.links.clone()).swallows.is_empty() {
+            return own.then(&wrapped);
+        }
+        // A filter that rescues answers for an action that has stopped anywhere.
+        let rescued = Paths::one(Exit::Onward, wrapped.may()).then(&without_yields(answering, call).doubtful());
+        own.then(&wrapped).or(rescued)
     }
 
     /// The paths through the block, with the transaction and the rescues that stand around it.

@@ -18,6 +18,9 @@ use crate::syntax::Jump;
 /// Stands among the effects for running the routine's own block.
 pub(super) const YIELDED: usize = 0;
 
+/// What lies more calls deep than this may happen, and is never promised.
+const DEEPEST_CALL: usize = 500;
+
 #[derive(Clone, Default)]
 enum Progress<'a> {
     #[default]
@@ -41,27 +44,30 @@ pub(super) struct Walk<'a> {
     /// What each open `rescue` clause of the body at hand has taken.
     caught: Vec<Vec<Exit>>,
     before_write: Option<Sent>,
+    depth: usize,
 }
 
 impl<'a> Walk<'a> {
     pub fn new(program: &'a Program, graph: &'a Graph) -> Self {
         let (effects, progress) = ([None].into_iter().collect(), vec![Progress::Unseen; graph.nodes.len()]);
-        Self { program, graph, effects, progress, caught: vec![], before_write: None }
+        Self { program, graph, effects, progress, caught: vec![], before_write: None, depth: 0 }
     }
 
     pub fn summary(&mut self, node: NodeId) -> Rc<Summary<'a>> {
         match &self.progress[node] {
             Progress::Done(summary) => return Rc::clone(summary),
-            Progress::Open => {
+            Progress::Unseen if self.depth < DEEPEST_CALL => self.progress[node] = Progress::Open,
+            Progress::Open | Progress::Unseen => {
                 let sent = self.all_below(node);
                 return Summary { paths: Paths::one(Exit::Onward, sent.clone()), before_write: sent }.into();
             }
-            Progress::Unseen => self.progress[node] = Progress::Open,
         }
+        self.depth += 1;
         let outer = (std::mem::take(&mut self.caught), self.before_write.take());
         let paths = self.list(node, &self.graph[node].body.ops).absorbing(&[Exit::Return, Exit::Next, Exit::Break]);
         let before_write = self.before_write.take().unwrap_or_else(|| paths.may());
         (self.caught, self.before_write) = outer;
+        self.depth -= 1;
         let summary = Rc::new(Summary { paths, before_write });
         self.progress[node] = Progress::Done(Rc::clone(&summary));
         summary

@@ -1,0 +1,92 @@
+//! Adds to a graph what runs from a queue, as far as a document shows it.
+//!
+//! Each job is solved apart from what enqueues it, so that nothing it does to its own copies of records counts there.
+//! One request can enqueue most of an app, so a large job is shown as it is for any caller. Its own flow is exact.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Flows;
+use super::builder::Builder;
+use super::graph::{Graph, MOST_NODES, Node, NodeId};
+use crate::infer::{Routine, Start};
+
+/// What solving may cost, for one job and for all that one flow enqueues.
+const WORK_FOR_ONE: usize = 10_000;
+const WORK_FOR_ALL: usize = 40_000;
+
+struct Queue<'a> {
+    flows: &'a Flows,
+    graph: Graph,
+    work_left: usize,
+    jobs: FxHashMap<Routine, Option<NodeId>>,
+    /// The nodes that have no context.
+    general: FxHashMap<Routine, NodeId>,
+}
+
+pub(super) fn add_to(flows: &Flows, graph: Graph, max_depth: u32) -> Graph {
+    let mut queue =
+        Queue { flows, graph, work_left: WORK_FOR_ALL, jobs: Default::default(), general: Default::default() };
+    let mut tried = FxHashSet::default();
+    loop {
+        let mut open = open_links(&queue.graph, max_depth);
+        open.retain(|&link| tried.insert(link));
+        if open.is_empty() {
+            queue.graph.mark_inline();
+            return queue.graph;
+        }
+        for (id, position) in open {
+            let link = &queue.graph[id].body.links[position];
+            let edge = if link.enqueued { queue.job(link.routine) } else { queue.general(link.routine) };
+            queue.graph.nodes[id].edges[position] = edge;
+        }
+    }
+}
+
+impl Queue<'_> {
+    fn job(&mut self, routine: Routine) -> Option<NodeId> {
+        if let Some(&known) = self.jobs.get(&routine) {
+            return known;
+        }
+        let start = Start::Queue { most_work: Some(self.work_left.min(WORK_FOR_ONE)) };
+        let solution = self.flows.inference.specialise(routine, start);
+        self.work_left = self.work_left.saturating_sub(solution.work);
+        let node = if solution.is_cut {
+            self.general(routine)
+        } else {
+            let mut builder = Builder::new(self.flows, &solution, std::mem::take(&mut self.graph));
+            let node = builder.add_job();
+            builder.describe_contexts();
+            self.graph = builder.graph;
+            node
+        };
+        self.jobs.insert(routine, node);
+        node
+    }
+
+    fn general(&mut self, routine: Routine) -> Option<NodeId> {
+        let nodes = &mut self.graph.nodes;
+        if !self.general.contains_key(&routine) && nodes.len() < MOST_NODES {
+            let body = self.flows.body(routine);
+            self.general.insert(routine, nodes.len());
+            let context = Some("for any caller".into());
+            nodes.push(Node { routine, edges: vec![None; body.links.len()], body, inline: false, context });
+        }
+        let node = self.general.get(&routine).copied();
+        self.graph.is_cut |= node.is_none();
+        node
+    }
+}
+
+/// The node and the position of each link that no solution has followed, and whose target would be within the depth.
+fn open_links(graph: &Graph, max_depth: u32) -> Vec<(NodeId, usize)> {
+    let (depths, mut open) = (graph.depths(), vec![]);
+    for (id, node) in graph.nodes.iter().enumerate() {
+        for (position, (link, edge)) in node.body.links.iter().zip(&node.edges).enumerate() {
+            let depth = depths[id].saturating_add(u32::from(link.leaves_self));
+            if link.callee.is_none() && edge.is_none() && depth <= max_depth {
+                open.push((id, position));
+            }
+        }
+    }
+    open
+}

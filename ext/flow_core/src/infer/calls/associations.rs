@@ -1,8 +1,10 @@
 //! Reading and changing associations, and what saving or destroying their owner does to them.
 
+use super::construction;
+use super::queries;
 use super::records::Record;
 use super::saves::{self, OnFailure};
-use super::{Outcome, Site, assignment, autosave, changes, dirty, hooks, implicit, links, methods, objects, relations};
+use super::{Outcome, Site, assignment, autosave, changes, dirty, hooks, implicit, links, methods};
 use crate::infer::context::Note;
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallKind, Code, Implicit};
@@ -54,7 +56,7 @@ pub(super) fn association_call(
         Accessor::Build => classes.map(|class| build(cx, id, owner, class, site)).collect(),
         Accessor::Create { bang } => {
             let on_failure = if bang { OnFailure::Raises } else { OnFailure::GivesFalse };
-            classes.map(|class| relations::create(cx, class, Some((id, owner)), site, on_failure)).collect()
+            classes.map(|class| queries::create(cx, class, Some((id, owner)), site, on_failure)).collect()
         }
         Accessor::Write if association.kind == AssociationKind::BelongsTo => {
             links::link(cx, id, owner, &value);
@@ -78,7 +80,7 @@ pub(super) fn association_call(
 }
 
 pub(super) fn build(cx: &mut CallCx, id: AssociationId, owner: Record, class: Receiver, site: &Site) -> Outcome {
-    let mut built = objects::instantiate(cx, class, site.args, Making::Built);
+    let mut built = construction::instantiate(cx, class, site.args, Making::Built);
     adopt(cx, id, owner, site, &mut built);
     changes::note_staged(cx, owner, cx.world.rails[id].name, &built.returns);
     built

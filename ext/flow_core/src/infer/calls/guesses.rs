@@ -1,7 +1,8 @@
 //! Calls on a receiver whose class is not known. Names stand in for types only after those have settled,
 //! and whatever they give is marked as inferred.
 
-use super::{Outcome, Site, changes, controllers, foreign, links, objects, records, relations, send_to, vocabulary};
+use super::queries;
+use super::{Outcome, Site, changes, controllers, foreign, links, objects, records, send_to, vocabulary};
 use crate::Name;
 use crate::document::Reason;
 use crate::infer::facts::{CallKind, Guess};
@@ -127,7 +128,7 @@ fn by_receiver_name(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
         let plural =
             word.ends_with('s').then(|| class_named(cx, world.rails.inflector.singularize(word).into())).flatten();
         if let Some(class) = plural.filter(|&class| world.rails.role(class) == Role::Model) {
-            let is_query = relations::METHODS.get(site.name).is_some() && site.name != "delete"
+            let is_query = queries::METHODS.get(site.name).is_some() && site.name != "delete"
                 || world.find(class.singleton(), site.name).is_some();
             if is_query || is_list_method {
                 return send_to(cx, &Atom::Relation(class, None), site);

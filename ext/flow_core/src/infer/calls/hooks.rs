@@ -124,7 +124,8 @@ fn run_handler(cx: &mut CallCx, rescuer: &Rescuer) -> HandlerFacts {
     let world = cx.world;
     let error = match world.program.namespace_named(&rescuer.exception) {
         Some(class) if world.program[class].is_app() => {
-            let is_taken = |atom: &Atom| matches!(atom, Atom::Object(error, _) if world.hierarchy.is_a(error.class(), class));
+            let is_taken =
+                |atom: &Atom| matches!(atom, Atom::Object(error, _) if world.hierarchy.is_a(error.class(), class));
             let raised = cx.recall(Subject::ANYTHING, Note::Raised).without(|atom| !is_taken(atom));
             if raised.is_exact() { raised } else { world.instance(class, true, State::UNKNOWN) }
         }

@@ -1,26 +1,20 @@
 //! The methods that every object and every class has.
 
-use thin_vec::ThinVec;
+use super::construction::instantiate;
+use super::reflection::{dispatch, reflect_on_variable};
 
 use super::records::Record;
 use super::{
-    Outcome, Site, assignment, changes, collections, foreign, hooks, implicit, methods, send, send_named, strings,
-    vocabulary,
+    Outcome, Site, assignment, changes, collections, foreign, implicit, send, send_named, strings, vocabulary,
 };
-use crate::Name;
 use crate::document::Reason;
 use crate::infer::context::{Note, Subject};
 use crate::infer::effect::{Effect, Runs};
-use crate::infer::facts::{Arguments, CallKind, Implicit, add_new};
-use crate::infer::store::Use;
+use crate::infer::facts::{Arguments, CallKind, Implicit};
 use crate::infer::types::{Atom, Making, Receiver, Row, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
-use crate::program::Side;
 use crate::rails::Role;
-
-/// A name built at run time is followed to this many methods, and the call says that there are more.
-const MOST_DISPATCHED: usize = 200;
 
 pub(super) fn object_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
     let itself = || Type::from(*atom);
@@ -168,72 +162,6 @@ fn raise(cx: &mut CallCx, site: &Site) -> Outcome {
     outcome
 }
 
-/// `send` and `try`, followed where the name is a literal or has a literal start or end.
-pub(super) fn dispatch(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
-    let (written, rest, receiver) = (site.args.at(0), site.args.after(1), Type::from(*atom));
-    let mut names: ThinVec<Name> = written.names().collect();
-    let is_literal = written.only_names().is_some();
-    for (start, end) in
-        written.atoms().iter().filter_map(|it| if let Atom::Affixed(ends) = it { Some(*ends.get()) } else { None })
-    {
-        let tables = receiver
-            .receivers()
-            .flat_map(|own| cx.world.sides(own))
-            .flat_map(|side| cx.world.hierarchy.ancestors(side));
-        let defined = tables.flat_map(|&side| cx.world.program.table(side).methods.keys().copied());
-        let fits = |name: &Name| {
-            start.len() + end.len() > 1
-                && name.len() > start.len() + end.len()
-                && name.starts_with(start.as_str())
-                && name.ends_with(end.as_str())
-        };
-        add_new(&mut names, defined.filter(fits));
-    }
-    if cx.indirections() > 2 {
-        names.clear();
-    }
-    let has_more = names.len() > MOST_DISPATCHED || !names.is_empty() && written.atoms().contains(&Atom::Plain);
-    names.truncate(MOST_DISPATCHED);
-    let mut outcome: Outcome = cx.indirectly(|cx| {
-        names.iter().map(|&name| send(cx, &receiver, &Site { name, args: &rest, on_self: true, ..*site })).collect()
-    });
-    if names.is_empty() && matches!(atom, Atom::Object(..)) {
-        outcome = Outcome::unfollowed(Reason::Dynamic);
-    }
-    outcome.returns.unknown |= !is_literal;
-    outcome.facts.has_more_targets |= has_more && matches!(atom, Atom::Object(..));
-    if !is_literal
-        && let Atom::Object(receiver, state) = *atom
-        && !site.args.after(1).is_empty()
-    {
-        // The name may be that of any writer.
-        changes::note_any_assignment(cx, Record { receiver, state });
-    }
-    outcome.facts.is_repeated |= site.name.starts_with("try") || names.len() > 1 || !is_literal;
-    outcome.facts.inferred |= !is_literal && !outcome.facts.targets.is_empty();
-    if !site.name.starts_with("try") && outcome.facts.kind <= CallKind::Plain {
-        outcome.facts.kind = CallKind::Dispatch;
-    }
-    outcome
-}
-
-fn reflect_on_variable(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
-    let (written, sets) = (site.args.at(0), site.name == "instance_variable_set");
-    let Atom::Object(receiver, state) = *atom else { return Outcome::quiet(Type::unknown()) };
-    let is_known = written.only_names().is_some();
-    if !sets {
-        let values: Type = written.names().map(|name| cx.read_instance(receiver, state, name)).collect();
-        return Outcome::quiet(if is_known { values } else { values.or(&Type::unknown()) });
-    }
-    if !is_known {
-        cx.note(Subject::ANYTHING, Note::VariableSet(None), &Type::plain());
-    }
-    for name in written.names() {
-        cx.write_instance(receiver, state, name, &site.args.at(1));
-    }
-    Outcome::quiet(site.args.at(1))
-}
-
 pub(super) fn class_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
     let (world, class) = (cx.world, receiver.class());
     if !receiver.side.singleton {
@@ -269,63 +197,6 @@ pub(super) fn class_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Op
         },
         _ => return None,
     })
-}
-
-/// `making` counts only for a record.
-pub(super) fn instantiate(cx: &mut CallCx, class: Receiver, args: &Arguments, making: Making) -> Outcome {
-    let world = cx.world;
-    let role = world.role(class);
-    let receiver = Receiver { side: Side { singleton: false, ..class.side }, open: class.open };
-    let receiver = if role == Role::Model { named_by_type(cx, receiver, args) } else { receiver };
-    let state = match role {
-        Role::Model => State { row: Row::New, origin: cx.record_origin(receiver, making) },
-        _ => State { row: Row::Either, origin: cx.object_origin(receiver, Type::array(&args.given)) },
-    };
-    let made = Type::from(Atom::Object(receiver, state));
-    let site = Site { has_block: true, used: Use::EffectsOnly, ..Site::new(name!("initialize"), args) };
-    let dispatch = world.dispatch(receiver, site.name, false);
-    let found = dispatch.as_ref().map_or(&[][..], |dispatch| &dispatch.found);
-    let mut outcome: Outcome =
-        found.iter().map(|&(on, method)| methods::call_method(cx, on, state, method, &site)).collect();
-    if matches!(role, Role::Model | Role::ActiveModel) && (found.is_empty() || role == Role::Model) && !args.is_empty()
-    {
-        outcome.facts.after = assignment::assign_attributes(cx, Record { receiver, state }, &args.at(0));
-    }
-    outcome.facts.after.extend(hooks::load_callbacks(cx, receiver, state, &[name!("initialize")]));
-    let members = world.program.superclasses(class.class()).flat_map(|class| &world.program[class].members);
-    for (index, member) in members.enumerate() {
-        let by_keyword = args.option(member).filter(|value| !value.is_blank());
-        cx.write_instance(
-            receiver,
-            state,
-            format!("@{member}").into(),
-            &by_keyword.unwrap_or_else(|| args.at(index)).or_nil(),
-        );
-    }
-    if world.program.inherits(class.class(), "SimpleDelegator") {
-        cx.write_instance(receiver, state, "@__wrapped".into(), &args.at(0));
-    }
-    (outcome.facts.kind, outcome.never_yields) = (CallKind::Plain, false);
-    if outcome.yields.is_empty() {
-        outcome = outcome.yielding([made]);
-    }
-    outcome.giving(made)
-}
-
-/// The attribute `type` chooses the class of a new record, whichever class is asked.
-pub(super) fn named_by_type(cx: &CallCx, asked: Receiver, args: &Arguments) -> Receiver {
-    let (world, shape) = (cx.world, args.at(0).shape());
-    let Some((_, name)) = shape.iter().flat_map(|shape| shape.entries()).find(|(key, _)| *key == "type") else {
-        return asked;
-    };
-    let named = match name.only() {
-        Some(Atom::Str(name)) => world.program.namespace_named(&name),
-        _ => None,
-    };
-    match named.filter(|&class| name.is_exact() && world.hierarchy.is_a(class, asked.class())) {
-        Some(class) => Receiver::exactly(class.instances()),
-        None => Receiver { open: true, ..asked },
-    }
 }
 
 /// `Enumerable` and `Comparable` call back into `each` and `<=>`.

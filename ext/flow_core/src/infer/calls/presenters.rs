@@ -1,8 +1,9 @@
 //! Objects that wrap a record to show it: ActiveModel::Serializer and Draper.
 
+use super::construction;
 use thin_vec::ThinVec;
 
-use super::{Outcome, Site, implicit, objects, send_named};
+use super::{Outcome, Site, implicit, send_named};
 use crate::infer::facts::{Arguments, Implicit};
 use crate::infer::types::{Atom, Making, Receiver, State, Type};
 use crate::infer::walker::CallCx;
@@ -34,7 +35,7 @@ pub(super) fn presenter_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -
 
 fn wrap(cx: &mut CallCx, wrapper: NamespaceId, record: &Type) -> Outcome {
     cx.write_instance(Receiver::exactly(wrapper.instances()), State::UNKNOWN, "@object".into(), record);
-    objects::instantiate(cx, Receiver::exactly(wrapper.singleton()), &Arguments::of([*record]), Making::Built)
+    construction::instantiate(cx, Receiver::exactly(wrapper.singleton()), &Arguments::of([*record]), Making::Built)
 }
 
 fn named_after(cx: &CallCx, model: NamespaceId, suffix: &str) -> Option<NamespaceId> {

@@ -88,7 +88,10 @@ pub(super) fn write(cx: &mut CallCx, record: Record, validation: Validation, on_
     }
     let saved = if cx.has_context() { Row::Fresh } else { Row::Stored };
     let may_stay_new = || {
-        !cx.has_context() || outcome.throws || can_be_invalid() || world.rails.has_unknown_macros(&world.program, record.receiver.class())
+        !cx.has_context()
+            || outcome.throws
+            || can_be_invalid()
+            || world.rails.has_unknown_macros(&world.program, record.receiver.class())
             || world.rails.associations_of(&world.program, record.receiver.class()).next().is_some()
     };
     outcome.leaves_row = Some(if on_failure == OnFailure::GivesFalse && may_stay_new() { Row::Either } else { saved });

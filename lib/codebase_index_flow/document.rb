@@ -39,6 +39,8 @@ module CodebaseIndexFlow
     def max_depth = overview[:max_depth]
     def generated_at = overview[:generated_at]
     def summary = overview[:summary]
+    def outcomes = overview[:outcomes] || []
+    def left_out = overview[:left_out] || []
     def skipped_filters = overview[:skipped_filters] || []
     def permitted_params = overview[:permitted_params] || []
     def effects = @keys ? @keys[:effects] || [] : (@effects ||= @native.effects)

@@ -13,6 +13,9 @@ pub struct Endpoint {
     pub entry_point: Name,
     /// Empty for a job.
     pub routes: Vec<Route>,
+    /// Its flow was too large to read for what each caller gives, so what is said of it may be impossible.
+    #[serde(skip_serializing_if = "super::is_false")]
+    pub without_context: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]

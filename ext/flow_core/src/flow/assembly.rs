@@ -7,7 +7,7 @@ use super::graph::{ENTRY, Graph, MOST_NODES};
 use super::request::Request;
 use super::{FlowOptions, Flows, export, queued};
 use crate::document::{Answer, Diagnostic, Document, Route, RouteEntry, SkippedFilter};
-use crate::infer::{Code, Instance, Routine, Solution, Start};
+use crate::infer::{Code, MOST_WORK, Routine, Solution, Start};
 use crate::rails::routes::comparable_path;
 use crate::{Name, Result};
 
@@ -51,31 +51,33 @@ impl Flows {
     }
 
     fn document_via(&self, entry: Routine, via: Via, entry_point: &str, options: &FlowOptions) -> Document {
-        export::document(self.world(), self.assemble(entry, via, Some(options)), entry_point, options)
+        let flow = self.assemble(entry, Some(&self.solve(entry, via, MOST_WORK)), Some(options));
+        export::document(self.world(), flow, entry_point, options)
     }
 
-    /// It ends at each enqueue.
-    pub fn flow(&self, entry: Routine) -> Flow {
-        self.assemble(entry, Via::AnyWay, None)
+    /// It ends at each enqueue. None if it would cost more than `most_work`.
+    pub fn flow_within(&self, entry: Routine, is_queued: bool, most_work: usize) -> Option<Flow> {
+        let solution = self.solve(entry, if is_queued { Via::Queue } else { Via::AnyWay }, most_work);
+        (!solution.is_cut).then(|| self.assemble(entry, Some(&solution), None))
     }
 
-    /// The same for a routine that another flow enqueues.
-    pub fn queued_flow(&self, entry: Routine) -> Flow {
-        self.assemble(entry, Via::Queue, None)
+    /// The same with each routine as it is for any caller, which costs little and claims more.
+    pub fn flow_without_context(&self, entry: Routine) -> Flow {
+        self.assemble(entry, None, None)
     }
 
     /// `shown` is for a document, which also has what is enqueued and what is known of each instance.
-    fn assemble(&self, entry: Routine, via: Via, shown: Option<&FlowOptions>) -> Flow {
+    fn assemble(&self, entry: Routine, solution: Option<&Solution>, shown: Option<&FlowOptions>) -> Flow {
         let routes: IndexSet<_> = self.routes_to(entry).map(RouteEntry::route).collect();
         let mut flow = Flow { routes: routes.into_iter().collect(), ..Flow::default() };
-        let solution = self.solve(entry, via);
-        let mut builder = Builder::new(self, &solution, Graph::default());
-        match (entry.code, solution.instances.first().and_then(Instance::facts)) {
+        let mut builder = Builder::new(self, solution, Graph::default());
+        let general = solution.is_none().then(|| self.inference.facts(entry));
+        match (entry.code, solution.and_then(|it| it.instances.first()?.facts()).or(general.as_ref())) {
             (Code::Request(action), Some(facts)) => {
                 Request::assemble(self, entry, action, facts, &mut builder, &mut flow)
             }
             _ => {
-                builder.start(None);
+                builder.start(entry, None);
                 let answer = |&code: &u16| Answer { status: Some(code), filter: None, exception: None };
                 flow.answers.extend(builder.graph[ENTRY].body.statuses.codes.iter().map(answer));
             }
@@ -90,12 +92,16 @@ impl Flows {
         flow.answers.sort();
         flow.answers.dedup();
         if flow.graph.is_cut {
-            flow.diagnostics.push(Diagnostic::new("limit", format!("the flow is cut at {MOST_NODES} steps")));
+            let message = match flow.graph.nodes.len() >= MOST_NODES {
+                true => format!("the flow is cut at {MOST_NODES} steps"),
+                false => "the flow is too large to work out whole, so it may lack calls that can happen".into(),
+            };
+            flow.diagnostics.push(Diagnostic::new("limit", message));
         }
         flow
     }
 
-    pub(super) fn solve(&self, entry: Routine, via: Via) -> Solution {
+    pub(super) fn solve(&self, entry: Routine, via: Via, most_work: usize) -> Solution {
         let routes: Vec<_> = if let Via::Route(route) = via { vec![route] } else { self.routes_to(entry).collect() };
         let verb = |route: &&RouteEntry| (route.verb != "ANY").then_some(route.verb);
         let verbs: Vec<Name> = routes.iter().map(verb).collect::<Option<_>>().unwrap_or_default();
@@ -103,10 +109,10 @@ impl Flows {
         let is_job = || self.world().rails.is_job(&self.world().program, entry.receiver.class());
         let start = match entry.code {
             Code::Request(action) => Start::Request { action, verbs: &verbs, paths: &paths },
-            _ if matches!(via, Via::Queue) || is_job() => Start::Queue { most_work: None },
+            _ if matches!(via, Via::Queue) || is_job() => Start::Queue,
             _ => Start::Anywhere,
         };
-        self.inference.specialise(entry, start)
+        self.inference.specialise(entry, start, most_work)
     }
 
     fn routes_to(&self, entry: Routine) -> impl Iterator<Item = &RouteEntry> {

@@ -2,17 +2,27 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::Flows;
-use super::body::Body;
+use super::body::{Body, Link};
 use super::graph::{ENTRY, Graph, MOST_NODES, Node, NodeId};
-use crate::infer::{Code, Solution};
+use crate::infer::{Code, Routine, Solution};
+
+/// What a node stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Source {
+    /// A position in the solution.
+    Instance(u32),
+    AnyCaller(Routine),
+}
 
 pub(super) struct Builder<'a> {
     flows: &'a Flows,
-    solution: &'a Solution,
+    /// None for a graph without context.
+    solution: Option<&'a Solution>,
     pub graph: Graph,
-    /// The node of each instance that has one.
-    nodes: Vec<Option<NodeId>>,
+    nodes: FxHashMap<Source, NodeId>,
     /// The instance of each node, from the first that this builder added.
     instances: Vec<u32>,
     first: NodeId,
@@ -20,19 +30,18 @@ pub(super) struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     /// Adds to `graph`.
-    pub fn new(flows: &'a Flows, solution: &'a Solution, mut graph: Graph) -> Self {
-        graph.is_cut |= solution.is_cut;
-        let (nodes, first) = (vec![None; solution.instances.len()], graph.nodes.len());
-        Self { flows, solution, graph, nodes, instances: vec![], first }
+    pub fn new(flows: &'a Flows, solution: Option<&'a Solution>, mut graph: Graph) -> Self {
+        graph.is_cut |= solution.is_some_and(|solution| solution.is_cut);
+        Self { flows, solution, first: graph.nodes.len(), graph, nodes: FxHashMap::default(), instances: vec![] }
     }
 
     pub fn clear(&mut self) {
         *self = Self::new(self.flows, self.solution, Graph::default());
     }
 
-    /// Adds the solution's entry point and all that it reaches. A request's body is made anew as more is known of it.
-    pub fn start(&mut self, body: Option<Arc<Body>>) {
-        self.node_of(0);
+    /// Adds the entry point and all that it reaches. A request's body is made anew as more is known of it.
+    pub fn start(&mut self, entry: Routine, body: Option<Arc<Body>>) {
+        self.node_of(self.source_of_entry(entry));
         if let Some(body) = body {
             self.graph.nodes[ENTRY].body = body;
         }
@@ -41,27 +50,52 @@ impl<'a> Builder<'a> {
     }
 
     /// The same for a graph that has another entry point.
-    pub fn add_job(&mut self) -> Option<NodeId> {
-        let node = self.node_of(0)?;
+    pub fn add_job(&mut self, job: Routine) -> Option<NodeId> {
+        let node = self.node_of(self.source_of_entry(job))?;
         self.expand_from(node);
         Some(node)
     }
 
-    fn node_of(&mut self, number: u32) -> Option<NodeId> {
-        if let Some(known) = self.nodes[number as usize] {
+    fn source_of_entry(&self, entry: Routine) -> Source {
+        if self.solution.is_some() { Source::Instance(0) } else { Source::AnyCaller(entry) }
+    }
+
+    /// None past an enqueue.
+    fn source_of_callee(&self, caller: NodeId, link: &Link) -> Option<Source> {
+        let Some(solution) = self.solution else { return (!link.enqueued).then_some(Source::AnyCaller(link.routine)) };
+        let callees = &solution.instances[self.instances[caller - self.first] as usize].callees;
+        callees.get(link.callee? as usize).copied().map(Source::Instance)
+    }
+
+    fn node_of(&mut self, source: Source) -> Option<NodeId> {
+        if let Some(&known) = self.nodes.get(&source) {
             return Some(known);
         }
-        let (instance, world) = (&self.solution.instances[number as usize], self.flows.world());
-        let routine = instance.routine;
         // A request and its action are two nodes and one step.
         let is_request = self.graph.nodes.first().is_some_and(|entry| matches!(entry.routine.code, Code::Request(_)));
         let has_room = self.graph.nodes.len() < MOST_NODES + usize::from(is_request);
-        let body = if has_room { instance.derived(|facts| Body::of(world, routine, facts)) } else { None };
-        self.graph.is_cut |= body.is_none();
-        self.graph.nodes.push(Node { routine, body: body?, edges: vec![], inline: false, context: None });
-        self.instances.push(number);
-        self.nodes[number as usize] = Some(self.graph.nodes.len() - 1);
-        self.nodes[number as usize]
+        let Some((routine, body)) = has_room.then(|| self.body_of(source)).flatten() else {
+            self.graph.is_cut = true;
+            return None;
+        };
+        if let Source::Instance(number) = source {
+            self.instances.push(number);
+        }
+        let id = self.graph.nodes.len();
+        self.nodes.insert(source, id);
+        self.graph.nodes.push(Node { routine, body, edges: vec![], inline: false, context: None });
+        Some(id)
+    }
+
+    fn body_of(&self, source: Source) -> Option<(Routine, Arc<Body>)> {
+        match source {
+            Source::AnyCaller(routine) => Some((routine, self.flows.body(routine))),
+            Source::Instance(number) => {
+                let instance = &self.solution?.instances[number as usize];
+                let body = instance.derived(|facts| Body::of(self.flows.world(), instance.routine, facts))?;
+                Some((instance.routine, body))
+            }
+        }
     }
 
     /// Gives edges to the node, and to each that is added on the way.
@@ -69,8 +103,7 @@ impl<'a> Builder<'a> {
         let mut waiting = vec![start];
         while let Some(id) = waiting.pop() {
             let (body, count) = (Arc::clone(&self.graph[id].body), self.graph.nodes.len());
-            let callees = &self.solution.instances[self.instances[id - self.first] as usize].callees;
-            let edges = body.links.iter().map(|link| self.node_of(*callees.get(link.callee? as usize)?));
+            let edges = body.links.iter().map(|link| self.node_of(self.source_of_callee(id, link)?));
             self.graph.nodes[id].edges = edges.collect();
             waiting.extend(count..self.graph.nodes.len());
         }
@@ -78,7 +111,8 @@ impl<'a> Builder<'a> {
 
     /// Says what is known of each instance, where that tells it from another or is the state of a save.
     pub fn describe_contexts(&mut self) {
-        let texts = self.solution.describe(self.flows.world(), &self.instances);
+        let Some(solution) = self.solution else { return };
+        let texts = solution.describe(self.flows.world(), &self.instances);
         for (node, text) in self.graph.nodes[self.first..].iter_mut().zip(texts) {
             node.context = text;
         }

@@ -1,5 +1,6 @@
 //! What inference and lowering make of a flow's routines, for whoever works on them. The wording may change at any time.
 
+use crate::infer::MOST_WORK;
 use std::fmt::Write;
 
 use super::Flows;
@@ -12,7 +13,7 @@ impl Flows {
     /// The context, the facts and the body of each instance that the entry point reaches and whose id holds `wanted`.
     pub fn inspect(&self, entry_point: &str, wanted: &str) -> Result<String> {
         let (world, entry) = (self.world(), self.entry(entry_point)?);
-        let solution = self.solve(entry.routine, entry.route.map_or(Via::AnyWay, Via::Route));
+        let solution = self.solve(entry.routine, entry.route.map_or(Via::AnyWay, Via::Route), MOST_WORK);
         let name_of = |routine| body::id(world, routine);
         let mut text = String::new();
         for instance in solution.instances.iter().filter(|instance| name_of(instance.routine).contains(wanted)) {

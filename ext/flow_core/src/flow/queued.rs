@@ -47,14 +47,14 @@ impl Queue<'_> {
         if let Some(&known) = self.jobs.get(&routine) {
             return known;
         }
-        let start = Start::Queue { most_work: Some(self.work_left.min(WORK_FOR_ONE)) };
-        let solution = self.flows.inference.specialise(routine, start);
+
+        let solution = self.flows.inference.specialise(routine, Start::Queue, self.work_left.min(WORK_FOR_ONE));
         self.work_left = self.work_left.saturating_sub(solution.work);
         let node = if solution.is_cut {
             self.general(routine)
         } else {
-            let mut builder = Builder::new(self.flows, &solution, std::mem::take(&mut self.graph));
-            let node = builder.add_job();
+            let mut builder = Builder::new(self.flows, Some(&solution), std::mem::take(&mut self.graph));
+            let node = builder.add_job(routine);
             builder.describe_contexts();
             self.graph = builder.graph;
             node

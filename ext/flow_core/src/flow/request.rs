@@ -47,7 +47,7 @@ impl<'a, 'b> Request<'a, 'b> {
     }
 
     fn start(&mut self) {
-        self.builder.start(Some(self.ops.clone().into_body(self.flows.world(), self.facts).into()));
+        self.builder.start(self.entry, Some(self.ops.clone().into_body(self.flows.world(), self.facts).into()));
     }
 
     fn action_method(&self) -> Option<Routine> {
@@ -59,9 +59,9 @@ impl<'a, 'b> Request<'a, 'b> {
         let exception = Name::new(rails::ACTION_NOT_FOUND);
         self.flow.lacks_action = true;
         self.flow.answers.push(Answer { status: Some(404), filter: None, exception: Some(exception) });
-        let raise = Op::new(self.ops.heading.line, OpKind::Raise(Raise { classes: [exception].into() }));
+        let raise = Op::new(self.ops.heading.line, OpKind::Raise(Raise::of(exception)));
         let ops = RequestOps { heading: self.ops.heading, action: vec![raise], ..RequestOps::default() };
-        self.builder.start(Some(ops.into_body(self.flows.world(), &Facts::default()).into()));
+        self.builder.start(self.entry, Some(ops.into_body(self.flows.world(), &Facts::default()).into()));
     }
 
     /// Leaves out all that follows a filter which always responds. False if there is none.

@@ -29,7 +29,7 @@ mod world;
 
 use std::sync::Arc;
 
-pub use context::{Instance, Solution, Start};
+pub use context::{Instance, MOST_WORK, Solution, Start};
 pub use effect::{BlockUse, Effect, Enqueue, Runs};
 pub use facts::{CallFacts, CallKind, Code, Decision, Facts, Implicit, Meaning, Routine, Statuses, Target};
 pub use plan::{HandlerFacts, HookFacts, PlanFacts, StageFacts};

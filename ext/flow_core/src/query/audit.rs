@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
+use super::effort::Effort;
 use super::filters::filters;
 use super::paths::{hop, hops, written_position};
 use super::survey::Survey;
@@ -20,7 +21,7 @@ use crate::{Error, Name, Result};
 
 pub fn audit(flows: &Flows, required_filters: &[String], interrupt: &Interrupt) -> Result<Audit> {
     let required: Vec<Name> = required_filters.iter().map(|name| name.trim().trim_start_matches(':').into()).collect();
-    let survey = Survey::of(flows, interrupt, |flow| {
+    let survey = Survey::of(flows, Effort::QUICK, interrupt, |flow| {
         let names = filter_names(&flow.graph);
         let findings = match missing_action(flows, flow) {
             Some(finding) => vec![finding],
@@ -45,7 +46,8 @@ pub fn audit(flows: &Flows, required_filters: &[String], interrupt: &Interrupt) 
             if !kept.endpoints.contains(&endpoint) {
                 kept.endpoints.push(endpoint.clone());
             }
-            if finding.path.len() < kept.path.len() {
+            // A path that was read in context is better proof than a shorter one that was not.
+            if (endpoint.without_context, finding.path.len()) < (kept.endpoints[0].without_context, kept.path.len()) {
                 (kept.path, kept.transaction) = (finding.path, finding.transaction);
                 kept.endpoints.sort_by_key(|it| *it != endpoint);
             }

@@ -2,6 +2,7 @@
 
 mod audit;
 mod diff;
+mod effort;
 mod filters;
 mod paths;
 mod reach;

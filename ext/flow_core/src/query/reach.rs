@@ -5,17 +5,17 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use indexmap::{IndexMap, IndexSet};
-use rayon::prelude::*;
 
+use super::effort::{Effort, Reading};
 use super::paths::{arrival, hops};
-use super::survey::Survey;
+use super::survey::{Survey, not_traced};
 use super::target::Target;
 use crate::Result;
 use crate::document::effects::Timing;
 use crate::document::query::{Hop, Position, Reach, Reacher};
-use crate::flow::Flows;
 use crate::flow::graph::{ENTRY, Graph};
 use crate::flow::summary::effects::{Place, Search, Site};
+use crate::flow::{Flow, Flows};
 use crate::infer::Routine;
 use crate::rails::Sql;
 use crate::workers::Interrupt;
@@ -24,8 +24,11 @@ type Jobs = IndexMap<Routine, Sighting>;
 
 pub fn reach(flows: &Flows, target: &str, interrupt: &Interrupt) -> Result<Reach> {
     let target = Target::parse(flows, target)?;
-    let survey = Survey::of(flows, interrupt, |flow| Sighting::of(&flow.graph, &target))?;
-    let jobs = sight_jobs(flows, &survey, &target, interrupt)?;
+    let mut survey = Survey::of(flows, Effort::THOROUGH, interrupt, |flow| Sighting::of(&flow.graph, &target))?;
+    for (_, sighting) in survey.answers.iter_mut().filter(|(endpoint, _)| endpoint.without_context) {
+        sighting.doubt();
+    }
+    let jobs = sight_jobs(flows, &mut survey, &target, interrupt)?;
     let (mut entries, mut not_followed) = (vec![], BTreeSet::new());
     for (endpoint, own) in survey.answers {
         let reached = own.with_jobs(&jobs);
@@ -48,13 +51,22 @@ pub fn reach(flows: &Flows, target: &str, interrupt: &Interrupt) -> Result<Reach
 }
 
 /// All that the surveyed flows enqueue, and what that enqueues in turn.
-fn sight_jobs(flows: &Flows, survey: &Survey<Sighting>, target: &Target, interrupt: &Interrupt) -> Result<Jobs> {
+fn sight_jobs(flows: &Flows, survey: &mut Survey<Sighting>, target: &Target, interrupt: &Interrupt) -> Result<Jobs> {
     let mut wanted: IndexSet<Routine> = survey.answers.iter().flat_map(|(_, it)| it.enqueued.keys()).copied().collect();
     let mut jobs = Jobs::new();
     while jobs.len() < wanted.len() {
         let waiting: Vec<Routine> = wanted.iter().skip(jobs.len()).copied().collect();
-        let sight = |job| interrupt.check().map(|()| (job, Sighting::of(&flows.queued_flow(job).graph, target)));
-        for (job, sighting) in waiting.into_par_iter().map(sight).collect::<Result<Vec<_>>>()? {
+        let sight = |flow: &Flow| Sighting::of(&flow.graph, target);
+        let readings = Effort::THOROUGH.ask_each(flows, &waiting, true, interrupt, sight)?;
+        for (job, reading) in waiting.into_iter().zip(readings) {
+            let Some(Reading { answer: mut sighting, without_context }) = reading else {
+                survey.diagnostics.push(not_traced(&flows.world().name(job.receiver.class())));
+                jobs.insert(job, Sighting::default());
+                continue;
+            };
+            if without_context {
+                sighting.doubt();
+            }
             wanted.extend(sighting.enqueued.keys());
             jobs.insert(job, sighting);
         }
@@ -91,6 +103,7 @@ impl Way {
 }
 
 /// What one flow shows of the target.
+#[derive(Default)]
 struct Sighting {
     way: Option<Way>,
     writes: BTreeSet<Sql>,
@@ -103,6 +116,13 @@ impl Sighting {
     fn of(graph: &Graph, target: &Target) -> Self {
         let (writes, gaps) = (target.writes(graph), target.gaps(graph));
         Self { way: best_way(graph, target), writes, gaps, enqueued: ways_to_queues(graph) }
+    }
+
+    /// No way is certain in a flow that was read without context.
+    fn doubt(&mut self) {
+        for way in self.way.iter_mut().chain(self.enqueued.values_mut()) {
+            way.certain = false;
+        }
     }
 
     /// This one, and that of each job that it leads to with the best way there.
@@ -133,7 +153,7 @@ fn keep_better(ways: &mut IndexMap<Routine, Way>, job: Routine, way: &Way) -> bo
 fn ways_to_queues(graph: &Graph) -> IndexMap<Routine, Way> {
     let queued = |place: Place| {
         let links = place.op.as_call().map_or(0..0, |call| call.links.clone());
-        graph[place.node].body.links[links].iter().filter(|link| link.callee.is_none())
+        graph[place.node].body.links[links].iter().filter(|link| link.enqueued)
     };
     let (search, mut ways) = (Search::of(graph, &|place| queued(place).next().is_some()), IndexMap::new());
     for site in search.sites() {

@@ -1,9 +1,6 @@
 //! Asks one question of the flow of every routed action and job.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
-use rayon::prelude::*;
-
+use super::effort::{Effort, Reading};
 use crate::document::Diagnostic;
 use crate::document::query::Endpoint;
 use crate::flow::{Flow, Flows};
@@ -21,32 +18,31 @@ pub struct Survey<T> {
 }
 
 impl<T: Send> Survey<T> {
-    /// Each flow is dropped as soon as it has been asked.
-    pub fn of(flows: &Flows, interrupt: &Interrupt, ask: impl Fn(&Flow) -> T + Sync) -> Result<Self> {
-        let one = |(name, routine): (String, Routine)| {
-            interrupt.check()?;
-            let answer = catch_unwind(AssertUnwindSafe(|| {
-                let flow = flows.flow(routine);
-                let answer = ask(&flow);
-                (Endpoint { entry_point: Name::new(&name), routes: flow.routes }, answer, flow.graph.is_cut)
-            }));
-            Ok((name, answer.ok()))
-        };
-        let entries = [flows.actions(), jobs(flows)].concat();
+    pub fn of(flows: &Flows, effort: Effort, interrupt: &Interrupt, ask: impl Fn(&Flow) -> T + Sync) -> Result<Self> {
+        let (names, routines): (Vec<_>, Vec<_>) = entries(flows).into_iter().unzip();
+        let ask = |flow: &Flow| (ask(flow), flow.routes.clone(), flow.graph.is_cut);
         let mut survey = Self { answers: vec![], diagnostics: vec![] };
-        for (name, answer) in entries.into_par_iter().map(one).collect::<Result<Vec<_>>>()? {
-            let Some((endpoint, answer, is_cut)) = answer else {
-                let message = format!("{name} is left out because of a fault in this tool. Please report it.");
-                survey.diagnostics.push(Diagnostic::new("not_traced", message));
+        for (name, reading) in names.into_iter().zip(effort.ask_each(flows, &routines, false, interrupt, ask)?) {
+            let Some(Reading { answer: (answer, routes, is_cut), without_context }) = reading else {
+                survey.diagnostics.push(not_traced(&name));
                 continue;
             };
             let cut =
                 is_cut.then(|| Diagnostic::new("limit", format!("the flow of {name} is too large to search whole")));
             survey.diagnostics.extend(cut);
-            survey.answers.push((endpoint, answer));
+            survey.answers.push((Endpoint { entry_point: Name::new(&name), routes, without_context }, answer));
         }
         Ok(survey)
     }
+}
+
+pub fn not_traced(name: &str) -> Diagnostic {
+    Diagnostic::new("not_traced", format!("{name} is left out because of a fault in this tool. Please report it."))
+}
+
+/// Actions in the order of their routes, then jobs by name.
+pub fn entries(flows: &Flows) -> Vec<(String, Routine)> {
+    [flows.actions(), jobs(flows)].concat()
 }
 
 fn jobs(flows: &Flows) -> Vec<(String, Routine)> {

@@ -11,8 +11,20 @@ use crate::document::Document;
 const TEXT_WIDTH: usize = 140;
 
 /// The sections whose lines are dropped, last line first, when even the wholly folded flow is over the budget.
-const LEAST_NEEDED_FIRST: [&str; 11] =
-    ["Step", "Rescues", "After", "Warnings", "Flow", "Not followed", "Expand", "Gates", "Sends", "Writes", "Answers"];
+const LEAST_NEEDED_FIRST: [&str; 12] = [
+    "Step",
+    "Left out",
+    "Rescues",
+    "After",
+    "Warnings",
+    "Flow",
+    "Not followed",
+    "Expand",
+    "Gates",
+    "Sends",
+    "Writes",
+    "Answers",
+];
 
 /// A token is taken to be 3.5 characters.
 fn characters(tokens: usize) -> usize {

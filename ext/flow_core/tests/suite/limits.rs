@@ -186,13 +186,14 @@ fn ends_route_loops_and_keeps_the_routes_before_them() {
 
 /// In each, the paths double with every method.
 #[test]
-fn lists_each_method_once_however_many_paths_reach_it() {
+fn lists_each_instance_once_however_many_paths_reach_it() {
     let bodies = [
-        "NEXT(code); NEXT(code) if a",
-        "a ? NEXT(code) : NEXT(code || 400)",
-        "NEXT(code) { yield }; NEXT(1) { yield }",
+        ("NEXT(code); NEXT(code) if a", 101),
+        ("a ? NEXT(code) : NEXT(code || 400)", 101),
+        // Each method but the first is read for two statuses.
+        ("NEXT(code) { yield }; NEXT(1) { yield }", 201),
     ];
-    for body in bodies {
+    for (body, steps) in bodies {
         let methods = numbered(100, |number| {
             format!("def m{number}(code); {}; end", body.replace("NEXT", &format!("m{}", number + 1)))
         });
@@ -201,7 +202,8 @@ fn lists_each_method_once_however_many_paths_reach_it() {
         );
         let app = app(&library, "m0(201) { User.delete_all }", "");
         let flow = flow(&app);
-        assert_eq!(flow.steps.iter().filter(|step| step.method.is_some_and(|it| it.starts_with('m'))).count(), 101);
+        let count = flow.steps.iter().filter(|step| step.method.is_some_and(|it| it.starts_with('m'))).count();
+        assert_eq!(count, steps, "{body}");
         assert!(flow.diagnostics.is_empty());
         for (name, format) in Format::NAMES {
             let text = on_large_stack(|| Ok(render(&flow, format, &Options::default()))).unwrap();

@@ -30,6 +30,7 @@ pub(super) struct Lowering<'a> {
     file: Option<&'a File>,
     /// The routine's `&block` parameter.
     own_block: Option<Name>,
+    pub parameters: Vec<Name>,
     /// The locals that have been given a lambda so far.
     pub lambdas: RefCell<Vec<Name>>,
     /// The `rescue` clauses around the code at hand, from the outermost.
@@ -42,7 +43,7 @@ pub(super) struct Lowering<'a> {
 impl<'a> Lowering<'a> {
     pub fn new(world: &'a World, facts: &'a Facts, file: Option<&'a File>) -> Self {
         let (lambdas, handling, left_out, just_created) = Default::default();
-        Self { world, facts, file, own_block: None, lambdas, handling, left_out, just_created }
+        Self { world, facts, file, own_block: None, parameters: vec![], lambdas, handling, left_out, just_created }
     }
 
     pub fn text(&self, span: Span) -> Name {
@@ -63,6 +64,7 @@ impl<'a> Lowering<'a> {
 
     pub fn method(&mut self, params: &[Param], body: &Node) -> Vec<Op> {
         self.own_block = params.iter().find(|param| param.kind == ParamKind::Block).map(|param| param.name);
+        self.parameters = params.iter().map(|param| param.name).collect();
         let mut ops = vec![];
         for param in params.iter().filter(|param| !self.facts.always_given.contains(&param.name)) {
             let Some(default) = &param.default else { continue };
@@ -238,7 +240,11 @@ impl<'a> Lowering<'a> {
         let test = case.subject.as_ref().map(|subject| self.test(subject));
         let (mut possible, mut sure) = (vec![], None);
         for arm in &case.arms {
-            let verdicts: Vec<_> = arm.tests.iter().map(|test| self.decided(test, [Some(&arm.body), None])).collect();
+            let verdicts: Vec<_> = arm
+                .tests
+                .iter()
+                .map(|test| self.decided_for(case.subject.as_ref(), test, [Some(&arm.body), None]))
+                .collect();
             if verdicts.contains(&Some(true)) {
                 sure = Some(&arm.body);
                 break;

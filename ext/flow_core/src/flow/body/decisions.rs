@@ -9,12 +9,18 @@ use crate::syntax::{Assign, Kind, Node, Span};
 impl Lowering<'_> {
     /// Whether the condition is sure to hold or to fail. `arms` are what runs if it holds, and what if it fails.
     pub fn decided(&self, condition: &Node, arms: [Option<&Node>; 2]) -> Option<bool> {
+        self.decided_for(None, condition, arms)
+    }
+
+    /// The same for a `when` of a `case` that has this subject.
+    pub fn decided_for(&self, subject: Option<&Node>, condition: &Node, arms: [Option<&Node>; 2]) -> Option<bool> {
         let Decision { holds, of_environment } = *self.facts.decided.get(&condition.span)?;
         let [taken, skipped] = if holds { arms } else { [arms[1], arms[0]] };
         let calls = |code: &Node| code.any(|node| node.as_call().is_some());
         let returns = |code: &Node| code.statements().last().is_some_and(|last| matches!(last.kind, Kind::Jump(..)));
         if of_environment && (skipped.is_some_and(calls) || taken.is_some_and(returns)) {
-            let text = format!("{} {}", if holds { "unless" } else { "if" }, self.text(condition.span));
+            let subject = subject.map(|subject| format!("{} is ", self.text(subject.span))).unwrap_or_default();
+            let text = format!("{} {subject}{}", if holds { "unless" } else { "if" }, self.text(condition.span));
             let left_out = Condition { condition: text.into(), file_path: self.path(), line: Some(condition.line) };
             self.left_out.borrow_mut().push(left_out);
         }

@@ -55,6 +55,8 @@ pub struct Site {
 pub enum Relay {
     /// It raises what a clause took.
     Again,
+    /// It raises what its method was given.
+    Parameter,
     /// It calls the lambda in this local.
     Lambda(Name),
     /// It is a `rescue_from` handler, which Rails runs outside the others.
@@ -128,6 +130,7 @@ impl Indexer<'_> {
         if let Some(clause) = op.raises_again {
             return self.again(clause, site);
         }
+        site.relay = matches!(&op.kind, OpKind::Raise(raise) if raise.is_of_parameter).then_some(Relay::Parameter);
         site.raises = classes.iter().copied().map(Thrown::exactly).collect();
         if classes.is_empty() {
             site.raises.push(Thrown::UNKNOWN);

@@ -129,6 +129,14 @@ pub struct Filter {
 pub struct Raise {
     /// Empty where the class is not known.
     pub classes: ThinVec<Name>,
+    /// It raises what its method was given.
+    pub is_of_parameter: bool,
+}
+
+impl Raise {
+    pub fn of(class: Name) -> Self {
+        Self { classes: [class].into(), is_of_parameter: false }
+    }
 }
 
 #[derive(Clone, Debug)]

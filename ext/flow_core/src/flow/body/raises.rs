@@ -35,7 +35,9 @@ impl Lowering<'_> {
     }
 
     pub fn raise(&self, call: &Call, facts: &CallFacts) -> Op {
-        let op = Op::new(call.line, OpKind::Raise(Raise { classes: facts.raises.clone() }));
+        let is_of_parameter =
+            call.args.first().and_then(local_name).is_some_and(|name| self.parameters.contains(&name));
+        let op = Op::new(call.line, OpKind::Raise(Raise { classes: facts.raises.clone(), is_of_parameter }));
         Op { raises_again: self.raised_again(call, facts), is_fail: call.name == "fail", ..op }
     }
 
@@ -86,5 +88,5 @@ pub(super) fn unmatched(case: &Case, line: u32) -> Option<Op> {
         _ => false,
     };
     let raises = !case.arms.is_empty() && case.arms.iter().flat_map(|arm| &arm.tests).all(can_fail);
-    raises.then(|| Op::hidden(line, OpKind::Raise(Raise { classes: [Name::new("NoMatchingPatternError")].into() })))
+    raises.then(|| Op::hidden(line, OpKind::Raise(Raise::of(Name::new("NoMatchingPatternError")))))
 }

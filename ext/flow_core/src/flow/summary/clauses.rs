@@ -1,5 +1,6 @@
 //! Whether a `rescue` clause takes an exception, and what it then does.
 
+use crate::flow::body::Relay;
 use std::ops::BitOr;
 
 use crate::Name;
@@ -69,7 +70,9 @@ pub fn replacements(program: &Program, body: &Body, scope: ScopeId, catcher: &Ca
         other => matches!(other, ScopeKind::Lambda(_)),
     };
     let mut found = vec![];
-    for site in body.sites[catcher.sites.clone()].iter().filter(|site| site.call.is_none() && site.relay.is_none()) {
+    for site in
+        body.sites[catcher.sites.clone()].iter().filter(|site| site.call.is_none() && site.relay != Some(Relay::Again))
+    {
         for &thrown in &site.raises {
             let mut within = body.scope_ids_from(site.scope).take_while(|&id| Some(id) != around);
             if !found.contains(&thrown) && !within.any(|id| stays_inside(thrown, id)) {

@@ -151,6 +151,12 @@ impl Paths<'_> {
                 open && self.stays_open(node, &call.block)
             }
             Form::Response => false,
+            _ if !call.block_use.swallows.is_empty()
+                && Op::any(&call.block, |op| matches!(op.kind, OpKind::Raise(_))) =>
+            {
+                self.stays_open(node, &call.block);
+                true
+            }
             _ => call.condition.is_some() || self.stays_open(node, &call.block),
         }
     }

@@ -31,7 +31,7 @@ pub(super) fn hash_call(cx: &mut CallCx, id: Id<Shape>, site: &Site) -> Option<O
         }
         "key?" | "has_key?" | "include?" => match shape.at(&args.at(0)) {
             found if found.only() == Some(Atom::Missing) && found.is_exact() => Atom::Bool(false).into(),
-            found if !found.may_be_missing() && !found.is_empty() => Atom::Bool(true).into(),
+            found if !found.may_be_missing() && !found.is_empty() && found.is_exact() => Atom::Bool(true).into(),
             _ => Type::plain(),
         },
         "[]=" | "store" => changed(&|shape| shape.store(&args.at(0), args.at(1))),

@@ -162,6 +162,12 @@ fn send_to(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
         Atom::Lambda(key) if matches!(site.name.as_str(), "call" | "[]" | "yield") => {
             Some(Outcome::quiet(cx.call_lambda(*key, &Type::array(&site.args.given))))
         }
+        // Whoever gets the new lambda may call this one.
+        Atom::Lambda(key) if matches!(site.name.as_str(), "curry" | ">>" | "<<") => {
+            changes::hand_to_unknown_code(cx, site);
+            cx.call_lambda(*key, &Type::list(Type::unknown()));
+            Some(Outcome::quiet(Type::unknown()))
+        }
         Atom::Attached(owner) => {
             return objects::object_call(cx, atom, site).or_else(|| Some(storage::attachment_call(cx, *owner, site)));
         }

@@ -30,6 +30,10 @@ pub(super) fn object_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<O
             }
             _ => Outcome::quiet(itself()),
         },
+        // The module's methods take the place of the object's own from here on, which is not followed.
+        "extend" if site.args.all().receivers().any(|module| cx.world.program[module.class()].is_app()) => {
+            Outcome::unfollowed(Reason::Dynamic).giving(itself().guess())
+        }
         "freeze" | "itself" | "extend" => Outcome::quiet(itself()),
         "presence" if matches!(atom, Atom::Sym(_) | Atom::Int(_)) => Outcome::quiet(itself()),
         "presence" | "presence_in" => Outcome::quiet(itself()).loosened(),

@@ -3,6 +3,7 @@
 use super::saves::{self, OnFailure, Validation};
 use super::vocabulary::Table;
 use super::{Outcome, Site, assignment, changes, dirty, hooks, methods};
+use crate::document::Reason;
 use crate::infer::context::{Note, Subject};
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallKind, Meaning};
@@ -123,6 +124,11 @@ fn validation(context: &Type, row: Row) -> Sequence {
 
 pub(super) fn record_call(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) -> Option<Outcome> {
     let (world, args, record) = (cx.world, site.args, Record { receiver, state });
+    if site.name == "association" && !args.is_empty() {
+        // Its methods build, load and replace records, and none is modelled.
+        changes::note_any_assignment(cx, record);
+        return Some(Outcome::unfollowed(Reason::Dynamic));
+    }
     let Some(does) = METHODS.get(site.name) else { return attribute_call(cx, record, site) };
     let on_failure = if site.is_bang() && site.name != "toggle!" { OnFailure::Raises } else { OnFailure::GivesFalse };
     Some(match does {

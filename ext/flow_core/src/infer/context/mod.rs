@@ -25,6 +25,9 @@ use super::types::{Type, Types};
 use crate::Name;
 use replay::Walk;
 
+/// What one flow may cost when it is the only one asked for.
+pub const MOST_WORK: usize = 5_000_000;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Context {
     pub routine: Routine,
@@ -55,7 +58,7 @@ pub enum Start<'a> {
     /// With one of these verbs and a path that fits one of these patterns. An empty list allows any.
     Request { action: Name, verbs: &'a [Name], paths: &'a [Name] },
     /// From a queue, with records that were just loaded.
-    Queue { most_work: Option<usize> },
+    Queue,
     /// By a caller that is not known, which may have changed any record that it passes.
     Anywhere,
 }
@@ -99,8 +102,9 @@ pub struct Solution {
 }
 
 impl Inference {
-    pub fn specialise(&self, entry: Routine, start: Start) -> Solution {
+    /// `most_work` counts walks, and calls tried on one class each.
+    pub fn specialise(&self, entry: Routine, start: Start, most_work: usize) -> Solution {
         self.start_question();
-        Solver::new(self, start).solve(entry)
+        Solver::new(self, start, most_work).solve(entry)
     }
 }

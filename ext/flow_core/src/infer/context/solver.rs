@@ -17,8 +17,6 @@ use crate::infer::{Inference, World};
 /// Instances that are walked inside one another. A deeper one waits for its turn.
 const DEEPEST_NESTING: usize = 150;
 const MOST_INSTANCES: usize = 60_000;
-/// Walks, and calls tried on one class each.
-const MOST_WORK: usize = 5_000_000;
 
 pub(in crate::infer) struct Solver<'a> {
     pub inference: &'a Inference,
@@ -32,6 +30,7 @@ pub(in crate::infer) struct Solver<'a> {
     waiting: VecDeque<Number>,
     open: Vec<Number>,
     work: usize,
+    most_work: usize,
     pub(super) recordings: Vec<Recording>,
 }
 
@@ -53,7 +52,7 @@ impl Progress {
 }
 
 impl<'a> Solver<'a> {
-    pub(super) fn new(inference: &'a Inference, start: Start<'a>) -> Self {
+    pub(super) fn new(inference: &'a Inference, start: Start<'a>, most_work: usize) -> Self {
         let (instances, progress, by_context, sharing, cells, notes, waiting, open, work, recordings) =
             Default::default();
         Self {
@@ -68,6 +67,7 @@ impl<'a> Solver<'a> {
             waiting,
             open,
             work,
+            most_work,
             recordings,
         }
     }
@@ -78,23 +78,19 @@ impl<'a> Solver<'a> {
 
     pub(super) fn solve(mut self, entry: Routine) -> Solution {
         self.instance_for(&self.entry_context(entry));
-        while self.work < self.most_work()
+        while self.work < self.most_work
             && let Some(number) = self.waiting.pop_front()
         {
             self.progress[number as usize].is_waiting = false;
             self.walk(number);
         }
         Solution {
-            is_cut: self.work >= self.most_work(),
+            is_cut: self.work >= self.most_work,
             work: self.work,
             notes: self.notes,
             starts_changed: matches!(self.start, Start::Anywhere),
             instances: self.instances,
         }
-    }
-
-    fn most_work(&self) -> usize {
-        if let Start::Queue { most_work: Some(most) } = self.start { most } else { MOST_WORK }
     }
 
     fn entry_context(&self, routine: Routine) -> Context {
@@ -174,7 +170,7 @@ impl<'a> Solver<'a> {
 
     fn walk(&mut self, number: Number) {
         let index = number as usize;
-        if index >= MOST_INSTANCES || self.work >= self.most_work() {
+        if index >= MOST_INSTANCES || self.work >= self.most_work {
             return;
         }
         self.instances[index].callees.clear();

@@ -56,7 +56,8 @@ impl Shape {
         match key.only_names() {
             Some(keys) => {
                 let found: Type = keys.into_iter().map(|key| self.get(key)).collect();
-                if key.is_exact() { found } else { found.loosened() }
+                let is_sure = key.is_exact() && (!has_string(key) || found.only() == Some(Atom::Missing));
+                if is_sure { found } else { found.loosened() }
             }
             None => self.values().or(&Atom::Missing.into()).loosened(),
         }
@@ -74,7 +75,7 @@ impl Shape {
         match key.only_names().as_deref() {
             Some(&[name]) => {
                 self.is_loose |= !key.is_exact();
-                self.set(name, value);
+                self.set(name, if has_string(key) { value.loosened() } else { value });
             }
             _ => self.add_other(&if key.is_empty() { Type::plain() } else { *key }, &value),
         }
@@ -158,4 +159,9 @@ impl Shape {
         joined.is_loose |= other.is_loose;
         joined
     }
+}
+
+/// A shape keeps `"a"` and `:a` as one key, so no branch is decided by what a string finds or stores.
+fn has_string(key: &Type) -> bool {
+    key.atoms().iter().any(|atom| matches!(atom, Atom::Str(_)))
 }

@@ -8,7 +8,8 @@ mod routes;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::survey::Survey;
+use super::effort::Effort;
+use super::survey::{self, Survey};
 use crate::document::query::{Change, ChangeGroup, Diff, Endpoint, PlacedChange, Position};
 use crate::document::{Diagnostic, RouteEntry};
 use crate::flow::Flows;
@@ -18,14 +19,16 @@ use behaviour::Behaviour;
 use routes::constraints;
 
 pub fn diff(old: &Flows, new: &Flows, revision: &str, interrupt: &Interrupt) -> Result<Diff> {
-    let (before, after) = (Version::of(old, interrupt)?, Version::of(new, interrupt)?);
+    let (mut before, mut after) = (Version::of(old, interrupt)?, Version::of(new, interrupt)?);
+    before.drop_context_as(&after, old, interrupt)?;
+    after.drop_context_as(&before, new, interrupt)?;
     let (mut told, mut pairs) = (Told::default(), IndexSet::new());
     let name = |route: &RouteEntry| Name::from(route.target());
     for (was, now) in routes::pair(&old.routes, &new.routes) {
         pairs.extend(was.map(name).zip(now.map(name)));
         let Some((route, version)) = now.map(|it| (it, &after)).or(was.map(|it| (it, &before))) else { continue };
         let known = version.behaviours.get(&name(route));
-        let alone = || Endpoint { entry_point: name(route), routes: vec![route.route()] };
+        let alone = || Endpoint { entry_point: name(route), routes: vec![route.route()], without_context: false };
         let position = Position { file_path: route.file_path, line: route.line };
         for change in route_changes(was, now, known.map(|(_, behaviour)| behaviour)) {
             told.add(&known.map_or_else(alone, |(endpoint, _)| endpoint.clone()), PlacedChange { change, position });
@@ -78,8 +81,23 @@ struct Version {
 
 impl Version {
     fn of(flows: &Flows, interrupt: &Interrupt) -> Result<Self> {
-        let Survey { answers, diagnostics } = Survey::of(flows, interrupt, Behaviour::of)?;
+        let Survey { answers, diagnostics } = Survey::of(flows, Effort::THOROUGH, interrupt, Behaviour::of)?;
         Ok(Self { behaviours: answers.into_iter().map(|answer| (answer.0.entry_point, answer)).collect(), diagnostics })
+    }
+
+    /// A flow that is read in context in one version only would seem to have changed.
+    fn drop_context_as(&mut self, other: &Self, flows: &Flows, interrupt: &Interrupt) -> Result<()> {
+        for (name, routine) in survey::entries(flows) {
+            let name = Name::new(&name);
+            if other.behaviours.get(&name).is_some_and(|(endpoint, _)| endpoint.without_context)
+                && let Some((endpoint, behaviour)) = self.behaviours.get_mut(&name)
+                && !endpoint.without_context
+            {
+                interrupt.check()?;
+                (endpoint.without_context, *behaviour) = (true, Behaviour::of(&flows.flow_without_context(routine)));
+            }
+        }
+        Ok(())
     }
 
     fn jobs_not_in<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a (Endpoint, Behaviour)> {

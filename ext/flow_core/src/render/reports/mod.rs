@@ -19,6 +19,10 @@ use crate::document::query::{Endpoint, Hop, Position};
 /// How many of a long list are named. JSON has them all.
 const MOST_NAMED: usize = 6;
 
+const WITHOUT_CONTEXT: &str = " (without context)";
+const CONTEXT_NOTE: &str = "Without context: too large to read here for what each caller gives, so this may be \
+    impossible. Its own flow tells.";
+
 struct Item {
     text: String,
     children: Vec<Item>,
@@ -29,8 +33,8 @@ impl Item {
         Self { text: text.into(), children: children.into_iter().map(|text| Self::new(text, Vec::new())).collect() }
     }
 
-    fn has_guess(&self) -> bool {
-        self.text.contains(" ~") || self.children.iter().any(Self::has_guess)
+    fn mentions(&self, mark: &str) -> bool {
+        self.text.contains(mark) || self.children.iter().any(|child| child.mentions(mark))
     }
 
     fn write(&self, depth: usize, markdown: bool, out: &mut String) {
@@ -60,7 +64,9 @@ fn write(report: &impl serde::Serialize, format: Format, page: impl FnOnce() -> 
     let plain = if markdown { escape } else { one_line };
     let mut out = format!("{}{}\n", if markdown { "## " } else { "" }, plain(&title));
     sections.iter().for_each(|section| section.write(0, markdown, &mut out));
-    notes.extend(sections.iter().any(Item::has_guess).then(|| GUESS_NOTE.to_owned()));
+    for (mark, note) in [(" ~", GUESS_NOTE), (WITHOUT_CONTEXT, CONTEXT_NOTE)] {
+        notes.extend(sections.iter().any(|section| section.mentions(mark)).then(|| note.to_owned()));
+    }
     out.extend(notes.iter().map(|note| format!("\n{}\n", plain(note))));
     out
 }
@@ -75,11 +81,15 @@ pub fn warnings(diagnostics: &[Diagnostic], most: usize) -> String {
 }
 
 /// `POST /orders → OrdersController#create`.
-fn endpoint_text(Endpoint { entry_point, routes }: &Endpoint) -> String {
-    match routes.first() {
-        Some(route) => format!("{} {} → {entry_point}", route.verb, route.path),
-        None => entry_point.to_string(),
+fn endpoint_text(endpoint: &Endpoint) -> String {
+    match endpoint.routes.first() {
+        Some(route) => format!("{} {} → {}", route.verb, route.path, entry_point(endpoint)),
+        None => entry_point(endpoint),
     }
+}
+
+fn entry_point(Endpoint { entry_point, without_context, .. }: &Endpoint) -> String {
+    format!("{entry_point}{}", if *without_context { WITHOUT_CONTEXT } else { "" })
 }
 
 /// `a, b, 7 more`.
@@ -88,7 +98,7 @@ fn some_of(texts: impl Iterator<Item = String>) -> String {
 }
 
 fn entry_points(endpoints: &[Endpoint]) -> String {
-    some_of(endpoints.iter().map(|endpoint| endpoint.entry_point.to_string()))
+    some_of(endpoints.iter().map(entry_point))
 }
 
 fn position_text(Position { file_path, line }: Position) -> Option<String> {

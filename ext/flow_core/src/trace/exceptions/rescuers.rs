@@ -4,10 +4,10 @@ use crate::document::trace::{Catch, CatchKind};
 use crate::flow::body::Thrown;
 use crate::flow::summary::clauses::Verdict;
 use crate::flow::summary::unwinding::Unwinder;
-use crate::infer::Start;
-use crate::infer::{Code, Routine};
-use crate::rails::JOB_METHOD;
-use crate::rails::{Role, Sequence};
+
+use crate::infer::{Code, MOST_WORK, Routine, Start};
+
+use crate::rails::{JOB_METHOD, Role, Sequence};
 use crate::trace::Tracer;
 use crate::trace::index::{Unit, place};
 
@@ -64,7 +64,8 @@ impl Tracer<'_> {
         let class = request.receiver.class();
         let mut known = self.handler_statuses.borrow_mut();
         let statuses = known.entry(class).or_insert_with(|| {
-            let solution = self.inference.specialise(request, Start::Request { action, verbs: &[], paths: &[] });
+            let solution =
+                self.inference.specialise(request, Start::Request { action, verbs: &[], paths: &[] }, MOST_WORK);
             let facts = solution.instances.first().and_then(|entry| entry.facts());
             let handlers = facts.iter().flat_map(|facts| &facts.plan.handlers);
             handlers.map(|handler| handler.call.statuses.codes.to_vec()).collect()

@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Within;
 use crate::document::trace::{CallKind, Catch, CatchKind};
 use crate::flow::body::{Relay, ScopeId, SiteId, Thrown};
+use crate::flow::summary::clauses::Verdict;
 use crate::flow::summary::unwinding::{Fate, Met, Unwinder};
 use crate::trace::Tracer;
 use crate::trace::budget::Budget;
@@ -30,6 +31,8 @@ pub(super) enum Point {
     /// It comes out of a target of the site.
     Returned(UnitId, SiteId),
     Leaves(UnitId),
+    /// The same, for one that the routine was given.
+    HandedBack(UnitId),
     Ends(CatchId),
     /// An ending in an idle routine, which counts only where there is no other.
     EndsIdle(CatchId),
@@ -162,7 +165,8 @@ impl Spreader<'_> {
                 let link = &index.graph[unit].body.links[index.sites(unit)[site].links.start];
                 self.unwind(unit, site, link.scope);
             }
-            Point::Leaves(unit) => self.leave(unit),
+            Point::Leaves(unit) => self.leave(unit, false),
+            Point::HandedBack(unit) => self.leave(unit, true),
             Point::Ends(_) | Point::EndsIdle(_) => {}
         }
     }
@@ -205,6 +209,9 @@ impl Spreader<'_> {
             Fate::Leaves if tracer.index.sites(unit)[site].relay == Some(Relay::Handler) => {
                 self.end(tracer.unrescued(&tracer.index.units[unit], self.spread.thrown));
             }
+            Fate::Leaves if tracer.index.sites(unit)[site].relay == Some(Relay::Parameter) => {
+                self.go_to(Point::HandedBack(unit))
+            }
             Fate::Leaves => self.go_to(Point::Leaves(unit)),
         }
         for met in unwinding.met {
@@ -213,7 +220,16 @@ impl Spreader<'_> {
         }
     }
 
-    fn leave(&mut self, id: UnitId) {
+    /// Whether the call passes on what a clause took, and that clause cannot have taken this exception.
+    fn passes_another(&mut self, caller: UnitId, site: SiteId) -> bool {
+        let sites = self.tracer.index.sites(caller);
+        let Some(again) = site.checked_sub(1).map(|before| &sites[before]) else { return false };
+        again.relay == Some(Relay::Again)
+            && (again.line, again.name) == (sites[site].line, sites[site].name)
+            && self.unwinder.verdict(again.raises.iter().map(|taken| taken.class)) == Verdict::Passes
+    }
+
+    fn leave(&mut self, id: UnitId, was_given: bool) {
         let (tracer, within, thrown) = (self.tracer, self.within, self.spread.thrown);
         let unit = &tracer.index.units[id];
         if within.is_some_and(|within| within.traced.contains(&id)) {
@@ -230,7 +246,9 @@ impl Spreader<'_> {
         for &(caller, site) in &unit.callers {
             if tracer.index.sites(caller)[site].call == Some(CallKind::Enqueue) {
                 is_outermost = true;
-            } else if within.is_none_or(|within| within.below[caller]) {
+            } else if within.is_none_or(|within| within.below[caller])
+                && !(was_given && self.passes_another(caller, site))
+            {
                 self.go_to(Point::Returned(caller, site));
             }
         }

@@ -22,6 +22,11 @@ RSpec.describe CodebaseIndex::FlowDocument do
     expect { described_class.from_h({}) }.to raise_error(CodebaseIndexFlow::InvalidArgumentError, /entry_point/)
   end
 
+  it "gives the outcomes, and none for a document that was stored without them" do
+    expect(flow.outcomes.map { |outcome| outcome[:status] }).to include(201, 401)
+    expect(described_class.from_h(stored("format_1.json"))).to have_attributes(outcomes: [], left_out: [])
+  end
+
   it "renders a document that has only the basic keys" do
     expect(described_class.from_h(stored("plain_flow.json")).to_markdown).to eq(<<~MARKDOWN)
       ## POST /refunds → RefundsController#create

@@ -12,6 +12,7 @@ mod properties;
 mod queries;
 mod query_audit;
 mod query_diff;
+mod query_effort;
 mod query_reach;
 mod releases;
 mod render_formats;

@@ -1,6 +1,6 @@
 //! The two ends of one link between tables.
 
-use super::{AssociationId, AssociationKind, Rails};
+use super::{Association, AssociationId, AssociationKind, Rails};
 use crate::Name;
 use crate::program::{NamespaceId, Program};
 
@@ -22,13 +22,14 @@ impl Rails {
     pub fn points_back(&self, program: &Program, parent: AssociationId, children: AssociationId) -> bool {
         let (up, down) = (&self[parent], &self[children]);
         let is_direct = matches!(down.kind, AssociationKind::HasMany | AssociationKind::HasOne) && !down.has("through");
-        let is_related = |&target: &NamespaceId| {
-            program.superclasses(down.owner).any(|it| it == target)
-                || program.superclasses(target).any(|it| it == down.owner)
+        let leads_to = |from: &Association, class: NamespaceId| {
+            let is_a = |low, high| program.superclasses(low).any(|it| it == high);
+            from.targets.iter().any(|&target| is_a(class, target) || is_a(target, class))
         };
         up.kind == AssociationKind::BelongsTo
             && is_direct
-            && up.targets.iter().any(is_related)
+            && leads_to(up, down.owner)
+            && leads_to(down, up.owner)
             && self.foreign_key(program, parent) == self.foreign_key(program, children)
     }
 

@@ -1,9 +1,9 @@
 //! Whether a `rescue` clause takes an exception, and what it then does.
 
-use crate::flow::body::Relay;
 use std::ops::BitOr;
 
 use crate::Name;
+use crate::flow::body::Relay;
 use crate::flow::body::{Body, Call, Catcher, Clause, Guard, Op, OpKind, ScopeId, ScopeKind, Thrown, Transfer};
 use crate::infer::Runs;
 use crate::program::Program;

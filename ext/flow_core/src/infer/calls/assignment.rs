@@ -34,8 +34,16 @@ pub(super) fn call_writers(cx: &mut CallCx, record: Record, attributes: &Type) -
     let mut given: Vec<(Name, Type)> =
         shape.iter().flat_map(|shape| shape.entries()).map(|(key, value)| (format!("{key}=").into(), *value)).collect();
     let is_from_outside = attributes.atoms().iter().any(|atom| matches!(atom, Atom::Params(_) | Atom::Plain));
-    let is_open = attributes.unknown || is_from_outside || shape.is_some_and(|shape| shape.is_open());
-    if is_open {
+    let is_open = attributes.unknown || is_from_outside || shape.as_ref().is_some_and(|shape| shape.is_open());
+    // The keys of `pairs.to_h` are not told apart, but may all be known.
+    let keys = shape.as_ref().map(|shape| shape.keys()).filter(|keys| !keys.guessed).and_then(|keys| keys.only_names());
+    if let Some(keys) = keys.filter(|_| !attributes.unknown && !is_from_outside) {
+        for writer in keys.iter().map(|key| Name::from(format!("{key}="))) {
+            if !given.iter().any(|(known, _)| *known == writer) {
+                given.push((writer, Type::unknown().or(&Atom::Missing.into())));
+            }
+        }
+    } else if is_open {
         add_any_writer(cx, record, is_from_outside && !attributes.unknown, &mut given);
     }
     let has_other_keys =

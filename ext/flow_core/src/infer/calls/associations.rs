@@ -72,7 +72,8 @@ pub(super) fn association_call(
         }
         Accessor::Write => replace(cx, id, owner, &value, site),
         Accessor::WriteIds => {
-            let found: Type = members(cx, id, State::STORED).into_iter().map(Type::from).collect();
+            let state = State { row: Row::Stored, origin: owner.state.origin.member(id) };
+            let found: Type = members(cx, id, state).into_iter().map(Type::from).collect();
             replace(cx, id, owner, &found, site).raising("ActiveRecord::RecordNotFound")
         }
         Accessor::WriteAttributes => write_nested(cx, id, owner, &site.args.at(0)),
@@ -303,6 +304,7 @@ pub(super) fn change_join(cx: &mut CallCx, id: AssociationId, owner: Record, cha
                     state: State { row: Row::New, origin: cx.record_origin(receiver, Making::Created) },
                 };
                 changes::note_any_assignment(cx, join);
+                links::note_far_keys(cx, through, join);
                 links::link(cx, through, owner.with(Row::Stored), &join.into());
                 outcome.add(saves::save(cx, join, OnFailure::GivesFalse));
                 cx.forget_insert(join.state.origin);

@@ -26,8 +26,8 @@ enum Does {
     ControllerName,
     /// Gives an object of Rails, known by the method's name.
     Read,
-    /// Rails' own method may call this one, which apps override.
-    Calls(&'static str),
+    /// It may call `handle_unverified_request`, which apps override.
+    ChecksForgery,
 }
 
 static METHODS: Table<Does> = Table::new(&[
@@ -48,7 +48,7 @@ static METHODS: Table<Does> = Table::new(&[
     ("action_name", Does::ActionName),
     ("controller_name controller_path", Does::ControllerName),
     ("request response session cookies flash headers performed? view_context helpers", Does::Read),
-    ("verify_authenticity_token", Does::Calls("handle_unverified_request")),
+    ("verify_authenticity_token", Does::ChecksForgery),
 ]);
 
 /// `default` is for an argument that is nil or left out.
@@ -155,9 +155,12 @@ pub(super) fn controller_call(cx: &mut CallCx, receiver: Receiver, site: &Site) 
             if receiver.open { outcome.loosened() } else { outcome }
         }
         Does::Read => Outcome::quiet(Atom::Foreign(site.name)),
-        Does::Calls(name) => {
+        // Rails does not check a GET, nor the HEAD that shares its route.
+        Does::ChecksForgery if cx.verbs().only() == Some(Atom::Str(name!("GET"))) => Outcome::plain(Type::plain()),
+        Does::ChecksForgery => {
             let mut outcome = Outcome::plain(Type::plain());
-            let called = implicit(cx, &itself(cx, receiver), name, &site.name, &Arguments::default());
+            let called =
+                implicit(cx, &itself(cx, receiver), "handle_unverified_request", &site.name, &Arguments::default());
             outcome
                 .facts
                 .after

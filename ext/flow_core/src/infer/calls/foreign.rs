@@ -211,6 +211,12 @@ fn special_object(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
         ("Array", "wrap") | ("Array" | "Set", "new") => {
             Outcome::quiet(Type::list(args.all().flattened().without(|it| matches!(it, Atom::Int(_)))))
         }
+        ("Hash", "[]")
+            if args.given.len() == 1
+                && matches!(args.at(0).only(), Some(Atom::Hash(_) | Atom::List(_) | Atom::Tuple(_))) =>
+        {
+            Outcome::quiet(super::send_named(cx, &args.at(0), "to_h", &Arguments::default()).returns)
+        }
         ("Hash", "new") if site.has_block => {
             let itself = Type::hash(Shape::of(Type::unknown(), Type::default()));
             Outcome::quiet(Type::hash(Shape::of(Type::unknown(), Atom::BlockResult.into())))

@@ -38,7 +38,7 @@ pub(super) fn read(cx: &mut CallCx, id: AssociationId, owner: Record) -> Type {
         && cx.is_noted(owner.subject().at_any_time(), Note::Relinked(world.rails.foreign_key(&world.program, id)));
     let loaded = match origin.birth() {
         _ if is_moved => None,
-        _ if origin.was_built() && is_parent && held.has_objects() && !held.unknown => return held,
+        Some(_) if origin.was_built() && is_parent && held.has_objects() && !held.unknown => return held,
         Some(Birth::Member { owner, association, .. }) if world.rails.points_back(&world.program, id, association) => {
             Some(known_owner(world, association, State { row: Row::Stored, origin: owner }).into())
         }
@@ -114,6 +114,16 @@ pub(super) fn note_key(cx: &mut CallCx, id: AssociationId, holder: Record) {
         cx.note(holder.subject(), Note::Assigned(column), &Type::plain());
     }
     changes::note_some_change(cx, holder);
+}
+
+/// A row between two records has the key of the far one, which no code is seen to assign.
+pub(super) fn note_far_keys(cx: &mut CallCx, through: AssociationId, join: Record) {
+    let (program, rails) = (&cx.world.program, &cx.world.rails);
+    for id in rails.associations_of(program, join.receiver.class()) {
+        if rails[id].kind == AssociationKind::BelongsTo && !rails.points_back(program, id, through) {
+            changes::note_assignment(cx, join, rails.foreign_key(program, id), &Type::plain());
+        }
+    }
 }
 
 /// `belongs_to :author, default: -> { ... }` fills in a parent that is missing when the record is validated.

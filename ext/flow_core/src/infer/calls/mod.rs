@@ -70,7 +70,13 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
     let general = cx.world.generalized(receiver, site.name);
     let site = &Site { members: if general == *receiver { Type::default() } else { *receiver }, ..*site };
     let (atoms, mut has_seen_scalar) = (general.atoms(), false);
+    // No code means the same `delete` or `update` for a hash and for a table. Only a guess has put both in one value.
+    let is_for_hash =
+        receiver.guessed && matches!(site.name.as_str(), "delete" | "update") && receiver.shape().is_some();
     for mut atom in atoms.iter().filter(|atom| !matches!(atom, Atom::Nil | Atom::Missing | Atom::Bool(_))) {
+        if is_for_hash && matches!(atom, Atom::Relation(..)) {
+            continue;
+        }
         if atom.is_scalar() && !strings::depends_on_value(site.name) {
             if std::mem::replace(&mut has_seen_scalar, true) {
                 continue;

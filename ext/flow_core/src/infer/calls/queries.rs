@@ -147,13 +147,13 @@ pub(super) fn query(cx: &mut CallCx, model: Receiver, scope: Scope, site: &Site)
                 Some((id, owner)) => associations::build(cx, id, owner, model, site),
                 None => construction::instantiate(cx, model, args, Making::Built),
             };
-            note_scope_values(cx, scope, &outcome.returns);
+            note_scope_values(cx, scope, site, &outcome.returns);
             if matches!(does, Does::Build) { outcome } else { outcome.or(Outcome::plain(record)) }
         }
         Does::Create | Does::FindOrCreate => {
             let built = construction::named_by_type(cx, Receiver { side: class.instances(), open: model.open }, args);
             let state = State { row: Row::New, origin: cx.record_origin(built, making_of(site)) };
-            note_scope_values(cx, scope, &Atom::Object(stored, state).into());
+            note_scope_values(cx, scope, site, &Atom::Object(stored, state).into());
             let mut outcome = create(cx, model, owner, site, on_failure);
             if site.is_bang()
                 && via.is_none()
@@ -223,7 +223,10 @@ fn may_lack_parent(cx: &CallCx, class: NamespaceId, attributes: &Type) -> bool {
 }
 
 /// `where(kind: "gift").create` and a default scope set attributes that the call does not name.
-fn note_scope_values(cx: &mut CallCx, scope: Scope, built: &Type) {
+fn note_scope_values(cx: &mut CallCx, scope: Scope, site: &Site, built: &Type) {
+    if site.receiver_word() == Some("unscoped") {
+        return;
+    }
     for record in Record::all_in(built) {
         let is_scoped = match scope {
             Scope::Class => cx.is_noted(Subject::any(record.receiver.class()), Note::Scoped),

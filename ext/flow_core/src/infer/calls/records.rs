@@ -7,7 +7,7 @@ use crate::document::Reason;
 use crate::infer::context::{Note, Subject};
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallKind, Meaning};
-use crate::infer::types::{Atom, Origin, Receiver, Row, State, Type};
+use crate::infer::types::{Atom, Origin, Receiver, Row, Shape, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::rails::{Sequence, Verb};
@@ -225,6 +225,7 @@ pub(super) fn record_call(cx: &mut CallCx, receiver: Receiver, state: State, sit
             }
             Outcome::quiet(Type::plain())
         }
+        Does::Read if site.name == "attributes" => Outcome::quiet(Type::hash(Shape::of(Type::plain(), Type::plain()))),
         Does::Read => Outcome::quiet(Type::plain()),
     })
 }

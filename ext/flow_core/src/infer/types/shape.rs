@@ -77,6 +77,12 @@ impl Shape {
                 self.is_loose |= !key.is_exact();
                 self.set(name, if has_string(key) { value.loosened() } else { value });
             }
+            Some(names) if !key.guessed => {
+                self.is_loose |= !key.is_exact();
+                for &name in names {
+                    self.set(name, value.or(&self.get(name)).loosened());
+                }
+            }
             _ => self.add_other(&if key.is_empty() { Type::plain() } else { *key }, &value),
         }
     }
@@ -110,6 +116,9 @@ impl Shape {
 
     pub(super) fn map_values(&self, each: &impl Fn(&Type) -> Type) -> Self {
         let entries = self.entries.iter().map(|(key, value)| (*key, each(value))).collect();
+        if !self.is_open() {
+            return Self { entries, ..*self };
+        }
         Self { entries, other_keys: each(&self.other_keys), other_values: each(&self.other_values), ..*self }
     }
 

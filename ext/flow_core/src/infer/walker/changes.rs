@@ -25,13 +25,15 @@ impl Walker<'_, '_> {
                 |table, origin: Origin| rails.table(receiver.class()) == Some(table) && origin.may_be(state.origin);
             atoms.iter().any(|atom| matches!(*atom, Atom::Inserted(table, Some(origin)) if is_it(table, origin)))
         };
-        let may_have_children = |receiver: Receiver| {
+        let may_have_children = |receiver: Receiver, state: State| {
             let is_child = |table| rails.has_children_in(program, receiver.class(), table);
-            atoms.iter().any(|atom| matches!(*atom, Atom::Inserted(table, _) if is_child(table)))
+            // A record of a model that has many of its own kind is not its own child.
+            let is_other = |inserted: Option<Origin>| !state.origin.is_known() || inserted != Some(state.origin);
+            atoms.iter().any(|atom| matches!(*atom, Atom::Inserted(table, it) if is_child(table) && is_other(it)))
         };
         value.map_young(&|receiver, state| match state.row {
             Row::New if inserted.unknown || was_saved(receiver, state) => state.with(Row::Either),
-            Row::Fresh if inserted.unknown || may_have_children(receiver) => state.with(Row::Stored),
+            Row::Fresh if inserted.unknown || may_have_children(receiver, state) => state.with(Row::Stored),
             _ => state,
         })
     }

@@ -9,7 +9,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Within;
 use crate::document::trace::{CallKind, Catch, CatchKind};
 use crate::flow::body::{Relay, ScopeId, SiteId, Thrown};
-use crate::flow::summary::clauses::Verdict;
 use crate::flow::summary::unwinding::{Fate, Met, Unwinder};
 use crate::trace::Tracer;
 use crate::trace::budget::Budget;
@@ -220,13 +219,11 @@ impl Spreader<'_> {
         }
     }
 
-    /// Whether the call passes on what a clause took, and that clause cannot have taken this exception.
-    fn passes_another(&mut self, caller: UnitId, site: SiteId) -> bool {
+    /// Whether the call passes on what a clause took. That exception is followed from its first raise.
+    fn is_from_clause(&self, caller: UnitId, site: SiteId) -> bool {
         let sites = self.tracer.index.sites(caller);
         let Some(again) = site.checked_sub(1).map(|before| &sites[before]) else { return false };
-        again.relay == Some(Relay::Again)
-            && (again.line, again.name) == (sites[site].line, sites[site].name)
-            && self.unwinder.verdict(again.raises.iter().map(|taken| taken.class)) == Verdict::Passes
+        again.relay == Some(Relay::Again) && (again.line, again.name) == (sites[site].line, sites[site].name)
     }
 
     fn leave(&mut self, id: UnitId, was_given: bool) {
@@ -247,7 +244,7 @@ impl Spreader<'_> {
             if tracer.index.sites(caller)[site].call == Some(CallKind::Enqueue) {
                 is_outermost = true;
             } else if within.is_none_or(|within| within.below[caller])
-                && !(was_given && self.passes_another(caller, site))
+                && !(was_given && self.is_from_clause(caller, site))
             {
                 self.go_to(Point::Returned(caller, site));
             }

@@ -36,14 +36,19 @@ pub(super) fn call_writers(cx: &mut CallCx, record: Record, attributes: &Type) -
     let is_from_outside = attributes.atoms().iter().any(|atom| matches!(atom, Atom::Params(_) | Atom::Plain));
     let is_open = attributes.unknown || is_from_outside || shape.as_ref().is_some_and(|shape| shape.is_open());
     // The keys of `pairs.to_h` are not told apart, but may all be known.
-    let keys = shape.as_ref().map(|shape| shape.keys()).filter(|keys| !keys.guessed).and_then(|keys| keys.only_names());
-    if let Some(keys) = keys.filter(|_| !attributes.unknown && !is_from_outside) {
+    let keys = shape
+        .as_ref()
+        .map(|shape| shape.keys())
+        .filter(|keys| !(keys.guessed || attributes.unknown || is_from_outside));
+    // What the record's errors name are its own attributes, which stage nothing.
+    let are_own = keys.is_some_and(|keys| keys.only() == Some(Atom::Foreign(name!("errors"))) && !keys.unknown);
+    if let Some(keys) = keys.and_then(|keys| keys.only_names()) {
         for writer in keys.iter().map(|key| Name::from(format!("{key}="))) {
             if !given.iter().any(|(known, _)| *known == writer) {
                 given.push((writer, Type::unknown().or(&Atom::Missing.into())));
             }
         }
-    } else if is_open {
+    } else if is_open && !are_own {
         add_any_writer(cx, record, is_from_outside && !attributes.unknown, &mut given);
     }
     let has_other_keys =

@@ -175,7 +175,8 @@ fn run_callback(cx: &mut CallCx, mut callback: Callback, subject: &Type, main_ar
         _ if callback.method().is_some() => &none,
         _ => &args,
     };
-    let runs = !ruled_out && !(callback.cause == Cause::Action && callback.method().is_some_and(is_private));
+    let is_private_action = callback.cause == Cause::Action && callback.method().is_some_and(is_private);
+    let runs = !ruled_out && !is_private_action;
     let call = if runs { run_hook(cx, &callback.hook, Some(subject), hook_args).facts } else { Default::default() };
     HookFacts { callback, conditions, ruled_out, of_environment, call }
 }

@@ -179,7 +179,7 @@ fn gaps(document: &Document, sites: &[Site], named: usize) -> Vec<Node> {
 
 fn left_out(document: &Document, limit: usize) -> Option<Node> {
     let conditions: IndexSet<_> = document.left_out.iter().map(|it| it.condition.to_string()).collect();
-    Node::list(Kind::Note, "not in production:", some_of(conditions.into_iter(), limit))
+    Node::list(Kind::Note, "not in production:", some_of(conditions, limit))
 }
 
 fn diagnostics(document: &Document, named: usize) -> Vec<Node> {

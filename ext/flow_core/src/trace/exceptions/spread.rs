@@ -219,11 +219,13 @@ impl Spreader<'_> {
         }
     }
 
-    /// Whether the call passes on what a clause took. That exception is followed from its first raise.
-    fn is_from_clause(&self, caller: UnitId, site: SiteId) -> bool {
+    /// Whether the call passes on what a clause for another class took. That is followed from its first raise.
+    fn passes_another(&self, caller: UnitId, site: SiteId) -> bool {
         let sites = self.tracer.index.sites(caller);
         let Some(again) = site.checked_sub(1).map(|before| &sites[before]) else { return false };
-        again.relay == Some(Relay::Again) && (again.line, again.name) == (sites[site].line, sites[site].name)
+        again.relay == Some(Relay::Again)
+            && (again.line, again.name) == (sites[site].line, sites[site].name)
+            && again.raises.iter().all(|taken| taken.class != self.spread.thrown.class)
     }
 
     fn leave(&mut self, id: UnitId, was_given: bool) {
@@ -244,7 +246,7 @@ impl Spreader<'_> {
             if tracer.index.sites(caller)[site].call == Some(CallKind::Enqueue) {
                 is_outermost = true;
             } else if within.is_none_or(|within| within.below[caller])
-                && !(was_given && self.is_from_clause(caller, site))
+                && !(was_given && self.passes_another(caller, site))
             {
                 self.go_to(Point::Returned(caller, site));
             }

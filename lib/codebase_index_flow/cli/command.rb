@@ -66,14 +66,16 @@ module CodebaseIndexFlow
         def parser(settings)
           require "optparse"
           OptionParser.new("#{usage}\n\n#{summary}\n\n", 24, "  ") do |parser|
-            options.each do |it|
-              parser.on(it.switch, *it.help) { |value| it.store(settings, value, it.switch.split.first) }
-              # An option with no help still works, and is left out of the list.
-              parser.top.list.pop unless it.help
-            end
+            options.each { |option| add_option(parser, option, settings) }
             parser.on("-h", "--help", "Show this") { settings[:show] = parser.help }
             parser.on("--version", "Show the version") { settings[:show] = VERSION }
           end
+        end
+
+        def add_option(parser, option, settings)
+          parser.on(option.switch, *option.help) { |value| option.store(settings, value, option.switch.split.first) }
+          # An option with no help still works, and is left out of the list.
+          parser.top.list.pop unless option.help
         end
       end
 

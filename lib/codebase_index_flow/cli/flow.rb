@@ -27,8 +27,10 @@ module CodebaseIndexFlow
         return write_all if settings[:all] || settings[:output]
 
         entry_point = operand
-        return answer(app.inspect_steps(entry_point, settings[:inspect]), []) if settings[:inspect]
+        settings[:inspect] ? answer(app.inspect_steps(entry_point, settings[:inspect]), []) : show(entry_point)
+      end
 
+      def show(entry_point)
         document = app.flow(entry_point, *limits)
         # A flow shows its own diagnostics, so a terminal would get them twice.
         answer(document.render(rendering), out.tty? ? [] : document.overview.fetch(:diagnostics, []))

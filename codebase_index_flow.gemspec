@@ -15,7 +15,7 @@ Gem::Specification.new do |spec|
 
   patterns = %w[
     Cargo.{lock,toml} {CHANGELOG.md,LICENSE,README.md} docs/*.md exe/* lib/**/*.{rake,rb} sig/**/*.rbs
-    ext/*/{Cargo.toml,extconf.rb} ext/*/{include,src}/**/*
+    ext/*/{Cargo.toml,build.rs,extconf.rb} ext/*/{include,src,stubs}/**/*
   ]
   spec.files = Dir.glob(patterns, base: __dir__).select { |path| File.file?(File.join(__dir__, path)) }
   spec.bindir = "exe"

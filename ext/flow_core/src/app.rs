@@ -60,14 +60,22 @@ impl App {
         let program = earlier.map(|app| &app.flows.world().program);
         let parsed: FxHashMap<Name, &Arc<File>> =
             program.iter().flat_map(|program| program.file_ids().map(|id| (program[id].path, &program[id]))).collect();
-        let files = sources.files.par_iter().map(|file| {
+        let parsed_or_kept = |path: Name, bytes: &Arc<[u8]>, is_stub| {
             interrupt.check()?;
-            Ok(parsed
-                .get(&file.path)
-                .filter(|known| known.bytes == file.bytes)
-                .map_or_else(|| Arc::new(parse(file)), |&known| known.clone()))
-        });
-        let files: Vec<Arc<File>> = files.collect::<Result<_>>()?;
+            let known = parsed.get(&path).filter(|known| known.bytes == *bytes);
+            Ok(known.map_or_else(
+                || Arc::new(File { is_stub, ..parse(&SourceFile { path, bytes: bytes.clone() }) }),
+                |&known| known.clone(),
+            ))
+        };
+        let own =
+            sources.files.par_iter().map(|file| parsed_or_kept(file.path, &file.bytes, rails::is_own_stub(&file.path)));
+        let mut files: Vec<Arc<File>> = own.collect::<Result<_>>()?;
+        let stubs = rails::built_in_stubs(&files, sources.lockfile.as_ref());
+        files.extend(
+            stubs.par_iter().map(|(path, bytes)| parsed_or_kept(*path, bytes, true)).collect::<Result<Vec<_>>>()?,
+        );
+        files.sort_by_key(|file| file.path);
         let mut diagnostics: Vec<_> =
             sources.diagnostics.iter().chain(files.iter().flat_map(|file| &file.diagnostics)).cloned().collect();
         let mut general_diagnostics = diagnostics.len();
@@ -223,6 +231,7 @@ impl App {
 /// A panic costs one file.
 fn parse(file: &SourceFile) -> File {
     catch_unwind(|| File::parse(file.path, file.bytes.clone())).unwrap_or_else(|_| File {
+        is_stub: false,
         path: file.path,
         bytes: file.bytes.clone(),
         root: Node { kind: Kind::Nil, span: Span::default(), line: 1 },

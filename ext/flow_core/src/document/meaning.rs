@@ -115,7 +115,7 @@ impl Operation {
             (EffectKind::Enqueue, _) if !self.enqueues.is_empty() => self.enqueues.clone(),
             (EffectKind::Enqueue, _) => vec![subject().unwrap_or_else(|| self.call_text().into())],
             (EffectKind::Lock, _) => vec![subject().unwrap_or_else(|| "self".into())],
-            (EffectKind::Io, Some(detail)) => vec![format!("{detail} {}", self.call_text()).into()],
+            (EffectKind::Io, Some(detail)) => vec![io_name(detail, &self.call_text(), self.service)],
             (EffectKind::Mail | EffectKind::Notify, Some(detail)) => vec![detail],
             _ => vec![self.call_text().into()],
         };
@@ -139,5 +139,13 @@ impl Operation {
 
     pub fn is_rescue_from(&self) -> bool {
         self.callback.is_some_and(|callback| callback == "rescue_from")
+    }
+}
+
+/// `http Stripe::Refund.create`. The service is added where the call as it is written does not name it.
+pub fn io_name(channel: Name, call: &str, service: Option<Name>) -> Name {
+    match service.filter(|service| !call.to_lowercase().starts_with(&service.to_lowercase())) {
+        Some(service) => format!("{channel} {call} ({service})").into(),
+        None => format!("{channel} {call}").into(),
     }
 }

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use json::Operations;
 pub use links::StepIndex;
-pub use meaning::{EffectKind, UNKNOWN_STATUS};
+pub use meaning::{EffectKind, UNKNOWN_STATUS, io_name};
 pub use operation::{Branch, Effect, FilterKind, Handler, Operation, OperationType, Reason};
 pub use outcome::{Condition, Outcome};
 pub use routes::RouteEntry;

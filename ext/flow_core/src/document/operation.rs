@@ -94,6 +94,8 @@ pub struct Operation {
     pub effect: Option<Effect>,
     /// More about the effect, such as `http`, `file` or the mailer action.
     pub detail: Option<Name>,
+    /// Whom the I/O reaches, such as `Stripe`.
+    pub service: Option<Name>,
     /// Such as `insert checkouts`. A call that opens a model's sequence has them in that step instead.
     pub writes: Vec<Name>,
     /// The job or mailer classes that an `async` operation can enqueue.
@@ -236,7 +238,7 @@ impl Serialize for Operation {
             status_code for Response, status_codes, render_method, resolved_from,
             filter, callback, condition, exception, halts, inherited, line for _, file_path,
             step, inferred, candidates, resolved, reason,
-            effect, detail, writes, enqueues, waits_for_commit, raises, yields_in_transaction, rescues,
+            effect, detail, service, writes, enqueues, waits_for_commit, raises, yields_in_transaction, rescues,
             nested for Transaction, then_ops for Conditional, branches, handlers, else_ops for Conditional, ensure_ops,
         }
         map.end()

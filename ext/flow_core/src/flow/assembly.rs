@@ -115,7 +115,7 @@ impl Flows {
         self.inference.specialise(entry, start, most_work)
     }
 
-    fn routes_to(&self, entry: Routine) -> impl Iterator<Item = &RouteEntry> {
+    pub(super) fn routes_to(&self, entry: Routine) -> impl Iterator<Item = &RouteEntry> {
         let controller = Some(self.world().name(entry.receiver.class()));
         let leads_here = move |route: &&RouteEntry| {
             route.controller == controller && route.action.map(Code::Request) == Some(entry.code)

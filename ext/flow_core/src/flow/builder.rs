@@ -1,5 +1,6 @@
 //! Makes a graph of the instances that one entry point reaches.
 
+use crate::document::query::Position;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -22,7 +23,8 @@ pub(super) struct Builder<'a> {
     /// None for a graph without context.
     solution: Option<&'a Solution>,
     pub graph: Graph,
-    nodes: FxHashMap<Source, NodeId>,
+    /// The code of a stub has a node for each line of the app that leads to it.
+    nodes: FxHashMap<(Source, Option<Position>), NodeId>,
     /// The instance of each node, from the first that this builder added.
     instances: Vec<u32>,
     first: NodeId,
@@ -41,7 +43,7 @@ impl<'a> Builder<'a> {
 
     /// Adds the entry point and all that it reaches. A request's body is made anew as more is known of it.
     pub fn start(&mut self, entry: Routine, body: Option<Arc<Body>>) {
-        self.node_of(self.source_of_entry(entry));
+        self.node_of(self.source_of_entry(entry), None);
         if let Some(body) = body {
             self.graph.nodes[ENTRY].body = body;
         }
@@ -50,8 +52,8 @@ impl<'a> Builder<'a> {
     }
 
     /// The same for a graph that has another entry point.
-    pub fn add_job(&mut self, job: Routine) -> Option<NodeId> {
-        let node = self.node_of(self.source_of_entry(job))?;
+    pub fn add_job(&mut self, job: Routine, shown_at: Option<Position>) -> Option<NodeId> {
+        let node = self.node_of(self.source_of_entry(job), shown_at)?;
         self.expand_from(node);
         Some(node)
     }
@@ -67,14 +69,14 @@ impl<'a> Builder<'a> {
         callees.get(link.callee? as usize).copied().map(Source::Instance)
     }
 
-    fn node_of(&mut self, source: Source) -> Option<NodeId> {
-        if let Some(&known) = self.nodes.get(&source) {
+    fn node_of(&mut self, source: Source, shown_at: Option<Position>) -> Option<NodeId> {
+        if let Some(&known) = self.nodes.get(&(source, shown_at)) {
             return Some(known);
         }
         // A request and its action are two nodes and one step.
         let is_request = self.graph.nodes.first().is_some_and(|entry| matches!(entry.routine.code, Code::Request(_)));
         let has_room = self.graph.nodes.len() < MOST_NODES + usize::from(is_request);
-        let Some((routine, body)) = has_room.then(|| self.body_of(source)).flatten() else {
+        let Some((routine, body)) = has_room.then(|| self.body_of(source, shown_at)).flatten() else {
             self.graph.is_cut = true;
             return None;
         };
@@ -82,20 +84,22 @@ impl<'a> Builder<'a> {
             self.instances.push(number);
         }
         let id = self.graph.nodes.len();
-        self.nodes.insert(source, id);
+        self.nodes.insert((source, shown_at), id);
         self.graph.nodes.push(Node { routine, body, edges: vec![], inline: false, context: None });
         Some(id)
     }
 
-    fn body_of(&self, source: Source) -> Option<(Routine, Arc<Body>)> {
-        match source {
-            Source::AnyCaller(routine) => Some((routine, self.flows.body(routine))),
-            Source::Instance(number) => {
-                let instance = &self.solution?.instances[number as usize];
-                let body = instance.derived(|facts| Body::of(self.flows.world(), instance.routine, facts))?;
-                Some((instance.routine, body))
+    fn body_of(&self, source: Source, shown_at: Option<Position>) -> Option<(Routine, Arc<Body>)> {
+        let instance = match (source, shown_at) {
+            (Source::AnyCaller(routine), None) => return Some((routine, self.flows.body(routine))),
+            (Source::AnyCaller(routine), Some(position)) => {
+                return Some((routine, self.flows.stub_body(routine, position)));
             }
-        }
+            (Source::Instance(number), _) => &self.solution?.instances[number as usize],
+        };
+        let lower = |facts: &_| Body::of(self.flows.world(), instance.routine, facts, shown_at);
+        let body = if shown_at.is_some() { lower(instance.facts()?).into() } else { instance.derived(lower)? };
+        Some((instance.routine, body))
     }
 
     /// Gives edges to the node, and to each that is added on the way.
@@ -103,7 +107,10 @@ impl<'a> Builder<'a> {
         let mut waiting = vec![start];
         while let Some(id) = waiting.pop() {
             let (body, count) = (Arc::clone(&self.graph[id].body), self.graph.nodes.len());
-            let edges = body.links.iter().map(|link| self.node_of(self.source_of_callee(id, link)?));
+            let edges = body
+                .links
+                .iter()
+                .map(|link| self.node_of(self.source_of_callee(id, link)?, link.shown_at(self.flows.world())));
             self.graph.nodes[id].edges = edges.collect();
             waiting.extend(count..self.graph.nodes.len());
         }

@@ -159,13 +159,17 @@ impl Flows {
         // A method that no callback stands around is shown as itself.
         let adds_something = |&sequence: &Sequence| {
             let stages = world.rails.stages(&world.program, class, sequence);
-            !matches!(sequence, Sequence::Wrapped { .. })
+            !matches!(sequence, Sequence::Wrapped { .. } | Sequence::Hooks(_))
                 || stages.iter().any(|stage| stage.callbacks().iter().any(|it| it.cause != Cause::Main))
         };
         let code = match role {
             _ if side.singleton => None,
             Role::Controller if is_action() => Some(Code::Request(name)),
-            _ => world.rails.sequence_for(class, name, entry.is_some()).filter(adds_something).map(Code::Sequence),
+            _ => world
+                .rails
+                .sequence_for(&world.program, class, name, entry.is_some())
+                .filter(adds_something)
+                .map(Code::Sequence),
         };
         Some(Routine { code: code.or(entry.map(|entry| Code::Method(entry.method)))?, receiver })
     }

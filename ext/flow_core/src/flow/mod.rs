@@ -14,6 +14,7 @@ mod suggestions;
 pub mod summary;
 mod whole;
 
+use crate::document::query::Position;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -64,11 +65,16 @@ impl Flows {
         &self.inference.world
     }
 
+    /// The same as `body` for a routine of a stub, which is shown at the line that calls it.
+    fn stub_body(&self, routine: Routine, position: Position) -> Arc<Body> {
+        Body::of(self.world(), routine, &self.inference.facts(routine), Some(position)).into()
+    }
+
     /// What the routine can do for any of its callers.
     pub fn body(&self, routine: Routine) -> Arc<Body> {
         let known = self.bodies.read().get(&routine).cloned();
         known.unwrap_or_else(|| {
-            let body = Arc::new(Body::of(self.world(), routine, &self.inference.facts(routine)));
+            let body = Arc::new(Body::of(self.world(), routine, &self.inference.facts(routine), None));
             self.bodies.write().entry(routine).or_insert(body).clone()
         })
     }

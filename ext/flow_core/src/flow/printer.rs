@@ -18,7 +18,7 @@ impl Flows {
         let mut text = String::new();
         for instance in solution.instances.iter().filter(|instance| name_of(instance.routine).contains(wanted)) {
             _ = write!(text, "{}\n{}  body:\n", name_of(instance.routine), world.instance_text(instance, &name_of));
-            if let Some(body) = instance.derived(|facts| Body::of(world, instance.routine, facts)) {
+            if let Some(body) = instance.derived(|facts| Body::of(world, instance.routine, facts, None)) {
                 print(&body.ops, 2, &mut text);
             }
         }

@@ -3,6 +3,7 @@
 //! Each job is solved apart from what enqueues it, so that nothing it does to its own copies of records counts there.
 //! One request can enqueue most of an app, so a large job is shown as it is for any caller. Its own flow is exact.
 
+use crate::document::query::Position;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Flows;
@@ -14,13 +15,16 @@ use crate::infer::{Routine, Start};
 const WORK_FOR_ONE: usize = 10_000;
 const WORK_FOR_ALL: usize = 40_000;
 
+/// With the line at which it is shown, if it is a stub's.
+type Callee = (Routine, Option<Position>);
+
 struct Queue<'a> {
     flows: &'a Flows,
     graph: Graph,
     work_left: usize,
-    jobs: FxHashMap<Routine, Option<NodeId>>,
+    jobs: FxHashMap<Callee, Option<NodeId>>,
     /// The nodes that have no context.
-    general: FxHashMap<Routine, NodeId>,
+    general: FxHashMap<Callee, NodeId>,
 }
 
 pub(super) fn add_to(flows: &Flows, graph: Graph, max_depth: u32) -> Graph {
@@ -36,42 +40,44 @@ pub(super) fn add_to(flows: &Flows, graph: Graph, max_depth: u32) -> Graph {
         }
         for (id, position) in open {
             let link = &queue.graph[id].body.links[position];
-            let edge = if link.enqueued { queue.job(link.routine) } else { queue.general(link.routine) };
+            let callee = (link.routine, link.shown_at(flows.world()));
+            let edge = if link.enqueued { queue.job(callee) } else { queue.general(callee) };
             queue.graph.nodes[id].edges[position] = edge;
         }
     }
 }
 
 impl Queue<'_> {
-    fn job(&mut self, routine: Routine) -> Option<NodeId> {
-        if let Some(&known) = self.jobs.get(&routine) {
+    fn job(&mut self, callee @ (routine, shown_at): Callee) -> Option<NodeId> {
+        if let Some(&known) = self.jobs.get(&callee) {
             return known;
         }
 
         let solution = self.flows.inference.specialise(routine, Start::Queue, self.work_left.min(WORK_FOR_ONE));
         self.work_left = self.work_left.saturating_sub(solution.work);
         let node = if solution.is_cut {
-            self.general(routine)
+            self.general(callee)
         } else {
             let mut builder = Builder::new(self.flows, Some(&solution), std::mem::take(&mut self.graph));
-            let node = builder.add_job(routine);
+            let node = builder.add_job(routine, shown_at);
             builder.describe_contexts();
             self.graph = builder.graph;
             node
         };
-        self.jobs.insert(routine, node);
+        self.jobs.insert(callee, node);
         node
     }
 
-    fn general(&mut self, routine: Routine) -> Option<NodeId> {
+    fn general(&mut self, callee @ (routine, shown_at): Callee) -> Option<NodeId> {
         let nodes = &mut self.graph.nodes;
-        if !self.general.contains_key(&routine) && nodes.len() < MOST_NODES {
-            let body = self.flows.body(routine);
-            self.general.insert(routine, nodes.len());
+        if !self.general.contains_key(&callee) && nodes.len() < MOST_NODES {
+            let body =
+                shown_at.map_or_else(|| self.flows.body(routine), |position| self.flows.stub_body(routine, position));
+            self.general.insert(callee, nodes.len());
             let context = Some("for any caller".into());
             nodes.push(Node { routine, edges: vec![None; body.links.len()], body, inline: false, context });
         }
-        let node = self.general.get(&routine).copied();
+        let node = self.general.get(&callee).copied();
         self.graph.is_cut |= node.is_none();
         node
     }

@@ -6,6 +6,7 @@ use super::graph::{ENTRY, Graph, NodeId};
 use super::summary::{exceptions, exits};
 use super::{Flow, Flows};
 use crate::Name;
+use crate::document::query::Position;
 use crate::document::{Answer, Diagnostic, FilterKind, Reason};
 use crate::infer::{Code, Facts, Routine, Statuses};
 use crate::program::{Body as MethodBody, NamespaceId};
@@ -32,7 +33,9 @@ impl<'a, 'b> Request<'a, 'b> {
     ) {
         let (world, class) = (flows.world(), entry.receiver.class());
         flow.skipped_filters = world.rails.filters(&world.program, class, action).skipped;
-        let mut request = Self { flows, entry, action, facts, ops: RequestOps::of(world, entry, facts), builder, flow };
+        let route = flows.routes_to(entry).next().map(|it| Position { file_path: it.file_path, line: it.line });
+        let ops = RequestOps::of(world, entry, facts, route.unwrap_or_default());
+        let mut request = Self { flows, entry, action, facts, ops, builder, flow };
         let (handlers, gem_ancestor) = (std::mem::take(&mut request.ops.handlers), request.gem_ancestor());
         if request.action_method().is_none() && gem_ancestor.is_none() && request.has_template() == Some(false) {
             return request.refuse();
@@ -144,8 +147,11 @@ impl<'a, 'b> Request<'a, 'b> {
     }
 
     fn implicit_response(&self, method: Option<Routine>) -> Op {
+        let is_stub = method.is_some_and(|method| self.flows.world().is_stub(method));
         let line = match method.map(|method| method.code) {
-            Some(Code::Method(id)) if let MethodBody::Def(def, _) = &self.flows.world().program[id].body => {
+            Some(Code::Method(id))
+                if !is_stub && let MethodBody::Def(def, _) = &self.flows.world().program[id].body =>
+            {
                 Some(def.end_line)
             }
             _ => self.ops.heading.line,
@@ -207,6 +213,15 @@ impl Flows {
         let path = |class| {
             format!("{}/{action}", world.rails.inflector.underscore(world.name(class).trim_end_matches("Controller")))
         };
-        Some(world.program.superclasses(controller).any(|class| templates.contains(&path(class).into())))
+        // A gem brings the templates of the actions that it defines.
+        let is_of_gem = |class: NamespaceId| {
+            world.program[class].is_stub && world.program.table(class.instances()).methods.contains_key(&action)
+        };
+        Some(
+            world
+                .program
+                .superclasses(controller)
+                .any(|class| templates.contains(&path(class).into()) || is_of_gem(class)),
+        )
     }
 }

@@ -36,11 +36,12 @@ impl Flows {
             .method_ids()
             .filter(|&id| !reached.contains(&Code::Method(id)))
             .map(|id| Routine { code: Code::Method(id), receiver: world.receiver(world.program[id].owner, true) });
-        routines.extend(never_called.filter(|routine| world.written(routine.code).is_some()));
+        routines
+            .extend(never_called.filter(|routine| world.written(routine.code).is_some() && !world.is_stub(*routine)));
 
         // A model's callbacks are code too, whether or not the app is found to save it.
         let models = world.program.namespace_ids().filter(|&id| world.rails.is_concrete_model(&world.program, id));
-        for class in models.filter(|&class| world.rails.has_own_callbacks(class)) {
+        for class in models.filter(|&class| world.rails.has_own_callbacks(class) && !world.program[class].is_stub) {
             let sequences =
                 [Sequence::Create { validate: true }, Sequence::Update { validate: true }, Sequence::Destroy];
             let receiver = world.receiver(class.instances(), true);

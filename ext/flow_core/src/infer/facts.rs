@@ -148,6 +148,8 @@ pub struct CallFacts {
     pub is_autosave: bool,
     /// Where the link is a guess, the rule that gave it.
     pub guess: Option<Guess>,
+    /// Whom its I/O reaches, such as `Stripe`.
+    pub service: Option<Name>,
     /// What Rails or Ruby calls on the way to the targets, and after them.
     pub before: ThinVec<Implicit>,
     pub after: ThinVec<Implicit>,
@@ -260,6 +262,13 @@ impl CallFacts {
                 && self.effects.is_empty())
     }
 
+    /// A stub's `send` and `transaction` are only its means, and count for what they lead to.
+    pub fn shows_in_stub(&self) -> bool {
+        let acts =
+            !(self.targets.is_empty() && self.raises.is_empty() && self.statuses.is_empty() && self.effects.is_empty());
+        acts || self.unfollowed.is_some() || self.kind == CallKind::Enqueue
+    }
+
     pub fn routines(&self) -> impl Iterator<Item = Routine> {
         self.targets.iter().map(|target| target.routine)
     }
@@ -300,6 +309,7 @@ impl CallFacts {
         self.meaning = if self.meaning == Meaning::Nothing { other.meaning } else { self.meaning };
         self.has_more_targets |= other.has_more_targets;
         self.guess = self.guess.or(other.guess);
+        self.service = self.service.or(other.service);
         self.statuses.add(&other.statuses);
         add_new(&mut self.targets, other.targets);
         add_new(&mut self.effects, other.effects);

@@ -40,11 +40,11 @@ pub(super) fn seeds(world: &World, actions: &[(Name, Name)]) -> Vec<Routine> {
         };
         code.into_iter().map(move |code| Routine { code, receiver: world.receiver(class.instances(), false) })
     };
-    let classes = program.namespace_ids().filter(|&class| program[class].is_app());
+    let classes = program.namespace_ids().filter(|&class| program[class].is_own());
     actions
         .iter()
         .filter_map(request)
         .chain(classes.flat_map(callbacks))
-        .chain(program.method_ids().filter_map(own_method))
+        .chain(program.method_ids().filter_map(own_method).filter(|&routine| !world.is_stub(routine)))
         .collect()
 }

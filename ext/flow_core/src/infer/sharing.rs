@@ -31,10 +31,12 @@ fn is_particular(node: &Node) -> bool {
 
 impl World {
     fn is_shareable(&self, method: MethodId) -> bool {
-        let Method { owner, body: Body::Def(def, _), .. } = &self.program[method] else { return false };
+        let Method { owner, body: Body::Def(def, _), place, .. } = &self.program[method] else { return false };
         let serves_controllers =
             !self.program[owner.namespace].is_class || self.rails.role(owner.namespace) == Role::Controller;
-        serves_controllers && remember(|memo| &mut memo.shareable, method, || !def.body.any(is_particular))
+        serves_controllers
+            && !self.program[place.file].is_stub
+            && remember(|memo| &mut memo.shareable, method, || !def.body.any(is_particular))
     }
 
     /// The topmost controller that has this same method, standing for all below it. For a module that many

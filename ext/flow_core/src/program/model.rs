@@ -112,6 +112,8 @@ pub struct Namespace {
     pub place: Option<Place>,
     /// Belongs to Ruby or a gem, even if the app reopens it.
     pub foreign: bool,
+    /// A stub defines it in place of a gem.
+    pub is_stub: bool,
     pub constants: FxHashMap<Name, Value>,
     /// Instance and class variables, and class attributes, as the class bodies left them.
     pub variables: FxHashMap<Name, Value>,
@@ -235,9 +237,14 @@ impl Closure {
 }
 
 impl Namespace {
-    /// The app defines it, and it is not a reopened class of Ruby or a gem.
+    /// The app or a stub defines it, and it is not a reopened class of Ruby or a gem.
     pub fn is_app(&self) -> bool {
         self.place.is_some() && !self.foreign
+    }
+
+    /// The app itself defines it.
+    pub fn is_own(&self) -> bool {
+        self.is_app() && !self.is_stub
     }
 }
 

@@ -50,7 +50,7 @@ fn jobs(flows: &Flows) -> Vec<(String, Routine)> {
     let is_job = |&class: &NamespaceId| {
         let namespace = &world.program[class];
         namespace.is_class
-            && namespace.is_app()
+            && namespace.is_own()
             && !namespace.name.is_empty()
             && world.rails.is_job(&world.program, class)
     };

@@ -1,17 +1,19 @@
 //! Loads an app's files in about the order that Rails would, then adds what an extraction knows.
 
+use crate::Name;
 use std::sync::Arc;
 
 use super::{Eval, Rails, Role, framework, routes, tables};
-use crate::program::{Evaluator, Invocation, NamespaceId, Place, Program, Value};
+use crate::Result;
+use crate::program::{Evaluator, FileId, Invocation, NamespaceId, Place, Program, Value};
 use crate::source::{Sources, Unit};
 use crate::syntax::File;
 use crate::workers::Interrupt;
-use crate::{Name, Result};
 
 /// When a file is loaded, unless a constant calls for it sooner.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Phase {
+    Stubs,
     Application,
     Environment,
     Inflections,
@@ -22,9 +24,11 @@ enum Phase {
     Routes,
 }
 
-fn phase_of(path: &str) -> Option<Phase> {
+fn phase_of(file: &File) -> Option<Phase> {
+    let path = file.path.as_str();
     let within = |folder: &str| path.starts_with(&folder[1..]) || path.contains(folder);
     Some(match path {
+        _ if file.is_stub => Phase::Stubs,
         "config/application.rb" => Phase::Application,
         _ if path == "config/routes.rb" || path.ends_with("/config/routes.rb") => Phase::Routes,
         _ if within("/config/routes/") || path.starts_with("db/") => return None,
@@ -42,17 +46,23 @@ pub fn boot(files: Vec<Arc<File>>, sources: &Sources, interrupt: &Interrupt) -> 
     let mut eval = Evaluator::new(files, Rails::default(), interrupt.clone());
     framework::declare(&mut eval.program);
     eval.macros.settings.installed = sources.rails_version;
+    eval.macros.stubs.lockfile = sources.lockfile.clone();
     if let Some(application) = eval.program.file_at("config/application.rb") {
         eval.macros.settings.read_defaults(&eval.program[application]);
     }
     let mut order: Vec<_> =
-        eval.program.file_ids().filter_map(|file| Some((phase_of(&eval.program[file].path)?, file))).collect();
+        eval.program.file_ids().filter_map(|file| Some((phase_of(&eval.program[file])?, file))).collect();
     order.sort();
-    for (_, file) in order {
-        interrupt.check()?;
-        eval.load(file);
+    let (early, late) = order.split_at(order.partition_point(|(phase, _)| *phase <= Phase::Initializers));
+    load_all(&mut eval, early, interrupt)?;
+    for block in std::mem::take(&mut eval.macros.stubs.after_initializers) {
+        eval.run_apart(block);
     }
+    load_all(&mut eval, late, interrupt)?;
     eval.settle();
+    for block in std::mem::take(&mut eval.macros.stubs.after_boot) {
+        eval.run_apart(block);
+    }
     let extracted_routes = sources.extraction.as_ref().map_or(&[][..], |extraction| &extraction.routes);
     eval.macros.routes = routes::finish(&mut eval, extracted_routes);
     protect_from_forgery_by_default(&mut eval);
@@ -66,9 +76,16 @@ pub fn boot(files: Vec<Arc<File>>, sources: &Sources, interrupt: &Interrupt) -> 
     }
     let Evaluator { program, macros: mut rails, .. } = eval;
     rails.resolve_associations(&program);
-    rails.name_devise_scopes(&program);
     interrupt.check()?;
     Ok((program, rails))
+}
+
+fn load_all(eval: &mut Eval, files: &[(Phase, FileId)], interrupt: &Interrupt) -> Result<()> {
+    for &(_, file) in files {
+        interrupt.check()?;
+        eval.load(file);
+    }
+    Ok(())
 }
 
 fn protect_from_forgery_by_default(eval: &mut Eval) {
@@ -116,17 +133,4 @@ fn add_unit(eval: &mut Eval, unit: &Unit) -> Option<()> {
         }
     }
     Some(())
-}
-
-impl Rails {
-    fn name_devise_scopes(&mut self, program: &Program) {
-        let models =
-            program.namespace_ids().filter(|&class| self.class(class).is_some_and(|facts| facts.is_devise_model));
-        let names = |class: NamespaceId| {
-            let full = self.inflector.underscore(&program[class].name);
-            [full.replace('/', "_"), full.rsplit('/').next().unwrap_or_default().into()]
-                .map(|name| (name.into(), class))
-        };
-        self.devise_scopes = models.flat_map(names).collect();
-    }
 }

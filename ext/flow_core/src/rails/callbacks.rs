@@ -17,6 +17,7 @@ pub struct Callback {
     pub except_on: Vec<Name>,
     pub place: Option<Place>,
     pub declared_by: Option<NamespaceId>,
+    pub passes: Passes,
 }
 
 /// What a callback runs.
@@ -43,17 +44,18 @@ pub enum Hook {
     },
     /// The SQL statement itself.
     Write(Sql),
-    /// CanCanCan's `load_resource` and `authorize_resource`.
-    Resource {
-        name: Name,
-        class: Option<Name>,
-        loads: bool,
-        authorizes: bool,
-    },
-    /// The `call!` of an interactor that an organizer lists.
-    Organized(NamespaceId),
-    /// The record is saved, as a state machine does.
-    Save,
+}
+
+/// What a callback and its conditions are given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Passes {
+    /// A block gets the record or the controller, and a method nothing.
+    #[default]
+    AsRails,
+    /// What the chain is run with.
+    Arguments,
+    /// The same, with the record first for a block.
+    SubjectAndArguments,
 }
 
 /// What saving or destroying a record does to an association.
@@ -109,6 +111,7 @@ impl Callback {
             except_on: vec![],
             place: None,
             declared_by: None,
+            passes: Passes::default(),
         }
     }
 
@@ -224,7 +227,8 @@ pub(super) fn declare(eval: &mut Eval, call: &Invocation, chain: &str, change: C
     callback.conditions.extend(eval.doubts().iter().copied().map(Condition::from_text));
     callback.on = callback.on.or_else(|| call.option("on")?.names());
     callback.except_on = call.option("except_on").and_then(|events| events.names()).unwrap_or_default();
-    callback.place = Some(if change == Change::Skip { eval.origin(call) } else { call.place });
+    let place = if change == Change::Skip { eval.origin(call) } else { call.place };
+    callback.place = Some(place).filter(|place| !eval.program[place.file].is_stub);
     callback.declared_by = Some(class);
     let prepends = change == Change::Append && call.option("prepend").is_some_and(|it| it.is_true());
     let change = if prepends { Change::Prepend } else { change };

@@ -16,7 +16,7 @@ const KEPT_BY_GEMS: &str = "slug position lft rgt depth ancestry parent_id flags
 
 /// Class-level calls that add no callback and set no attribute.
 const HARMLESS_MACROS: &str = "helper helper_method attr_readonly ignored_columns ignored_columns= primary_key= \
-    inheritance_column= has_paper_trail audited private_constant require require_dependency require_relative";
+    inheritance_column= private_constant require require_dependency require_relative";
 
 #[derive(Debug, Default)]
 pub(super) struct ColumnFacts {
@@ -31,7 +31,7 @@ pub(super) struct ColumnFacts {
 }
 
 pub(super) fn note_unknown_macro(eval: &mut Eval, call: &Invocation) {
-    let Some(class) = call.receiver.namespace().filter(|&class| eval.program[class].is_app()) else { return };
+    let Some(class) = call.receiver.namespace().filter(|&class| eval.program[class].is_own()) else { return };
     if is_among(HARMLESS_MACROS, &call.name) {
         return;
     }

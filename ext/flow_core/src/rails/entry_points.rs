@@ -1,6 +1,6 @@
 //! The methods through which Rails and gems enter the app's classes.
 
-use super::{Rails, Role, Sequence};
+use super::{Cause, Rails, Role, Sequence};
 use crate::Name;
 use crate::program::{NamespaceId, Program};
 
@@ -20,11 +20,18 @@ impl Rails {
     }
 
     /// The sequence of callbacks that stands for an instance method. `is_written` says that the app defines it.
-    pub fn sequence_for(&self, class: NamespaceId, method: Name, is_written: bool) -> Option<Sequence> {
+    pub fn sequence_for(
+        &self,
+        program: &Program,
+        class: NamespaceId,
+        method: Name,
+        is_written: bool,
+    ) -> Option<Sequence> {
+        if self.stub_chain(program, class, method).iter().any(|hook| hook.cause == Cause::Main) {
+            return Some(Sequence::Hooks(method));
+        }
         Some(match (self.role(class), method.as_str(), is_written) {
-            (Role::ActiveJob, JOB_METHOD, true)
-            | (Role::Interactor, "call", _)
-            | (Role::Interaction, "execute", true) => Sequence::Wrapped { chain: method, method },
+            (Role::ActiveJob, JOB_METHOD, true) => Sequence::Wrapped { chain: method, method },
             (Role::Mailer, _, true) => Sequence::Wrapped { chain: "process_action".into(), method },
             (Role::Model, "create" | "create!", false) => Sequence::Create { validate: true },
             (Role::Model, "update" | "update!", false) => Sequence::Update { validate: true },

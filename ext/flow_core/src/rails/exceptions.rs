@@ -7,15 +7,12 @@ use crate::program::{Invocation, NamespaceId, Place, Program, Value};
 
 pub const ACTION_NOT_FOUND: &str = "AbstractController::ActionNotFound";
 
-/// Exceptions of Rails and gems whose every usual source is known, so that a flow without one cannot raise them.
+/// Exceptions of Ruby and Rails whose every usual source is known, so that a flow without one cannot raise them.
 const TRACED: &[&str] = &[
     "ActiveRecord::RecordNotFound",
     "ActiveRecord::RecordInvalid",
     "ActionController::ParameterMissing",
     "NotImplementedError",
-    "Pundit::NotAuthorizedError",
-    "CanCan::AccessDenied",
-    "ActiveInteraction::InvalidInteractionError",
 ];
 
 #[derive(Clone, Debug)]

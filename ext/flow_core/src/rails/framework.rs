@@ -1,18 +1,14 @@
-//! The classes of Rails and of well-known gems that an app builds on, and what kind of class each makes.
+//! The classes of Rails that an app builds on, and what kind of class each makes.
 
-use super::Eval;
-use crate::program::{Invocation, NamespaceId, Program, Value};
+use crate::program::{NamespaceId, Program};
 
 /// Each superclass, and classes directly under it.
 const CLASSES: &[(&str, &str)] = &[
     ("Object", "ActiveRecord::Base ActionController::Metal ActionMailer::Base ActiveJob::Base ActionView::Base"),
-    ("Object", "ActiveSupport::CurrentAttributes ActionCable::Channel::Base ActiveInteraction::Base"),
+    ("Object", "ActiveSupport::CurrentAttributes ActionCable::Channel::Base"),
     ("ActionController::Metal", "ActionController::Base ActionController::API"),
-    (
-        "StandardError",
-        "ActiveRecord::ActiveRecordError ActionController::ActionControllerError Pundit::Error CanCan::Error",
-    ),
-    ("StandardError", "ActiveModel::ValidationError ActiveInteraction::Error Interactor::Failure"),
+    ("StandardError", "ActiveRecord::ActiveRecordError ActionController::ActionControllerError"),
+    ("StandardError", "ActiveModel::ValidationError"),
     (
         "ActiveRecord::ActiveRecordError",
         "ActiveRecord::RecordNotFound ActiveRecord::RecordInvalid ActiveRecord::Rollback",
@@ -32,10 +28,6 @@ const CLASSES: &[(&str, &str)] = &[
     ("ActionController::UnknownFormat", "ActionController::MissingExactTemplate"),
     ("KeyError", "ActionController::ParameterMissing"),
     ("ActionController::ParameterMissing", "ActionController::ExpectedParameterMissing"),
-    ("Pundit::Error", "Pundit::NotAuthorizedError"),
-    ("CanCan::Error", "CanCan::AccessDenied"),
-    ("ActiveInteraction::Error", "ActiveInteraction::InvalidInteractionError"),
-    ("RuntimeError", "AASM::InvalidTransition"),
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,8 +41,6 @@ pub enum Role {
     /// `ActiveSupport::CurrentAttributes`.
     Current,
     Channel,
-    Interactor,
-    Interaction,
     /// Includes ActiveModel's attribute assignment or validations.
     ActiveModel,
     #[default]
@@ -68,18 +58,11 @@ const ROLES: &[(&str, Role)] = &[
     ("Sidekiq::IterableJob", Role::Worker),
     ("ActiveSupport::CurrentAttributes", Role::Current),
     ("ActionCable::Channel::Base", Role::Channel),
-    ("Interactor", Role::Interactor),
-    ("Interactor::Organizer", Role::Interactor),
-    ("ActiveInteraction::Base", Role::Interaction),
 ];
 
 /// Where the class that Rails' generators write is not among the files.
-const APPLICATION_CLASSES: &[(&str, Role)] = &[
-    ("ApplicationRecord", Role::Model),
-    ("ApplicationMailer", Role::Mailer),
-    ("ApplicationJob", Role::ActiveJob),
-    ("Devise::Mailer", Role::Mailer),
-];
+const APPLICATION_CLASSES: &[(&str, Role)] =
+    &[("ApplicationRecord", Role::Model), ("ApplicationMailer", Role::Mailer), ("ApplicationJob", Role::ActiveJob)];
 
 pub(super) fn declare(program: &mut Program) {
     for (superclass, classes) in CLASSES {
@@ -107,23 +90,4 @@ pub(super) fn role_of(program: &Program, class: NamespaceId) -> Role {
         .or_else(|| by_name().map(|_| Role::Controller))
         .or_else(|| active_model().then_some(Role::ActiveModel))
         .unwrap_or_default()
-}
-
-/// Devise's and Doorkeeper's controllers inherit from a class that the app names.
-pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Value> {
-    let name = eval.program[class].name;
-    if call.name != "inherited" || !name.ends_with("Controller") || eval.program[class].superclass.is_some() {
-        return None;
-    }
-    let settings = &eval.macros.settings;
-    let parent = if name.starts_with("Devise") {
-        settings.text("parent_controller").unwrap_or("ApplicationController".into())
-    } else if name.starts_with("Doorkeeper::") {
-        settings.text("base_controller")?
-    } else {
-        return None;
-    };
-    let parent = eval.constantize(NamespaceId::OBJECT, &parent).namespace()?;
-    eval.set_superclass(class, parent);
-    Some(Value::Nil)
 }

@@ -1,10 +1,9 @@
-//! The class-level macros of gems that decide control flow, and notification subscribers.
+//! Notification subscribers, and the class-level macros of the few gems that have no stub.
 
-use super::callbacks::{Callback, Change, Hook, declare, hooks_in, kind_named};
-use super::{Eval, Generated, Role, filters, framework, generate};
+use super::Eval;
+use super::callbacks::Hook;
 use crate::Name;
-use crate::document::FilterKind;
-use crate::program::{Body, Invocation, NamespaceId, Place, Program, Storage, Value, Visibility};
+use crate::program::{Body, Invocation, NamespaceId, Place, Storage, Value};
 
 /// Code that runs when an ActiveSupport::Notifications event is published.
 #[derive(Debug)]
@@ -15,26 +14,7 @@ pub struct Subscriber {
     pub place: Place,
 }
 
-const INTERACTION_INPUTS: &[&str] = &[
-    "array",
-    "boolean",
-    "date",
-    "date_time",
-    "decimal",
-    "file",
-    "float",
-    "hash",
-    "integer",
-    "interface",
-    "object",
-    "record",
-    "string",
-    "symbol",
-    "time",
-];
-
 pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Value> {
-    let role = |eval: &Eval| framework::role_of(&eval.program, class);
     match call.name.as_str() {
         "delegate_all" => eval.macros.class_mut(class).delegates_missing_to = Some("object".into()),
         "pattr_initialize" | "vattr_initialize" | "rattr_initialize" => add_members(eval, class, call, call.names()),
@@ -46,57 +26,9 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
         {
             add_members(eval, class, call, vec![call.arg(0).name()?]);
         }
-        "handle_asynchronously" => {
-            let name = call.arg(0).name()?;
-            let immediate = Value::Sym(format!("{name}_without_delay").into());
-            eval.invoke(&call.to(call.receiver.clone(), "alias_method", vec![immediate.clone(), call.arg(0)]));
-            eval.define(
-                class.instances(),
-                name,
-                Body::Delegate { to: "delay".into(), method: immediate.name()?, allows_nil: false },
-                call.place,
-                Visibility::Public,
-            );
-        }
         "broadcasts_to" | "broadcasts" | "broadcasts_refreshes" | "broadcasts_refreshes_to" => broadcasts(eval, call),
         "new" if eval.program[class].name.starts_with("ConnectionPool") => {
             return Some(eval.call_block(call.block?, None, &[]));
-        }
-        "devise" => eval.macros.class_mut(class).is_devise_model = true,
-        "load_resource" | "authorize_resource" | "load_and_authorize_resource" => resource_filter(eval, class, call),
-        "skip_load_resource" | "skip_authorize_resource" | "skip_load_and_authorize_resource" => {
-            let hook = Hook::Resource {
-                name: call.arg(0).name().unwrap_or_default(),
-                class: None,
-                loads: call.name.contains("load"),
-                authorizes: call.name.contains("authorize"),
-            };
-            declare(eval, call, "skipped_resource", Change::Append, Callback::new(FilterKind::Before, call.name, hook));
-        }
-        "before" | "around" | "after" if role(eval) == Role::Interactor => {
-            for hook in hooks_in(call, "call") {
-                declare(eval, call, "call", Change::Append, Callback::new(kind_named(&call.name)?, call.name, hook));
-            }
-        }
-        "organize" => {
-            for organized in call.positional().iter().filter_map(Value::namespace) {
-                declare(
-                    eval,
-                    call,
-                    "organize",
-                    Change::Append,
-                    Callback::new(FilterKind::Before, "organize", Hook::Organized(organized)),
-                );
-            }
-        }
-        name if INTERACTION_INPUTS.contains(&name) && role(eval) == Role::Interaction => {
-            for input in call.names() {
-                let by_name = || Value::string(&eval.macros.inflector.camelize(&input));
-                let wanted = matches!(name, "object" | "record").then(|| call.option("class").unwrap_or_else(by_name));
-                let class_of = |it: Value| it.namespace().or_else(|| eval.program.namespace_named(&it.name()?));
-                let meaning = wanted.and_then(class_of).map_or(Generated::Attribute, Generated::Instance);
-                generate(eval, class, &input, meaning, call.place);
-            }
         }
         "subscribe" | "monotonic_subscribe" if eval.program[class].name == "ActiveSupport::Notifications" => {
             let hook = Hook::of(&call.block.map_or(call.arg(1), Value::Closure), "call");
@@ -127,18 +59,6 @@ fn broadcasts(eval: &mut Eval, call: &Invocation) {
     }
 }
 
-fn resource_filter(eval: &mut Eval, controller: NamespaceId, call: &Invocation) {
-    let class = call.option("class").and_then(|class| eval.text_of(&class));
-    let (loads, authorizes) = (call.name.starts_with("load"), call.name.contains("authorize"));
-    // Without a name, the resource is that of whichever controller inherits the filter.
-    let hook = Hook::Resource { name: call.arg(0).name().unwrap_or_default(), class, loads, authorizes };
-    filters::add(
-        eval,
-        &Invocation { receiver: controller.into(), ..call.clone() },
-        Callback::new(FilterKind::Before, call.name, hook),
-    );
-}
-
 impl super::Rails {
     pub fn subscribers_to(&self, event: Name) -> Vec<(Hook, Place)> {
         let listens = |subscriber: &&Subscriber| match &subscriber.pattern {
@@ -151,29 +71,5 @@ impl super::Rails {
             Some((Hook::Object(Value::Object(class), method.into()), place))
         });
         self.subscribers.iter().filter(listens).map(|it| (it.hook.clone(), it.place)).chain(attached).collect()
-    }
-
-    /// Whether CanCanCan skips loading, and whether it skips authorizing, the named resource for this action.
-    pub fn skipped_resource(
-        &self,
-        program: &Program,
-        controller: NamespaceId,
-        resource: Name,
-        action: Name,
-    ) -> [bool; 2] {
-        let skips = self.chain(program, controller, "skipped_resource").callbacks;
-        skips.iter().filter_map(|skip| skip.for_action(action)).fold([false; 2], |[load, check], skip| {
-            match skip.hook {
-                Hook::Resource { name, loads, authorizes, .. } if name == resource => {
-                    [load || loads, check || authorizes]
-                }
-                _ => [load, check],
-            }
-        })
-    }
-
-    /// The model behind Devise's `current_user` and `authenticate_user!`, given `user`.
-    pub fn devise_model(&self, scope: &str) -> Option<NamespaceId> {
-        self.devise_scopes.iter().find(|(name, _)| *name == scope).map(|(_, class)| *class)
     }
 }

@@ -24,8 +24,8 @@ pub mod routes;
 mod sequences;
 mod settings;
 mod sql;
-mod state_machines;
 pub mod statuses;
+mod stubs;
 mod tables;
 mod validations;
 
@@ -33,7 +33,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use associations::{Accessor, Association, AssociationId, AssociationKind, class_near};
 pub use boot::boot;
-pub use callbacks::{Callback, Cascade, Condition, Hook, Test};
+pub use callbacks::{Callback, Cascade, Condition, Hook, Passes, Test};
 pub use cause::Cause;
 pub use enqueues::Handover;
 pub use entry_points::{ACTION_FALLBACK, JOB_METHOD, MAIN_METHODS};
@@ -43,7 +43,7 @@ pub use framework::Role;
 pub use sequences::{Sequence, Stage};
 pub use settings::configured_folders;
 pub use sql::{Sql, Verb};
-pub use state_machines::EventId;
+pub use stubs::{ClientRule, STUB_API, built_in_stubs, has_stub_for, is_own_stub};
 
 use crate::Name;
 use crate::document::RouteEntry;
@@ -68,10 +68,9 @@ pub struct Rails {
     schema: tables::Schema,
     /// The columns that hold JSON or an array, each with its table.
     structured_columns: FxHashSet<(Name, Name)>,
-    machines: Vec<state_machines::Machine>,
+    pub stubs: stubs::Stubs,
     subscribers: Vec<gems::Subscriber>,
     attached_subscribers: Vec<(NamespaceId, Name, Place)>,
-    devise_scopes: Vec<(Name, NamespaceId)>,
     /// By file, as the extraction gives them.
     unit_types: FxHashMap<Name, Name>,
     /// The receiver and the options of each `with_options`.
@@ -93,7 +92,7 @@ struct ClassFacts {
     table: Option<Name>,
     columns: columns::ColumnFacts,
     is_abstract: bool,
-    is_devise_model: bool,
+    stub_hooks: Vec<stubs::StubHook>,
     delegates_missing_to: Option<Name>,
     extracted_filters: Vec<ExtractedFilter>,
 }
@@ -114,10 +113,6 @@ pub enum Generated {
         rich_text: bool,
     },
     StoredWriter(NamespaceId, Name),
-    Event {
-        id: EventId,
-        saves: bool,
-    },
 }
 
 fn generate(eval: &mut Eval, class: NamespaceId, name: &str, meaning: Generated, place: Place) {
@@ -129,7 +124,6 @@ type ClassMacros = fn(&mut Eval, NamespaceId, &Invocation) -> Option<Value>;
 
 const CLASS_MACROS: &[ClassMacros] = &[
     concerns::handle,
-    framework::handle,
     |eval, _, call| filters::handle(eval, call),
     exceptions::handle,
     associations::handle,
@@ -142,9 +136,9 @@ const CLASS_MACROS: &[ClassMacros] = &[
 
 impl Macros for Rails {
     fn call(eval: &mut Eval, call: &Invocation) -> Option<Value> {
-        routes::handle(eval, call)
+        stubs::handle(eval, call)
+            .or_else(|| routes::handle(eval, call))
             .or_else(|| core_extensions::handle(eval, call))
-            .or_else(|| state_machines::handle(eval, call))
             .or_else(|| settings::handle(eval, call))
             .or_else(|| {
                 let class = call.receiver.namespace()?;
@@ -216,6 +210,7 @@ impl Rails {
             Role::Controller => "controller".into(),
             Role::Mailer => "mailer".into(),
             Role::ActiveJob | Role::Worker => "job".into(),
+            _ if program[class].is_stub => "gem".into(),
             _ => self.unit_types.get(&path).copied().unwrap_or_else(by_folder),
         }
     }

@@ -1,7 +1,6 @@
 //! What Rails runs, and in which order, when a record is saved, a job performed or a mail built.
 
 use super::callbacks::{Callback, Cascade, Hook};
-use super::state_machines::EventId;
 use super::{Cause, Rails, Role, Verb};
 use crate::Name;
 use crate::document::FilterKind;
@@ -23,15 +22,13 @@ pub enum Sequence {
     Touch,
     /// In this context, or in either of `create` and `update`.
     Validate(Option<Name>),
-    /// A method inside the callbacks of this chain: a job's `perform`, an interactor's `call`, a mailer's action.
+    /// A method inside the callbacks of this chain: a job's `perform`, a mailer's action.
     Wrapped {
         chain: Name,
         method: Name,
     },
-    Event {
-        id: EventId,
-        saves: bool,
-    },
+    /// A chain that a stub declares, such as the callbacks of a state machine's event.
+    Hooks(Name),
 }
 
 #[derive(Clone, Debug)]
@@ -63,9 +60,7 @@ impl Rails {
             Sequence::Validate(Some(context)) => format!("validate on {context}").into(),
             Sequence::Wrapped { chain, method } if chain == "deliver" => format!("deliver {method}").into(),
             Sequence::Wrapped { method, .. } => method,
-            Sequence::Event { id, saves } => {
-                format!("{}{}", self.event_name(id), if saves { " and save" } else { "" }).into()
-            }
+            Sequence::Hooks(chain) => chain,
         }
     }
 
@@ -82,18 +77,7 @@ impl Rails {
             Sequence::Validate(None) => builder.validation(&["create", "update"]),
             Sequence::Validate(Some(context)) => builder.validation(&[&context]),
             Sequence::Wrapped { chain, method } => builder.wrapped(chain, method),
-            Sequence::Event { id, saves } => {
-                let [before, after] = self.event_callbacks(id);
-                let save = (saves && self.role(class) == Role::Model)
-                    .then(|| Callback::new(FilterKind::Before, "save", Hook::Save));
-                let in_transaction = save.is_some();
-                let all = before.into_iter().chain(save).chain(after);
-                let (late, early): (Vec<_>, Vec<_>) = all.partition(|it| {
-                    let phase = it.cause.word();
-                    phase.contains("commit") || phase.starts_with("after") && phase.contains("transaction")
-                });
-                if in_transaction { [vec![Stage::Transaction(run(early))], run(late)].concat() } else { run(early) }
-            }
+            Sequence::Hooks(chain) => run(self.stub_chain(program, class, chain)),
         }
     }
 
@@ -203,14 +187,9 @@ impl Builder<'_> {
                 let delivery = if chain == "deliver" { self.around(&chain, &[], vec![]) } else { vec![] };
                 [self.overrides(&["process"]), run(filters.before), main, run(filters.after), delivery].concat()
             }
-            Role::Interactor => {
-                let organized = self.around("organize", &[], vec![]);
-                self.around(&chain, &[], if organized.is_empty() { main } else { organized })
-            }
             Role::Worker if self.includes("Sidekiq::IterableJob") => {
                 self.defined(ITERATION, FilterKind::Before, Cause::Main)
             }
-            Role::Interaction => [self.validation(&[]), self.around(&chain, &[], main)].concat(),
             _ => self.around(&chain, &[], main),
         }
     }

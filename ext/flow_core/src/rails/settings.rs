@@ -149,7 +149,6 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
         (_, "configure") => {
             eval.call_block(call.block?, Some(config()), &[config()]);
         }
-        ("config", "base_controller") => set(eval, "base_controller", call.arg(0)),
         (_, "[]=" | "merge!" | "update") if path.ends_with("rescue_responses") => {
             let pairs = if call.name == "[]=" { vec![(call.arg(0), call.arg(1))] } else { call.arg(0).pairs() };
             let known = pairs.iter().filter_map(|(class, status)| Some((class.name()?, status_of(status)?)));

@@ -16,6 +16,14 @@ pub struct Sql {
 }
 
 impl Verb {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Insert => "insert",
+            Self::Update => "update",
+            Self::Delete => "delete",
+        }
+    }
+
     pub fn on(self, table: impl Into<Name>) -> Sql {
         Sql { verb: self, table: table.into() }
     }
@@ -24,11 +32,6 @@ impl Verb {
 impl Sql {
     /// How it is shown, such as `insert orders`.
     pub fn name(self) -> Name {
-        let verb = match self.verb {
-            Verb::Insert => "insert",
-            Verb::Update => "update",
-            Verb::Delete => "delete",
-        };
-        [verb, " ", &self.table].concat().into()
+        [self.verb.word(), " ", &self.table].concat().into()
     }
 }

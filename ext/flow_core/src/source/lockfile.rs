@@ -1,22 +1,39 @@
-//! The version of Rails that the app's Gemfile.lock holds.
+//! The gems that the app's lockfile holds.
+
+use std::collections::BTreeMap;
 
 use super::Sources;
 use super::tree::skipped;
+use crate::Name;
 
-const LOCKFILE: &str = "Gemfile.lock";
+const LOCKFILES: [&str; 2] = ["Gemfile.lock", "gems.locked"];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Lockfile {
+    /// Each gem with the first two numbers of its version.
+    pub gems: BTreeMap<Name, (u32, u32)>,
+}
 
 impl Sources {
     pub(super) fn read_lockfile(&mut self) {
-        match self.tree.read_named(LOCKFILE.into(), &mut self.stamps) {
-            Some(Ok(bytes)) => self.rails_version = String::from_utf8_lossy(&bytes).lines().find_map(rails_version),
-            Some(Err(cause)) => self.diagnostics.push(skipped(LOCKFILE.into(), cause)),
+        let found =
+            LOCKFILES.iter().find_map(|&name| Some((name, self.tree.read_named(name.into(), &mut self.stamps)?)));
+        match found {
+            Some((_, Ok(bytes))) => {
+                let gems = String::from_utf8_lossy(&bytes).lines().filter_map(locked_gem).collect();
+                self.lockfile = Some(Lockfile { gems });
+            }
+            Some((name, Err(cause))) => self.diagnostics.push(skipped(name.into(), cause)),
             None => {}
         }
+        // Not every app has the `rails` gem itself.
+        self.rails_version = self.lockfile.as_ref().and_then(|it| it.gems.get(&"railties".into()).copied());
     }
 }
 
-/// A locked gem is indented by four spaces, and what it depends on by six. Not every app has the `rails` gem itself.
-fn rails_version(line: &str) -> Option<(u32, u32)> {
-    let mut numbers = line.strip_prefix("    railties (")?.split('.').map(str::parse);
-    Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+/// A locked gem is indented by four spaces, and what it depends on by six.
+fn locked_gem(line: &str) -> Option<(Name, (u32, u32))> {
+    let (name, version) = line.strip_prefix("    ").filter(|rest| !rest.starts_with(' '))?.split_once(" (")?;
+    let mut numbers = version.split(['.', ')', '-']).map(str::parse);
+    Some((name.into(), (numbers.next()?.ok()?, numbers.next().and_then(Result::ok).unwrap_or(0))))
 }

@@ -14,6 +14,7 @@ mod tree;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use lockfile::Lockfile;
 pub use paths::path_from_root;
 pub use records::*;
 pub use selection::inside;
@@ -24,6 +25,9 @@ use crate::{Error, Name, Result};
 use revision::Revision;
 use selection::Selection;
 use tree::Tree;
+
+/// Where an app keeps stubs of its own.
+pub const STUB_FOLDER: &str = ".codebase_index_flow/stubs";
 
 /// Reads the app and the extraction that `location` leads to. Call it inside a pool of workers.
 pub fn load(location: &Location, interrupt: &Interrupt) -> Result<Sources> {
@@ -90,6 +94,7 @@ impl Sources {
         let Self {
             structure_sql,
             rails_version,
+            lockfile,
             config,
             extraction,
             root: _,
@@ -99,15 +104,16 @@ impl Sources {
             tree: _,
             stamps: _,
         } = self;
-        (structure_sql, rails_version, config, extraction)
-            == (&other.structure_sql, &other.rails_version, &other.config, &other.extraction)
+        (structure_sql, rails_version, lockfile, config, extraction)
+            == (&other.structure_sql, &other.rails_version, &other.lockfile, &other.config, &other.extraction)
     }
 
     fn read(tree: Tree, root: Option<&Path>, interrupt: &Interrupt) -> Result<Self> {
         let mut sources = Self { root: root.map(Path::to_owned), tree, ..Self::default() };
         sources.config = config::read(&sources.tree, root, &mut sources.stamps)?;
         sources.read_lockfile();
-        sources.add_selected(&Selection::with(sources.config.paths.clone()), interrupt)?;
+        let folders = sources.config.paths.iter().cloned().chain([STUB_FOLDER.into()]).collect();
+        sources.add_selected(&Selection::with(folders), interrupt)?;
         sources.diagnostics.extend(config::unused_paths(&sources.config, &sources.files));
         Ok(sources)
     }

@@ -30,6 +30,7 @@ pub struct Sources {
     pub structure_sql: Option<String>,
     /// From Gemfile.lock, such as `(8, 1)`.
     pub rails_version: Option<(u32, u32)>,
+    pub lockfile: Option<super::Lockfile>,
     pub config: Config,
     pub extraction: Option<Extraction>,
     pub diagnostics: Vec<Diagnostic>,

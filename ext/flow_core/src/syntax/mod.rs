@@ -24,6 +24,8 @@ pub struct File {
     pub bytes: Arc<[u8]>,
     pub root: Node,
     pub diagnostics: Vec<Diagnostic>,
+    /// It stands in for a gem, and is none of the app's code.
+    pub is_stub: bool,
 }
 
 impl File {
@@ -34,7 +36,7 @@ impl File {
 
     pub fn parse_from_line(path: Name, bytes: Arc<[u8]>, first_line: u32) -> Self {
         let (root, diagnostics) = lower::parse(path, &bytes, first_line);
-        Self { path, bytes, root, diagnostics }
+        Self { path, bytes, root, diagnostics, is_stub: false }
     }
 
     pub fn text(&self, span: Span) -> Cow<'_, str> {

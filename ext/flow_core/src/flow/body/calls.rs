@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use thin_vec::ThinVec;
 
 use super::control::{Lowering, Position, local_name};
-use super::{Call, Form, Op, OpKind, Transfer, heading, shown};
+use super::{Call, Form, Op, OpKind, Transfer, heading, shown, stubs};
 use crate::Name;
 use crate::document::Reason;
 use crate::infer::{CallFacts, CallKind, Code, Implicit, Meaning, Runs};
@@ -34,11 +34,12 @@ impl Lowering<'_> {
         } else {
             let block = self.block(call, facts);
             let stands_alone = position != Position::Inner && facts.kind == CallKind::Plain;
-            let is_shown = facts.matters() || stands_alone || shown(&block).next().is_some();
+            let matters = if self.is_in_stub() { facts.shows_in_stub() } else { facts.matters() || stands_alone };
+            let is_shown = matters || shown(&block).next().is_some();
             if is_shown || !block.is_empty() || transfer(call, facts).is_some() {
                 // The receiver of `&:name` is not written, but it is not `self` either.
                 let receiver = receiver.map(|span| self.text(span)).or(call.receiver.as_ref().map(|_| "it".into()));
-                let op = Op::call(call.line, Call { receiver, block, ..self.written(call, facts) });
+                let op = Op::call(call.line, stubs::named(call, Call { receiver, block, ..self.written(call, facts) }));
                 out.push(Op { is_shown, raises_again: self.raised_again_by_callee(call, facts), ..op });
             }
         }
@@ -91,7 +92,7 @@ impl Lowering<'_> {
     fn written(&self, call: &syntax::Call, facts: &CallFacts) -> Call {
         let form = match facts.kind {
             CallKind::Transaction => Form::Transaction,
-            CallKind::Dispatch => Form::Dispatch,
+            CallKind::Dispatch if !self.is_in_stub() => Form::Dispatch,
             CallKind::Respond if facts.meaning == Meaning::Sends => Form::Dispatch,
             CallKind::Respond => Form::Response,
             _ if facts.meaning == Meaning::NamedAsResponse && !facts.statuses.is_empty() => Form::Response,
@@ -177,6 +178,7 @@ impl Lowering<'_> {
             inferred: facts.inferred,
             is_autosave: facts.is_autosave,
             effects: facts.effects.clone(),
+            service: facts.service,
             statuses: facts.statuses.clone(),
             raises: facts.raises.clone(),
             rescues: facts.rescues.clone(),

@@ -47,7 +47,12 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn text(&self, span: Span) -> Name {
-        self.file.map(|file| file.excerpt(span)).unwrap_or_default()
+        let text = self.file.map(|file| file.excerpt(span)).unwrap_or_default();
+        if self.is_in_stub() { super::stubs::worded(text) } else { text }
+    }
+
+    pub fn is_in_stub(&self) -> bool {
+        self.file.is_some_and(|file| file.is_stub)
     }
 
     pub fn source(&self, span: Span) -> &[u8] {

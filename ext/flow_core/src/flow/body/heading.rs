@@ -1,6 +1,7 @@
 //! How a routine is named and placed in a document.
 
 use crate::Name;
+use crate::document::query::Position;
 
 use crate::infer::{Code, Routine, World};
 use crate::program::{Body, NamespaceId, Place, WILDCARD};
@@ -31,6 +32,10 @@ pub fn id(world: &World, Routine { code, receiver }: Routine) -> Name {
     let id = match code {
         Code::Request(action) => start + &action,
         Code::Sequence(sequence) => format!("{start}({})", world.rails.sequence_name(sequence)),
+        Code::Closure(closure) if program[program[closure].frame.file].is_stub => {
+            let path = program[program[closure].frame.file].path;
+            format!("{start}(block of {})", path.rsplit('/').next().unwrap_or_default().trim_end_matches(".rb"))
+        }
         Code::Closure(closure) => {
             let (block, file) = (&program[closure].block, &program[program[closure].frame.file]);
             let column =
@@ -70,6 +75,15 @@ fn class_name(world: &World, class: NamespaceId) -> Name {
 }
 
 impl Heading {
+    pub fn position(&self) -> Position {
+        Position { file_path: self.file_path, line: self.line }
+    }
+
+    /// For code of a stub, which has no line of its own in the app.
+    pub fn at(self, Position { file_path, line }: Position) -> Self {
+        Self { file_path, line, generated: true, ..self }
+    }
+
     pub fn of(world: &World, routine: Routine) -> Self {
         let (program, class) = (&world.program, routine.receiver.class());
         let (method, place, owner, has_def) = match routine.code {

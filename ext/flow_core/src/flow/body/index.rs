@@ -1,5 +1,6 @@
 //! Flat lists of a body's links, raises and effects, so that a walk over a graph need not open its operations.
 
+use crate::document::query::Position;
 use std::ops::Range;
 
 use thin_vec::ThinVec;
@@ -21,6 +22,7 @@ pub struct Link {
     pub id: Name,
     /// A call on another object, which counts towards `max_depth`.
     pub leaves_self: bool,
+    pub position: Position,
     pub enqueued: bool,
     /// Neither inferred nor one of several.
     pub certain: bool,
@@ -188,7 +190,9 @@ impl Indexer<'_> {
             callee,
             call: position,
             id: heading::id(world, routine),
-            leaves_self: enqueued || is_cascade || call.receiver.is_some_and(|receiver| receiver != "self"),
+            leaves_self: enqueued
+                || !world.is_stub(routine) && (is_cascade || call.receiver.is_some_and(|it| it != "self")),
+            position: Position { file_path: call.file.or(body.heading.file_path), line },
             enqueued,
             certain: call.is_certain(),
             cause: call.cause,
@@ -253,5 +257,12 @@ fn kind_of(call: &Call) -> CallKind {
         _ if call.is_delegation => CallKind::Direct,
         Some(cause) if !cause.is_centre() => CallKind::Callback,
         _ => CallKind::Direct,
+    }
+}
+
+impl Link {
+    /// Where its target is shown, if that is a stub's.
+    pub fn shown_at(&self, world: &World) -> Option<Position> {
+        world.is_stub(self.routine).then_some(self.position)
     }
 }

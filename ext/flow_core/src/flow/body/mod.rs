@@ -11,6 +11,8 @@ mod plans;
 mod raises;
 mod scopes;
 
+mod stubs;
+
 pub use heading::{Heading, id};
 pub use index::{Link, Relay, Site, SiteId, Thrown};
 pub use op::*;
@@ -20,6 +22,7 @@ pub use scopes::{Catcher, Scope, ScopeId, ScopeKind};
 use super::export::Exports;
 use crate::Name;
 use crate::document::Condition;
+use crate::document::query::Position;
 use crate::infer::{Code, Facts, Routine, Statuses, World};
 use crate::program::{Body as MethodBody, Visibility};
 use crate::rails::Sql;
@@ -54,13 +57,16 @@ pub struct Body {
 }
 
 impl Body {
-    pub(super) fn of(world: &World, routine: Routine, facts: &Facts) -> Self {
+    /// `shown_at` is the line of the app at which the code of a stub is shown.
+    pub(super) fn of(world: &World, routine: Routine, facts: &Facts, shown_at: Option<Position>) -> Self {
         let (heading, written) = (Heading::of(world, routine), world.written(routine.code));
         let mut lowering = Lowering::new(world, facts, written.as_ref().map(|written| &*world.program[written.file]));
 
-        let ops = match (written, routine.code, &facts.delegation) {
+        let mut ops = match (written, routine.code, &facts.delegation) {
             (Some(written), ..) => lowering.method(written.params, written.body),
-            (_, Code::Request(_), _) => return RequestOps::of(world, routine, facts).into_body(world, facts),
+            (_, Code::Request(_), _) => {
+                return RequestOps::of(world, routine, facts, heading.position()).into_body(world, facts);
+            }
             (_, Code::Method(id), Some(call))
                 if let MethodBody::Delegate { to, method, .. } = world.program[id].body =>
             {
@@ -73,7 +79,11 @@ impl Body {
                 && entry.visibility != Visibility::Public
                 && heading.method != Some("initialize".into())
         });
-        Self { left_out: lowering.left_out.take(), is_private, ..Self::new(world, heading, ops, facts) }
+        let Some(position) = shown_at else {
+            return Self { left_out: lowering.left_out.take(), is_private, ..Self::new(world, heading, ops, facts) };
+        };
+        stubs::move_to(&mut ops, position.line);
+        Self::new(world, heading.at(position), ops, facts)
     }
 
     /// Of code that belongs to no method of an app.

@@ -80,6 +80,8 @@ pub struct Call {
     pub inferred: bool,
     pub unfollowed: Option<Reason>,
     pub effects: ThinVec<Effect>,
+    /// Whom its I/O reaches, such as `Stripe`.
+    pub service: Option<Name>,
     pub statuses: Statuses,
     pub raises: ThinVec<Name>,
     /// Exceptions from the targets that the app has told Rails to handle.

@@ -2,8 +2,11 @@
 
 use super::control::Lowering;
 use super::{Body, Call, Filter, Form, Heading, Op, OpKind, heading};
+use crate::document::query::Position;
 use crate::document::{Condition, FilterKind};
-use crate::infer::{CallFacts, Facts, HandlerFacts, HookFacts, Implicit, Routine, StageFacts, Statuses, World};
+use crate::infer::{
+    CallFacts, CallKind, Facts, HandlerFacts, HookFacts, Implicit, Routine, StageFacts, Statuses, World,
+};
 use crate::rails::{Callback, Cause, Hook};
 
 /// The parts of a request, before each around filter is given what it wraps.
@@ -20,12 +23,18 @@ pub(in crate::flow) struct RequestOps {
 }
 
 impl RequestOps {
-    pub fn of(world: &World, request: Routine, facts: &Facts) -> Self {
+    /// `route` stands in for the place of an action that a stub defines, in a controller that is a stub's too.
+    pub fn of(world: &World, request: Routine, facts: &Facts, route: Position) -> Self {
         let (lowering, hooks) = (Lowering::new(world, facts, None), facts.plan.hooks());
         let action = hooks.iter().find(|hook| hook.callback.cause == Cause::Action);
         let method = action.and_then(|action| action.call.targets.first().copied());
         let heading =
             Heading { id: heading::id(world, request), ..Heading::of(world, method.map_or(request, |it| it.routine)) };
+        let heading = match method.is_some_and(|it| world.is_stub(it.routine)) || world.is_stub(request) {
+            true if world.is_stub(request) => heading.at(route),
+            true => heading.at(Heading::of(world, request).position()),
+            false => heading,
+        };
         let mut ops = Self { heading, ..Self::default() };
         for hook in hooks {
             match hook.callback.kind {
@@ -91,7 +100,7 @@ impl Lowering<'_> {
             self.beside(callback, &facts.before, line, &mut ops);
             let is_written_by_app =
                 matches!(callback.hook, Hook::Method(_) | Hook::Block(_) | Hook::Object(..) | Hook::Foreign(..));
-            if is_written_by_app || facts.matters() {
+            if is_written_by_app && !self.is_of_stub(&callback.hook, facts) || facts.matters() {
                 ops.push(self.placed(callback, line, self.callback(callback, facts)));
             }
             self.beside(callback, &facts.after, line, &mut ops);
@@ -121,6 +130,16 @@ impl Lowering<'_> {
         self.beside(callback, &facts.after, line, out);
     }
 
+    /// A stub's own hook is shown only where it does something.
+    fn is_of_stub(&self, hook: &Hook, facts: &CallFacts) -> bool {
+        let program = &self.world.program;
+        match *hook {
+            Hook::Block(closure) => program[program[closure].frame.file].is_stub,
+            Hook::Method(name) => facts.kind == CallKind::Quiet && self.world.only_stubs_define(name),
+            _ => false,
+        }
+    }
+
     fn is_ruled_out(&self, HookFacts { callback, ruled_out, of_environment, .. }: &HookFacts) -> bool {
         let program = &self.world.program;
         if *ruled_out
@@ -135,8 +154,10 @@ impl Lowering<'_> {
 
     fn handler(&self, HandlerFacts { rescuer, call }: &HandlerFacts, line: Option<u32>) -> Vec<Op> {
         let Some(hook) = rescuer.handler.clone() else { return vec![] };
-        let callback =
-            Callback { place: Some(rescuer.place), ..Callback::new(FilterKind::After, Cause::RescueFrom, hook) };
+        let callback = Callback {
+            place: Some(rescuer.place).filter(|it| !self.world.program[it.file].is_stub),
+            ..Callback::new(FilterKind::After, Cause::RescueFrom, hook)
+        };
         let mut ops = vec![];
         self.beside(&callback, &call.before, line, &mut ops);
         let handler = Call { handles: Some(rescuer.exception), ..self.callback(&callback, call) };
@@ -153,13 +174,13 @@ impl Lowering<'_> {
         let (program, rails) = (&self.world.program, &self.world.rails);
         let label = match &callback.hook {
             Hook::Method(_) => None,
+            Hook::Block(closure) if program[program[*closure].frame.file].is_stub => Some(callback.cause.word()),
             Hook::Block(closure) => Some(if program[*closure].block.lambda { "lambda" } else { "block" }.into()),
             Hook::Object(object, method) => Some(format!("{}#{method}", self.world.describe(object)).into()),
             Hook::Foreign(name, _) | Hook::Stored { name, .. } => Some(*name),
             Hook::Write(sql) => Some(sql.name()),
             Hook::Cascade(id, _) => Some(rails[*id].name),
-            Hook::Organized(class) => Some(self.world.name(*class)),
-            Hook::Validator { .. } | Hook::Resource { .. } | Hook::Save => Some(callback.cause.word()),
+            Hook::Validator { .. } => Some(callback.cause.word()),
         };
         let unsaved = facts.is_autosave.then(|| "if it holds unsaved changes".into());
         let call = self.linked(facts, callback.method());
@@ -168,7 +189,9 @@ impl Lowering<'_> {
             label,
             cause: Some(callback.cause),
             condition: callback.condition_text(program).or(unsaved),
-            unfollowed: call.unfollowed.filter(|_| callback.cause != Cause::Write),
+            unfollowed: call
+                .unfollowed
+                .filter(|_| callback.cause != Cause::Write && !self.is_of_stub(&callback.hook, facts)),
             ..call
         }
     }

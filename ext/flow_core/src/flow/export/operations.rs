@@ -168,6 +168,7 @@ impl Writer<'_> {
             target: call.receiver,
             method: call.method,
             label: call.label,
+            service: call.service,
             args_hint: call.arguments.clone(),
             inferred: call.inferred,
             resolved: call.unfollowed.map(|_| false),

@@ -182,9 +182,9 @@ pub(super) fn note_lost_call(cx: &mut CallCx, site: &Site) {
     // It may be a model's own method, which may assign anything.
     if !site.name.ends_with('?') && !vocabulary::is_core(site.name) && (site.used == Use::EffectsOnly || site.is_bang())
     {
-        for side in world.hierarchy.definers(site.name).iter().filter(|side| !side.singleton) {
+        for side in world.own_definers(site.name).filter(|side| !side.singleton) {
             if world.rails.role(side.namespace) == Role::Model || !world.program[side.namespace].is_class {
-                note_any_assignment(cx, Record { receiver: world.receiver(*side, true), state: State::UNKNOWN });
+                note_any_assignment(cx, Record { receiver: world.receiver(side, true), state: State::UNKNOWN });
             }
         }
     }

@@ -14,8 +14,7 @@ enum Does {
     /// Responds, with this status unless it is given another.
     Respond(u16),
     Head,
-    /// The `responders` gem chooses the status from the format and the record.
-    RespondWith,
+
     /// May or may not respond, with these statuses.
     MayRespond(&'static [u16]),
     Formats,
@@ -32,16 +31,14 @@ enum Does {
 
 static METHODS: Table<Does> = Table::new(&[
     ("render send_data send_file send_stream", Does::Respond(200)),
-    ("redirect_to redirect_back redirect_back_or_to sign_in_and_redirect sign_out_and_redirect", Does::Respond(302)),
+    ("redirect_to redirect_back redirect_back_or_to", Does::Respond(302)),
     ("request_http_basic_authentication request_http_token_authentication", Does::Respond(401)),
     ("head", Does::Head),
-    ("respond_with", Does::RespondWith),
     ("fresh_when stale? http_cache_forever", Does::MayRespond(&[304])),
     (
         "authenticate_or_request_with_http_basic authenticate_or_request_with_http_token http_basic_authenticate_or_request_with",
         Does::MayRespond(&[401]),
     ),
-    ("doorkeeper_authorize!", Does::MayRespond(&[401, 403])),
     ("respond_to", Does::Formats),
     ("params", Does::Params),
     ("pagy pagy_array pagy_countless", Does::Paginate),
@@ -97,7 +94,7 @@ fn state_of(cx: &CallCx, controller: Receiver) -> State {
 }
 
 /// The request's own controller where the call is made on that, so that it has the request's variables.
-pub(super) fn itself(cx: &CallCx, controller: Receiver) -> Type {
+fn itself(cx: &CallCx, controller: Receiver) -> Type {
     Atom::Object(controller, state_of(cx, controller)).into()
 }
 
@@ -133,11 +130,6 @@ pub(super) fn controller_call(cx: &mut CallCx, receiver: Receiver, site: &Site) 
             outcome
         }
         Does::Head => responding(CallKind::Respond, statuses_in(&args.at(0), &Atom::Int(200).into())),
-        Does::RespondWith => {
-            let status = args.option("status").unwrap_or_else(Type::unknown);
-            responding(CallKind::Respond, statuses_in(&status, &Type::unknown()))
-                .yielding([Type::foreign(name!("format"))])
-        }
         Does::MayRespond(codes) => {
             responding(CallKind::Plain, Statuses::of(codes)).yielding([Type::plain(), Type::plain()])
         }
@@ -168,17 +160,4 @@ pub(super) fn controller_call(cx: &mut CallCx, receiver: Receiver, site: &Site) 
             outcome
         }
     })
-}
-
-/// Devise's `authenticate_user!` redirects a browser and gives any other client a 401.
-pub(super) fn devise_call(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
-    let (rails, name) = (&cx.world.rails, site.name.as_str());
-    if let Some(class) = name.strip_prefix("current_").and_then(|scope| rails.devise_model(scope)) {
-        return Some(Outcome::quiet(cx.world.instance(class, true, State::STORED)));
-    }
-    if name.strip_suffix("_signed_in?").and_then(|scope| rails.devise_model(scope)).is_some() {
-        return Some(Outcome::quiet(Type::plain()));
-    }
-    rails.devise_model(name.strip_prefix("authenticate_")?.strip_suffix('!')?)?;
-    Some(responding(CallKind::Plain, Statuses::of(&[302, 401])))
 }

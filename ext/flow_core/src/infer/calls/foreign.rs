@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
 use super::changes;
-use super::jobs::{CONTEXT, job_arguments};
+use super::jobs::job_arguments;
 use super::vocabulary::Table;
 use super::{Outcome, Site, controllers, hooks, jobs, methods, strings, vocabulary};
 use crate::Name;
@@ -32,13 +32,9 @@ enum Reaches {
 type EffectRow = (&'static str, &'static str, Reaches);
 
 const EFFECTS: &[EffectRow] = &[
-    (
-        "Net::HTTP Faraday HTTParty HTTP HTTPX RestClient RestClient::Request Excon Typhoeus Typhoeus::Request Net::HTTP::Persistent",
-        HTTP,
-        Reaches::Http,
-    ),
+    ("Net::HTTP", HTTP, Reaches::Http),
     ("URI OpenURI", "open open_uri", Reaches::Http),
-    ("Redis Redis::Namespace redis Kredis", "*", Reaches::Io("redis")),
+    ("redis", "*", Reaches::Io("redis")),
     (
         "File IO Tempfile",
         "open write binwrite read binread readlines foreach delete unlink rename create",
@@ -132,6 +128,7 @@ pub(super) fn foreign_call(cx: &mut CallCx, path: Name, site: &Site) -> Outcome 
     if let Some(outcome) = patched(cx, path, site)
         .or_else(|| special_object(cx, path, site))
         .or_else(|| jobs::queue_call(cx, &path, site))
+        .or_else(|| client_call(cx, path, site))
         .or_else(|| by_convention(Some(path), site))
     {
         return outcome;
@@ -156,9 +153,7 @@ pub(super) fn foreign_call(cx: &mut CallCx, path: Name, site: &Site) -> Outcome 
     if !is_quiet {
         changes::hand_to_unknown_code(cx, site);
     }
-    let outcome = Outcome::of(kind, next).yielding_to(site, || {
-        [if name == "new" && path == "Faraday" { Type::foreign(name!("builder")) } else { next }, Type::unknown()]
-    });
+    let outcome = Outcome::of(kind, next).yielding_to(site, || [next, Type::unknown()]);
     let outcome = if site.has_block { outcome.giving(next.or(&Atom::BlockResult.into())) } else { outcome };
     let acts = |methods: &str| {
         if methods == "*" {
@@ -180,10 +175,27 @@ pub(super) fn foreign_call(cx: &mut CallCx, path: Name, site: &Site) -> Outcome 
     }
 }
 
+/// A call on one of a gem's objects that a stub has a rule for.
+fn client_call(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
+    let kind = vocabulary::kind_of(site.name);
+    let rule = cx.world.rails.stubs.clients.rule(path, site.name, kind == CallKind::Quiet || site.name == "new")?;
+    // What an I/O call gives is a response, on which `get` or `read` is no second request.
+    let gives =
+        rule.gives.map_or_else(|| if rule.io.is_some() { Type::plain() } else { Type::foreign(path) }, Type::foreign);
+    let yields = rule.yields.map_or_else(Type::plain, Type::foreign);
+    let mut outcome = Outcome::of(kind, gives).yielding_to(site, || [yields, Type::unknown()]);
+    if site.has_block {
+        outcome.returns.add(&Atom::BlockResult.into());
+    }
+    outcome.facts.service = rule.service;
+    Some(if rule.io.is_some() { outcome.with_effect(Effect::Io(rule.io)) } else { outcome })
+}
+
 /// A class such as `Net::HTTP` keeps its effects when the app reopens it.
 pub(super) fn reopened_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
     let root = cx.world.name(cx.world.program.superclasses(receiver.class()).last()?);
-    (!effects_of(root).is_empty()).then(|| foreign_call(cx, root, site))
+    let is_client = !effects_of(root).is_empty() || cx.world.rails.stubs.clients.has_rule_on(root);
+    is_client.then(|| foreign_call(cx, root, site))
 }
 
 /// A method that the app adds to a class of Ruby, Rails or a gem.
@@ -229,10 +241,6 @@ fn special_object(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
             controllers::controller_call(cx, cx.routine().receiver, site)?
         }
         ("ActiveSupport::Notifications", "instrument" | "publish") => publish(cx, &args.at(0)),
-        (CONTEXT, "fail!") => Outcome::plain(Type::default()),
-        (CONTEXT, _) if !vocabulary::is_core(site.name) || name == "user" => {
-            keyed(cx, path, name.trim_end_matches('=').into(), name.ends_with('=').then(|| args.at(0)))
-        }
         (_, "[]" | "[]=") if is_among(KEYED, &path) => {
             keyed(cx, path, args.at(0).names().next()?, (name == "[]=").then(|| args.at(1)))
         }
@@ -240,12 +248,10 @@ fn special_object(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
     })
 }
 
-fn keyed(cx: &mut CallCx, store: Name, key: Name, written: Option<Type>) -> Outcome {
+pub(super) fn keyed(cx: &mut CallCx, store: Name, key: Name, written: Option<Type>) -> Outcome {
     let slot = Slot::Keyed(store, key);
     written.iter().for_each(|value| cx.write(slot, value));
-    let value = cx.read(slot).or_nil();
-    // Every interactor shares one slot for a key, so what it holds may be another's.
-    Outcome::quiet(if store == CONTEXT { value.guess() } else { value })
+    Outcome::quiet(cx.read(slot).or_nil())
 }
 
 fn publish(cx: &mut CallCx, events: &Type) -> Outcome {

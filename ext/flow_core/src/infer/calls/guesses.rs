@@ -57,8 +57,8 @@ pub(super) fn unresolved(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outco
             | "update_columns"
             | "update_column"
     );
-    let has_code = |side: &Side| {
-        world.find(*side, site.name).is_some_and(|entry| matches!(world.program[entry.method].body, Body::Def(..)))
+    let has_code = |side: Side| {
+        world.find(side, site.name).is_some_and(|entry| matches!(world.program[entry.method].body, Body::Def(..)))
     };
     // With no schema, a method that a model's name is asked for and that it does not define is its column.
     let model = site
@@ -72,7 +72,7 @@ pub(super) fn unresolved(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outco
     };
     let may_hide_code = saves
         || matches!(site.name.as_str(), "call" | "new" | "perform")
-        || (!is_attribute() && world.hierarchy.definers(site.name).iter().any(has_code));
+        || (!is_attribute() && world.own_definers(site.name).any(has_code));
     match site.name.as_str() {
         "send" | "public_send" | "__send__" if site.args.at(0).only_names().is_some() && cx.indirections() < 3 => {
             let rest = site.args.after(1);
@@ -186,7 +186,7 @@ pub(super) fn guess_from(cx: &mut CallCx, site: &Site, allowed: impl Fn(Side) ->
             && !is_helper
             && (is_scope || accepts(cx, entry.method, site))
     };
-    let mut sides: Vec<Side> = world.hierarchy.definers(site.name).iter().copied().filter(callable).collect();
+    let mut sides: Vec<Side> = world.own_definers(site.name).filter(callable).collect();
     let all = sides.clone();
     sides.retain(|side| !all.iter().any(|above| above != side && world.hierarchy.ancestors(*side).contains(above)));
     if sides.is_empty() || sides.len() > MOST_CANDIDATES {

@@ -3,7 +3,7 @@
 use thin_vec::ThinVec;
 
 use super::records::Record;
-use super::{Outcome, Site, associations, authorization, dirty, implicit, methods, saves, send, send_named, storage};
+use super::{Outcome, Site, associations, dirty, implicit, methods, saves, send, send_named, storage};
 use crate::Name;
 use crate::document::FilterKind;
 use crate::infer::context::{Note, Subject};
@@ -15,7 +15,7 @@ use crate::infer::types::{Atom, Receiver, Row, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::{Body, Visibility};
-use crate::rails::{Callback, Cause, Filters, Hook, Rescuer, Role, Sequence, Stage, Test, Verb};
+use crate::rails::{Callback, Cause, Filters, Hook, Passes, Rescuer, Role, Sequence, Stage, Test, Verb};
 
 /// The facts of a routine that has no code of its own: a sequence, a request or a delegation.
 /// `args` are what it passes on to the method at its centre.
@@ -28,7 +28,6 @@ pub(in crate::infer) fn run_declared(cx: &mut CallCx, args: &Arguments) -> Facts
             let stages = remember(|memo| &mut memo.stages, (class, sequence), stages);
             let row = match sequence {
                 Sequence::Create { .. } => Some(Row::New),
-                Sequence::Update { .. } | Sequence::Event { .. } if !cx.has_context() => Some(Row::Stored),
                 Sequence::Update { .. } => Some(Row::Stored),
                 _ => None,
             };
@@ -142,12 +141,20 @@ fn run_handler(cx: &mut CallCx, rescuer: &Rescuer) -> HandlerFacts {
 fn run_callback(cx: &mut CallCx, mut callback: Callback, subject: &Type, main_args: &Arguments) -> HookFacts {
     // Without a context, the callback is read once for the record before its save and after it.
     let given = if cx.has_context() { *subject } else { subject.map_states(|_, _| State::UNKNOWN) };
-    let (args, none) = (Arguments::of([given, Type::foreign(name!("block"))]), Arguments::default());
+    let (for_block, for_method) = match callback.passes {
+        Passes::AsRails => (Arguments::of([given, Type::foreign(name!("block"))]), Arguments::default()),
+        Passes::Arguments => (main_args.clone(), main_args.clone()),
+        Passes::SubjectAndArguments => {
+            let mut with_subject = main_args.clone();
+            with_subject.given.insert(0, given);
+            (with_subject, main_args.clone())
+        }
+    };
     let (mut conditions, mut ruled_out, mut of_environment) = (vec![], false, false);
     for condition in std::mem::take(&mut callback.conditions) {
         let (hook, name, args) = match condition.test {
-            Test::Method(name) if !ruled_out => (Hook::Method(name), name, &none),
-            Test::Block(closure) if !ruled_out => (Hook::Block(closure), Name::new("call"), &args),
+            Test::Method(name) if !ruled_out => (Hook::Method(name), name, &for_method),
+            Test::Block(closure) if !ruled_out => (Hook::Block(closure), Name::new("call"), &for_block),
             _ => {
                 callback.conditions.push(condition);
                 continue;
@@ -172,8 +179,8 @@ fn run_callback(cx: &mut CallCx, mut callback: Callback, subject: &Type, main_ar
         |name| cx.world.find(cx.routine().receiver.side, name).is_some_and(|it| it.visibility != Visibility::Public);
     let hook_args = match callback.cause {
         Cause::Main => main_args,
-        _ if callback.method().is_some() => &none,
-        _ => &args,
+        _ if callback.method().is_some() => &for_method,
+        _ => &for_block,
     };
     let is_private_action = callback.cause == Cause::Action && callback.method().is_some_and(is_private);
     let runs = !ruled_out && !is_private_action;
@@ -244,13 +251,6 @@ fn run_hook_for(cx: &mut CallCx, hook: &Hook, subject: Option<&Type>, args: &Arg
             // Active Record sends no statement for a record with nothing to write.
             let is_idle = is_update && !Record::all_in(&own).any(|record| dirty::may_have_pending_changes(cx, record));
             Outcome::plain(Type::plain()).writing((!is_idle).then_some(*sql))
-        }
-        Hook::Resource { name, class, loads, authorizes } => {
-            authorization::resource_filter(cx, *name, *class, *loads, *authorizes)
-        }
-        Hook::Organized(class) => send_named(cx, &cx.world.class_object(*class), "call", &Arguments::default()),
-        Hook::Save => {
-            Record::all_in(&own).map(|record| saves::save(cx, record, saves::OnFailure::GivesFalse)).collect()
         }
     }
 }

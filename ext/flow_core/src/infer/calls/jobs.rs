@@ -1,4 +1,4 @@
-//! Jobs, mail and service objects: what is enqueued, and what runs inline inside its callbacks.
+//! Jobs and mail: what is enqueued, and what runs inline inside its callbacks.
 
 use super::{Outcome, Site, hooks, methods, send, send_named, strings};
 use crate::Name;
@@ -12,9 +12,6 @@ use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::{NamespaceId, Side};
 use crate::rails::{Role, Sequence};
-
-/// Where interactors keep what they put on their context, and mailers what `with` gave them.
-pub(super) const CONTEXT: &str = "context";
 
 /// The arguments of the job among those of an enqueuing method. None if the name is not one.
 pub(super) fn job_arguments(site: &Site) -> Option<Arguments> {
@@ -110,6 +107,9 @@ pub(super) fn queue_call(cx: &mut CallCx, path: &str, site: &Site) -> Option<Out
     let (jobs, rest) = match (path, name) {
         ("Resque", "enqueue") => (args.at(0), args.after(1)),
         ("Resque", "enqueue_to" | "enqueue_in" | "enqueue_at") => (args.at(1), args.after(2)),
+        ("Delayed::Job", "enqueue") if let Some(payload) = args.option("payload_object").filter(Type::has_objects) => {
+            (payload.given(), Arguments::default())
+        }
         ("Delayed::Job", "enqueue") | ("ActiveJob", "perform_all_later") => {
             (args.all().flattened(), Arguments::default())
         }
@@ -210,38 +210,5 @@ pub(super) fn mail_call(cx: &mut CallCx, mailer: NamespaceId, action: Name, site
         }
         "message" => built.giving(Type::foreign(name!("Mail"))),
         _ => built.giving(Type::foreign(name!("Mail"))).with_effect(Effect::Mail(mail)),
-    })
-}
-
-/// Interactor and ActiveInteraction.
-pub(super) fn service_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
-    let instance = Receiver { side: receiver.class().instances(), ..receiver };
-    let none = Arguments::default();
-    Some(match (cx.world.role(receiver), receiver.side.singleton, site.name.as_str()) {
-        (Role::Interactor, true, "call" | "call!") => {
-            for (key, value) in site.args.at(0).shape().iter().flat_map(|shape| shape.entries()) {
-                cx.write(Slot::Keyed(CONTEXT.into(), *key), value);
-            }
-            let outcome = run_wrapped(cx, instance, "call", "call".into(), &none).giving(Type::foreign(CONTEXT));
-            if site.is_bang() { outcome.raising("Interactor::Failure") } else { outcome }
-        }
-        (Role::Interactor, false, "context") => Outcome::quiet(Type::foreign(CONTEXT)),
-        (Role::Interaction, true, "run!") => run_wrapped(cx, instance, "execute", "execute".into(), &none)
-            .raising("ActiveInteraction::InvalidInteractionError"),
-        (Role::Interaction, true, "run") => {
-            run_wrapped(cx, instance, "execute", "execute".into(), &none).giving(Atom::Object(instance, State::UNKNOWN))
-        }
-        (Role::Interaction, false, "result") => {
-            Outcome::quiet(send_named(cx, &Atom::Object(instance, State::UNKNOWN).into(), "execute", &none).returns)
-        }
-        (Role::Interaction, false, "compose") => {
-            let mut composed = send_named(cx, &site.args.at(0), "run!", &site.args.after(1));
-            composed.facts.raises.clear();
-            composed
-        }
-        (Role::Interaction, false, "valid?" | "invalid?" | "errors" | "inputs") => {
-            Outcome::quiet(Type::foreign(name!("errors")))
-        }
-        _ => return None,
     })
 }

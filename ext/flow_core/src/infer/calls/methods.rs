@@ -4,7 +4,7 @@ use super::records::Record;
 use super::saves::OnFailure;
 use super::{Outcome, Site, associations, beyond_app, changes, dirty, saves, send, send_named, vocabulary};
 use crate::Name;
-use crate::infer::facts::{Arguments, CallFacts, CallKind, Code, Meaning, Routine};
+use crate::infer::facts::{Arguments, CallFacts, CallKind, Code, Routine};
 use crate::infer::store::Use;
 use crate::infer::tables::Slot;
 use crate::infer::types::{Atom, Receiver, State, Type};
@@ -31,7 +31,7 @@ pub(super) fn call_method(cx: &mut CallCx, receiver: Receiver, state: State, met
         Body::Def(..) | Body::Block(_) => {
             let receiver = if cx.has_context() { receiver } else { world.shared_receiver(receiver, method) };
             let mut outcome = run(cx, call(cx, receiver));
-            outcome.facts.inferred = world.program[method].has_rival;
+            outcome.facts.inferred = world.program[method].has_rival && !outcome.facts.targets.is_empty();
             outcome
         }
         Body::Reader(Storage::Instance(name)) => {
@@ -83,7 +83,10 @@ fn real_self(cx: &CallCx, receiver: Receiver, state: State, site: &Site) -> Type
 
 /// Links the call to a routine and passes it the arguments.
 pub(super) fn run(cx: &mut CallCx, call: Invocation) -> Outcome {
-    let Entered { target, returns, yields, block_self, never_yields, throws, statuses } = cx.enter(call);
+    let Entered { target, returns, yields, block_self, never_yields, throws, is_silent, statuses } = cx.enter(call);
+    if is_silent {
+        return Outcome { never_yields, ..Outcome::quiet(returns) };
+    }
     let block_self = Some(block_self).filter(|it| !it.is_blank());
     let facts = CallFacts { kind: CallKind::Plain, targets: [target].into(), statuses, ..CallFacts::default() };
     Outcome { yields, block_self, never_yields, throws, facts, ..Outcome::quiet(returns) }
@@ -129,14 +132,6 @@ fn call_generated(cx: &mut CallCx, receiver: Receiver, state: State, meaning: Ge
         Generated::StoredWriter(_, name) => {
             changes::note_staged(cx, record, name, &Type::plain());
             Outcome::quiet(Type::plain())
-        }
-        Generated::Event { id, saves } => {
-            changes::note_assignment(cx, record, cx.world.rails.state_column(id), &Type::plain());
-            let sequence = Sequence::Event { id, saves };
-            let mut outcome = run_sequence(cx, receiver, record.likely_stored().state, sequence, &Arguments::default());
-            outcome.facts.raises.extend(cx.world.rails.refusal_of(id, site.is_bang()));
-            outcome.facts.meaning = Meaning::MayFail;
-            outcome
         }
     }
 }

@@ -3,7 +3,6 @@
 
 mod assignment;
 mod associations;
-mod authorization;
 mod autosave;
 mod blocks;
 mod callables;
@@ -17,6 +16,7 @@ mod foreign;
 mod guesses;
 mod hashes;
 mod hooks;
+mod intrinsics;
 mod jobs;
 mod links;
 mod methods;
@@ -185,6 +185,7 @@ fn send_to(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
         Atom::Foreign(path) => {
             return first_of!(
                 requests::request_call(cx, *path, site),
+                intrinsics::stub_call(cx, *path, site),
                 objects::object_call(cx, atom, site),
                 Some(foreign::foreign_call(cx, *path, site))
             );
@@ -256,12 +257,11 @@ fn beyond_app(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) ->
     let by_role = match (cx.world.role(receiver), receiver.side.singleton) {
         (Role::Model, false) => records::record_call(cx, receiver, state, site),
         (Role::Model, true) => relations::model_class_call(cx, receiver, site),
-        (Role::Controller, false) => controllers::controller_call(cx, receiver, site)
-            .or_else(|| authorization::authorization_call(cx, receiver, site))
-            .or_else(|| requests::helper_call(cx, site)),
+        (Role::Controller, false) => {
+            controllers::controller_call(cx, receiver, site).or_else(|| requests::helper_call(cx, site))
+        }
         (Role::Mailer, true) => jobs::mailer_call(cx, receiver.class(), site),
         (Role::Current, true) => objects::current_call(cx, receiver, site),
-        (Role::Interactor | Role::Interaction, _) => jobs::service_call(cx, receiver, site),
         (Role::ActiveModel, false) => records::active_model_call(cx, receiver, state, site),
         _ => None,
     };

@@ -4,9 +4,7 @@ use super::construction::instantiate;
 use super::reflection::{dispatch, reflect_on_variable};
 
 use super::records::Record;
-use super::{
-    Outcome, Site, assignment, changes, collections, foreign, implicit, send, send_named, strings, vocabulary,
-};
+use super::{Outcome, Site, assignment, changes, collections, implicit, send, send_named, strings, vocabulary};
 use crate::document::Reason;
 use crate::infer::context::{Note, Subject};
 use crate::infer::effect::{Effect, Runs};
@@ -190,11 +188,6 @@ pub(super) fn class_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Op
         ),
         "subclasses" | "descendants" => Outcome::quiet(below(site.name == "descendants")),
         "const_get" => Outcome::quiet(strings::constantize(cx, Some(class), &site.args.at(0))),
-        "get" | "post" | "put" | "patch" | "delete" | "head"
-            if world.mixes_in(class.instances(), name!("HTTParty")) =>
-        {
-            foreign::foreign_call(cx, "HTTParty".into(), site)
-        }
         "class_eval" | "module_eval" => Outcome {
             block_self: Some(Atom::Object(receiver, State::UNKNOWN).into()),
             ..Outcome::plain(Type::unknown())

@@ -81,7 +81,7 @@ pub(super) fn constantize(cx: &CallCx, scope: Option<NamespaceId>, name: &Type) 
         {
             let fits = |&class: &NamespaceId| {
                 let name = world.name(class);
-                program[class].is_app()
+                program[class].is_own()
                     && program[class].is_class
                     && name.starts_with(start.trim_start_matches("::"))
                     && name.ends_with(end.as_str())

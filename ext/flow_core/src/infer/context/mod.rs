@@ -50,6 +50,8 @@ pub(super) struct Outputs {
     pub inserted: Type,
     /// It may throw, which in a callback halts the chain.
     pub throws: bool,
+    /// A stub's method does something that a flow shows. One that does not gets no step.
+    pub shows: bool,
 }
 
 /// How the entry point is called.

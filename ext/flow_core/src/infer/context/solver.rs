@@ -186,7 +186,8 @@ impl<'a> Solver<'a> {
             | grow(&mut outputs.block_self, &walk.outputs.block_self)
             | grow(&mut outputs.statuses, &walk.outputs.statuses)
             | grow(&mut outputs.inserted, &walk.outputs.inserted)
-            | (walk.outputs.throws && !std::mem::replace(&mut outputs.throws, true));
+            | (walk.outputs.throws && !std::mem::replace(&mut outputs.throws, true))
+            | (walk.outputs.shows && !std::mem::replace(&mut outputs.shows, true));
         let stale: Readers = callers
             .extract_if(.., |(_, used)| has_more || has_new_result && *used == Use::Value)
             .map(|(caller, _)| caller)

@@ -29,6 +29,8 @@ pub(in crate::infer) struct Entered {
     pub block_self: Type,
     pub never_yields: bool,
     pub throws: bool,
+    /// It is a stub's, and does nothing that a flow would show.
+    pub is_silent: bool,
     pub statuses: Statuses,
 }
 
@@ -66,6 +68,7 @@ impl Walker<'_, '_> {
             block_self,
             never_yields: false,
             throws: false,
+            is_silent: false,
             statuses: Statuses::default(),
         }
     }
@@ -111,6 +114,9 @@ impl Walker<'_, '_> {
             block_self: outputs.block_self,
             never_yields: has_block && outputs.yields == Type::default(),
             throws: outputs.throws,
+            is_silent: !outputs.shows
+                && self.world.is_stub(routine)
+                && (!has_block || outputs.yields == Type::default()),
             statuses,
         }
     }
@@ -125,8 +131,10 @@ impl Walker<'_, '_> {
     /// Tells the callers all that the routine's calls can respond with.
     pub(super) fn hand_out_statuses(&mut self) {
         let Some(facts) = &self.facts else { return };
-        let mut all = vec![];
+        let (mut all, is_stub) = (vec![], self.world.is_stub(self.routine));
+        self.outputs.shows |= is_stub && self.outputs.throws;
         facts.each_call(&mut |call| {
+            self.outputs.shows |= is_stub && (call.shows_in_stub() || !call.permits.is_empty());
             self.outputs.statuses.unknown |= call.statuses.unknown;
             let symbol = call.statuses.symbol.filter(|_| call.statuses.codes.len() == 1);
             all.extend(call.statuses.codes.iter().map(|&code| (code, symbol)));

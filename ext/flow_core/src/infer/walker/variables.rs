@@ -23,7 +23,9 @@ impl Walker<'_, '_> {
         match var.scope {
             VarScope::Local => {
                 let captured = self.captured.and_then(|scope| self.world.program.local(scope, var.name));
-                captured.map(|value| self.world.type_of(value)).unwrap_or_default().loosened()
+                let value = captured.map(|value| self.world.type_of(value)).unwrap_or_default();
+                // A stub does not change what its blocks have captured.
+                if self.world.is_stub(self.routine) && !value.is_empty() { value } else { value.loosened() }
             }
             VarScope::Instance => {
                 let value: Type =

@@ -37,7 +37,8 @@ impl<M: Macros> Evaluator<M> {
             (_, Some(value)) => self.eval(value, frame)?.closure(),
             _ => None,
         };
-        let place = Place { file: frame.file, line: call.line };
+        let caller = self.run.caller.filter(|_| self.program[frame.file].is_stub);
+        let place = caller.unwrap_or(Place { file: frame.file, line: call.line });
         Ok(Invocation { receiver, name: call.name, args, block, place, visibility: frame.visibility })
     }
 
@@ -47,10 +48,13 @@ impl<M: Macros> Evaluator<M> {
     }
 
     pub fn invoke(&mut self, call: &Invocation) -> Value {
-        match self.app_method(call) {
+        let outer = self.run.caller.replace(call.place);
+        let value = match self.app_method(call) {
             Some(method) => self.run_method(method, call),
             None => self.invoke_foreign(call),
-        }
+        };
+        self.run.caller = outer;
+        value
     }
 
     fn table_of(receiver: &Value) -> Option<Side> {
@@ -102,7 +106,7 @@ impl<M: Macros> Evaluator<M> {
             Value::Object(class) => self.program[class].name,
             _ => return Value::Unknown,
         };
-        if self.run.origin.is_none() && call.receiver.namespace().is_some_and(|class| self.program[class].is_app()) {
+        if self.run.origin.is_none() && call.receiver.namespace().is_some_and(|class| self.program[class].is_own()) {
             self.unanswered.push(call.clone());
         }
         Value::Foreign(format!("{path}.{}", call.name).into())
@@ -118,7 +122,9 @@ impl<M: Macros> Evaluator<M> {
                 let mut frame =
                     Frame { method: Some(id), args: call.args.as_slice().into(), block: call.block, ..frame };
                 let outer_origin = self.run.origin;
-                self.run.origin.get_or_insert(call.place);
+                if !self.program[file].is_stub {
+                    self.run.origin.get_or_insert(call.place);
+                }
                 let outcome =
                     self.bind(&def.params, &call.args, &mut frame).and_then(|()| self.enter(&def.body, &mut frame));
                 self.run.origin = outer_origin;

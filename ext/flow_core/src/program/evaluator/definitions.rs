@@ -20,6 +20,7 @@ impl<M: Macros> Evaluator<M> {
         }
         let namespace = self.program.child(parent, name);
         self.program[namespace].is_class |= definition.is_class;
+        self.program[namespace].is_stub |= self.program[namespace].place.is_none() && self.program[frame.file].is_stub;
         self.program[namespace].place.get_or_insert(place);
         if let Some(superclass) =
             definition.superclass.as_ref().filter(|_| self.program[namespace].superclass.is_none())
@@ -85,11 +86,11 @@ impl<M: Macros> Evaluator<M> {
         }
         let source = &self.program[outer.file];
         let is_heredoc = source.text(written.args.first()?.span).starts_with("<<");
-        let file = Arc::new(File::parse_from_line(
-            source.path,
-            code.as_bytes().into(),
-            call.place.line + u32::from(is_heredoc),
-        ));
+        let line = written.line + u32::from(is_heredoc);
+        let file = Arc::new(File {
+            is_stub: source.is_stub,
+            ..File::parse_from_line(source.path, code.as_bytes().into(), line)
+        });
         self.program.files.push(file.clone());
         let frame = Frame { file: FileId(self.program.files.len() as u32 - 1), ..outer.clone() };
         self.run_body(side, &file.root, &frame).ok()

@@ -112,6 +112,8 @@ struct Run {
     doubts: Vec<Name>,
     /// The outermost call of an app's method that is still running.
     origin: Option<Place>,
+    /// The innermost call that is still running. All that a stub declares stands there.
+    caller: Option<Place>,
 }
 
 /// Why an expression gave no value.
@@ -157,6 +159,11 @@ impl<M: Macros> Evaluator<M> {
             return;
         }
         self.apart(|this| this.run_file(file, Value::Object(NamespaceId::OBJECT)));
+    }
+
+    /// Runs a block that was put off, under a limit of its own.
+    pub fn run_apart(&mut self, block: ClosureId) {
+        self.apart(|this| this.call_block(block, None, &[]));
     }
 
     /// Replays a file as `instance_eval` would.

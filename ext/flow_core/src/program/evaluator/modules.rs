@@ -205,6 +205,7 @@ impl<M: Macros> Evaluator<M> {
         };
         let made = self.program.add_namespace(Namespace {
             place: Some(call.place),
+            is_stub: self.program[call.place.file].is_stub,
             members: members.clone(),
             ..Namespace::default()
         });

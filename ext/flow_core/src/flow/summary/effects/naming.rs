@@ -1,7 +1,7 @@
 //! How an effect is named in an answer. Nothing reads these names back.
 
 use crate::Name;
-use crate::document::EffectKind;
+use crate::document::{EffectKind, io_name};
 use crate::flow::body::Call;
 use crate::infer::Effect;
 
@@ -24,7 +24,7 @@ pub fn name(effect: Effect, call: &Call, receiver: Option<Name>) -> Name {
         Effect::Sql(sql) => sql.name(),
         Effect::Enqueue(enqueue) => enqueue.job,
         Effect::Lock => receiver.unwrap_or_else(|| "self".into()),
-        Effect::Io(Some(channel)) => format!("{channel} {}", text_on(receiver, call)).into(),
+        Effect::Io(Some(channel)) => io_name(channel, &text_on(receiver, call), call.service),
         Effect::Mail(Some(name)) | Effect::Notify(Some(name)) => name,
         _ => text_on(receiver, call),
     }

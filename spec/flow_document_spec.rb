@@ -23,7 +23,7 @@ RSpec.describe CodebaseIndex::FlowDocument do
   end
 
   it "gives the outcomes, and none for a document that was stored without them" do
-    expect(flow.outcomes.map { |outcome| outcome[:status] }).to include(201, 401)
+    expect(flow.outcomes.flat_map { |outcome| outcome[:statuses] }).to include(201, 422)
     expect(described_class.from_h(stored("format_1.json"))).to have_attributes(outcomes: [], left_out: [])
   end
 

@@ -2,12 +2,13 @@
 //! is answered with false or nil. None is ever answered with true: assigning the same value changes nothing.
 
 use super::records::Record;
-use super::{Outcome, Site};
+use super::{Outcome, Site, hooks};
 use crate::Name;
 use crate::infer::context::{Note, Subject};
 use crate::infer::facts::Arguments;
 use crate::infer::types::{Atom, Row, State, Type};
 use crate::infer::walker::CallCx;
+use crate::name::name;
 use crate::rails::Role;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,7 +87,16 @@ fn in_tense(record: Subject, tense: Tense) -> Subject {
     if tense == Tense::Saved && record.state.row != Row::Updated { record.at_any_time() } else { record }
 }
 
+/// `after_initialize` and `after_find` also change a record that an association or a relation has loaded.
+fn note_changes_on_load(cx: &mut CallCx, Subject { class, state, .. }: Subject) {
+    if cx.has_context() && !state.origin.was_built() {
+        let receiver = cx.world.receiver(class.instances(), true);
+        hooks::load_callbacks(cx, receiver, state.with(Row::Stored), &[name!("find"), name!("initialize")]);
+    }
+}
+
 fn is_unseen(cx: &mut CallCx, record: Subject) -> bool {
+    note_changes_on_load(cx, record);
     !cx.has_context()
         || cx.world.rails.role(record.class) != Role::Model
         || record.state.origin.may_be_given() && cx.starts_changed()

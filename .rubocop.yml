@@ -10,11 +10,21 @@ AllCops:
 Lint/EmptyClass:
   Enabled: false
 
+# A stub has the shape of its gem, and is read but never run.
+Metrics:
+  Exclude:
+    - "ext/flow_core/stubs/*"
+
+Lint/UnusedMethodArgument:
+  Exclude:
+    - "ext/flow_core/stubs/*"
+
 Metrics/AbcSize:
   Max: 20
 
 Metrics/BlockLength:
   Exclude:
+    - "ext/flow_core/stubs/*"
     - "spec/**/*_spec.rb"
 
 Metrics/ParameterLists:
@@ -24,6 +34,7 @@ Style/Documentation:
   AllowedConstants: [CodebaseIndexFlow]
   Exclude:
     - "examples/**/*"
+    - "ext/flow_core/stubs/*"
     - "spec/**/*"
 
 Style/HashSyntax:

@@ -34,6 +34,11 @@ namespace :test do
     sh checks, *gem_command("rspec-core", "rspec"), "--require", "rbs/test/setup"
   end
 
+  desc "Run the examples of spec/gems on real Rails with the real gems, and hold their flows to what ran"
+  task gems: :compile do
+    sh(*gem_command("rspec-core", "rspec"), "--tag", "real_gems", "spec/gems_spec.rb")
+  end
+
   desc "Check the formats with Mermaid, Chromium and other real readers (needs Node.js and Chromium)"
   task formats: :compile do
     sh "npm", "ci", "--silent", chdir: "spec/formats"
@@ -69,4 +74,4 @@ task lint: :makefile do
 end
 
 desc "Run every test and check but test:formats, test:install and test:mcp"
-task default: %w[test:rust test:ruby lint]
+task default: %w[test:rust test:ruby test:gems lint]

@@ -17,10 +17,30 @@ module Discard
       define_model_callbacks :discard, :undiscard
     end
 
+    class_methods do
+      def discard_all = kept.each(&:discard)
+      def discard_all! = kept.each(&:discard!)
+      def undiscard_all = discarded.each(&:undiscard)
+      def undiscard_all! = discarded.each(&:undiscard!)
+    end
+
+    def discarded? = FlowStub.maybe("it is discarded")
+    def undiscarded? = !discarded?
+    def kept? = !discarded?
+
     def discard
-      return false if FlowStub.maybe("it is already discarded")
+      return false if discarded?
 
       run_callbacks(:discard) { update_attribute(self.class.discard_column, Time.current) }
     end
+
+    def undiscard
+      return false unless discarded?
+
+      run_callbacks(:undiscard) { update_attribute(self.class.discard_column, nil) }
+    end
+
+    def discard! = discard || raise(RecordNotDiscarded)
+    def undiscard! = undiscard || raise(RecordNotUndiscarded)
   end
 end

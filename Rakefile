@@ -34,11 +34,6 @@ namespace :test do
     sh checks, *gem_command("rspec-core", "rspec"), "--require", "rbs/test/setup"
   end
 
-  desc "Run the examples of spec/gems on real Rails with the real gems, and hold their flows to what ran"
-  task gems: :compile do
-    sh(*gem_command("rspec-core", "rspec"), "--tag", "real_gems", "spec/gems_spec.rb")
-  end
-
   desc "Check the formats with Mermaid, Chromium and other real readers (needs Node.js and Chromium)"
   task formats: :compile do
     sh "npm", "ci", "--silent", chdir: "spec/formats"
@@ -57,6 +52,11 @@ namespace :test do
   task :install do
     sh(*gem_command("rspec-core", "rspec"), "--tag", "install", "spec/install_spec.rb")
   end
+end
+
+desc "Run the examples of spec/gems on real Rails with the real gems, and hold their flows to what ran"
+task "test:gems" => :compile do
+  sh(*gem_command("rspec-core", "rspec"), "--tag", "real_gems", "spec/gems_spec.rb")
 end
 
 desc "Measure speed and memory (docs/performance.md lists the settings)"

@@ -22,7 +22,7 @@ RSpec.describe "The stubs of gems" do
 
   def really_run(page)
     apps = page.examples.each_with_index.map do |example, index|
-      { root: write_files(example.files, under: File.join(folder, index.to_s)), entries: example.entries.map(&:trials) }
+      { root: write_files(example.files, under: File.join(folder, index.to_s)), entries: example.cases.map(&:trials) }
     end
     folders = ENV.fetch("GEMS_DIR", "").split(File::PATH_SEPARATOR).map { |path| File.expand_path(path) }
     input = { apps:, folders:, gems: page.gems.map(&:to_h) }
@@ -43,7 +43,7 @@ RSpec.describe "The stubs of gems" do
   def faults(app, entry, runs)
     flow = GemCases::Flow.new(app, entry.entry_point)
     runs.flat_map do |run|
-      puts "#{run[:title]}\n  #{run.except(:title, :ending).reject { |_, seen| seen == [] }}" if ENV["SHOW_RUNS"]
+      puts "#{run[:title]}\n  #{run.except(:title, :ending, :error, :has_outcome).reject { |_, seen| seen == [] }}" if ENV["SHOW_RUNS"]
       flow.faults(run).map { |fault| "#{run[:title]}: #{fault}" }
     end
   end
@@ -52,7 +52,8 @@ RSpec.describe "The stubs of gems" do
     it "has a page, a header and no diagnostic for #{stub.name}" do
       expect(GemCases::Page.names).to include(stub.name)
       expect(stub.text).to match(/\A# frozen_string_literal: true\n\n(# gem: \S.*\n)+# signs: \S/)
-      expect(CodebaseIndexFlow::App.load(root: write_files([stub.file, *GemCases::Page::DEFAULTS])).diagnostics).to eq([])
+      root = write_files([stub.file, *GemCases::Page::DEFAULTS])
+      expect(CodebaseIndexFlow::App.load(root:).diagnostics).to eq([])
     end
   end
 
@@ -60,7 +61,7 @@ RSpec.describe "The stubs of gems" do
     describe "#{page.name}.md" do
       real = nil
 
-      it("has examples") { expect(page.examples.map(&:entries)).to be_any.and all(be_any) }
+      it("has examples") { expect(page.examples.map(&:cases)).to be_any.and all(be_any) }
 
       page.examples.each_with_index do |example, index|
         it example.title, :aggregate_failures do
@@ -69,19 +70,19 @@ RSpec.describe "The stubs of gems" do
           expect(app.diagnostics).to eq([])
           next page.rewrite(example, &actual) if ENV["REWRITE_CASES"]
 
-          example.entries.each do |entry|
+          example.cases.each do |entry|
             expect(entry.text_with(actual[entry])).to eq(entry.text_with(entry.expected))
           end
         end
 
-        next unless page.gems && example.entries.flat_map(&:trials).any?
+        next unless page.gems && example.cases.flat_map(&:trials).any?
 
         it "#{example.title}, when it is really run", :real_gems do
           real ||= really_run(page)
           skip_without(real[:missing])
           runs = real[:apps][index].fetch(:runs) { raise "Rails could not run it: #{real[:apps][index][:error]}" }
           app = app_of(example)
-          found = example.entries.zip(runs).flat_map { |entry, its_runs| faults(app, entry, its_runs) }
+          found = example.cases.zip(runs).flat_map { |entry, its_runs| faults(app, entry, its_runs) }
           expect(found).to be_empty, found.join("\n")
         end
       end

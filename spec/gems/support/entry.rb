@@ -39,16 +39,19 @@ module GemCases
     def trials
       return [] if values("skip").any?
 
-      shared = { first: values("first").map { |line| request(line) },
-                 headers: values("header").to_h { |line| line.split(/: */, 2) } }
       requests = [*(title if title.match?(REQUEST)), *values("also")].map { |line| request(line) }
       calls = values("call").map { |code| { title: code, code: } }
-      (requests + calls).map { |trial| { **trial, **shared } }
+      (requests + calls).map { |trial| { **trial, **session } }
     end
 
     private
 
     def values(name) = @lines.filter_map { |key, value| value.to_s if key == name }
+
+    def session
+      { first: values("first").map { |line| request(line) },
+        headers: values("header").to_h { |line| line.split(/: */, 2) } }
+    end
 
     def request(line)
       parts = REQUEST.match(line) or raise ArgumentError, "This is not a request: #{line}"

@@ -13,8 +13,7 @@ module GemCases
 
     # Each way in which a real run belies the flow.
     def faults(run)
-      missing = (run[:writes] - writes) + (run[:enqueues] - enqueues).map { |name| "enqueue #{name}" } +
-                (run[:mails] - mails).map { |name| "mail #{name}" } + methods_missing_for(run)
+      missing = effects_missing_for(run) + methods_missing_for(run)
       missing.map { |what| "#{what} ran, and is not in the flow" } + ending_faults(run) + broken_promises(run)
     end
 
@@ -45,6 +44,11 @@ module GemCases
       effects.map { |effect| "#{effect[:kind]} #{effect[:name]}".sub(/\A(write|io) /, "") }.uniq.sort
     end
 
+    def effects_missing_for(run)
+      (run[:writes] - writes) + (run[:enqueues] - enqueues).map { |name| "enqueue #{name}" } +
+        (run[:mails] - mails).map { |name| "mail #{name}" }
+    end
+
     def methods_missing_for(run)
       places = steps.map { |step| "#{step[:file_path]}:#{step[:line]}" }
       run[:methods].filter_map { |place, name| "#{name} (#{place})" unless places.include?(place) }
@@ -63,7 +67,7 @@ module GemCases
     def crashed?(run) = run[:exception] && [nil, 500].include?(run[:status])
 
     def broken_promises(run)
-      return [] if crashed?(run) || run[:halted]
+      return [] if crashed?(run) || (run[:status] && !run[:has_outcome])
 
       done = run[:writes] + run[:saves] + (run[:enqueues] + run[:mails]).map { |name| "enqueue #{name}" }
       unkept = promises(run[:status]).map { |promised| promised - done }.min_by(&:size)

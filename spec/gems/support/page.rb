@@ -19,7 +19,7 @@ module GemCases
         "module Example\n  class Application < Rails::Application\n    config.load_defaults 6.1\n  end\nend\n"
     }.freeze
 
-    Example = Struct.new(:title, :files, :entries)
+    Example = Struct.new(:title, :files, :cases)
     Dependency = Struct.new(:name, :version, :features)
 
     def self.names = Dir.glob("*.md", base: FOLDER).map { |file| File.basename(file, ".md") }.sort - ["README"]

@@ -3,6 +3,8 @@
 # What a block does in a booted Rails app.
 class Recording
   WRITE = /\A\s*(INSERT|UPDATE|DELETE)\b(?: OR \w+| INTO| FROM)* "?(\w+)/i
+  # A request that a filter halts, by a response or by a throw, comes to neither of these.
+  PAST_THE_FILTERS = %i[send_action rescue_with_handler].freeze
 
   # A flow counts a save as its update, although Rails sends no statement if the values turn out to be the same.
   module NotesSaves
@@ -23,7 +25,7 @@ class Recording
   def record(&)
     queued = queued_elsewhere
     listener = ->(name, *, event) { note(name, event) }
-    ActiveSupport::Notifications.subscribed(listener, /\A(sql|save|enqueue|enqueue_at|deliver|halted_callback)\./) do
+    ActiveSupport::Notifications.subscribed(listener, /\A(sql|save|enqueue|enqueue_at|deliver)\./) do
       TracePoint.new(:call) { |call| note_call(call) }.enable(&)
     end
     @run[:enqueues] += (queued_elsewhere - queued).map(&:last)
@@ -38,7 +40,6 @@ class Recording
     when "sql" then @run[:writes].concat(event[:sql].scan(WRITE).map { |words| words.join(" ").downcase })
     when "save" then @run[:saves] << "update #{event[:table]}"
     when "deliver" then @run[:mails] << event[:mailer]
-    when "halted_callback" then @run[:halted] = true
     else @run[:enqueues] << job_name(event[:job])
     end
   end
@@ -46,6 +47,7 @@ class Recording
   def job_name(job) = job.class.name.match?(/\AActionMailer::/) ? job.arguments.first : job.class.name
 
   def note_call(call)
+    @run[:has_outcome] = true if PAST_THE_FILTERS.include?(call.method_id) && call.self.is_a?(ActionController::Rescue)
     path = call.path.delete_prefix(@root ||= "#{Rails.root}/")
     return unless path.match?(%r{\A(app|lib)/.*\.rb\z})
 

@@ -44,9 +44,12 @@ class Trial
 
   def send_request(request)
     @failure = {}
-    headers = @plan[:headers].transform_keys { |name| "HTTP_#{name.upcase.tr("-", "_")}".sub(/HTTP_(?=CONTENT)/, "") }
     options = { method: request[:verb], **body(request), **headers }
     { status: @session.request(request[:path], options).status, **@failure }
+  end
+
+  def headers
+    @plan[:headers].transform_keys { |name| "HTTP_#{name.upcase}".tr("-", "_").sub(/\AHTTP_(?=CONTENT_)/, "") }
   end
 
   def body(request)

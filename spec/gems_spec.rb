@@ -34,16 +34,17 @@ RSpec.describe "The stubs of gems" do
     return if missing.empty?
 
     packaged = File.read(File.join(Helpers::ROOT, "bin/setup")).scan(/\bruby-([\w-]+)/).flatten
-    due = ENV["CI"] == "true" && missing.all? { |gem| packaged.include?(gem.tr("_", "-")) }
-    raise "#{missing.join(", ")} could not be found, although bin/setup installs it" if due
+    due = missing.select { |gem| packaged.include?(gem.tr("_", "-")) }
+    raise "#{due.join(", ")} could not be found, although bin/setup installs it" if due.any? && ENV["CI"] == "true"
 
     skip "#{missing.join(", ")} is not installed. GEMS_DIR adds a folder of gems."
   end
 
   def faults(app, entry, runs)
     flow = GemCases::Flow.new(app, entry.entry_point)
+    shown = %i[status exception writes enqueues mails methods]
     runs.flat_map do |run|
-      puts "#{run[:title]}\n  #{run.except(:title, :ending, :error, :has_outcome).reject { |_, seen| seen == [] }}" if ENV["SHOW_RUNS"]
+      puts run[:title], "  #{run.slice(*shown).reject { |_, seen| seen == [] }}" if ENV["SHOW_RUNS"]
       flow.faults(run).map { |fault| "#{run[:title]}: #{fault}" }
     end
   end

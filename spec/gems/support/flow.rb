@@ -65,9 +65,10 @@ module GemCases
 
     def ended_with?(run, ending) = [run[:status].to_s, run[:exception]].include?(ending)
     def crashed?(run) = run[:exception] && [nil, 500].include?(run[:status])
+    def halted?(run) = run[:status] && !run[:has_outcome]
 
     def broken_promises(run)
-      return [] if crashed?(run) || (run[:status] && !run[:has_outcome])
+      return [] if crashed?(run) || halted?(run)
 
       done = run[:writes] + run[:saves] + (run[:enqueues] + run[:mails]).map { |name| "enqueue #{name}" }
       unkept = promises(run[:status]).map { |promised| promised - done }.min_by(&:size)

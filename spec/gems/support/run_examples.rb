@@ -2,6 +2,7 @@
 
 # Loads Rails and the gems on standard input, boots each app there, and prints what each of its trials really did.
 
+require "etc"
 require "json"
 
 ENV.update("RAILS_ENV" => "production", "DATABASE_URL" => "sqlite3::memory:", "SECRET_KEY_BASE" => "0" * 64)
@@ -17,7 +18,9 @@ end
 def features_of(gem)
   usual = [gem[:name], gem[:name].tr("-", "/"), gem[:name].tr("-", "_")]
   there = ->(feature) { Gem.find_files("#{feature}.rb").any? }
-  gem[:features].empty? ? usual.select(&there).first(1) : gem[:features].select(&there)
+  return usual.select(&there).first(1) if gem[:features].empty?
+
+  gem[:features].all?(&there) ? gem[:features] : []
 end
 
 def load_rails(features)
@@ -26,6 +29,12 @@ def load_rails(features)
   features.each { |feature| require feature }
   require "sidekiq/testing" if defined?(Sidekiq::Worker)
   require_relative "trial"
+end
+
+# What is loaded here is not loaded again by each child. The base classes wait, because gems hook into their loading.
+def preload
+  %w[active_record/connection_adapters/sqlite3_adapter mail rails-html-sanitizer zeitwerk].each { require _1 }
+  [ActiveSupport, ActiveModel, ActiveRecord, AbstractController].each(&:eager_load!)
 end
 
 def configure(config)
@@ -60,13 +69,14 @@ rescue StandardError, ScriptError, SystemStackError => e
 end
 
 # A process can boot only one app.
-def in_child
-  IO.pipe do |reader, writer|
-    child = fork { writer.write(JSON.generate(yield)) }
-    writer.close
-    answer = reader.read
-    Process.wait2(child).last.success? ? JSON.parse(answer) : exit(1)
-  end
+def start(app)
+  fork { File.write(File.join(app[:root], "runs.json"), JSON.generate(run_app(app))) }
+end
+
+def run_apps(apps)
+  preload
+  apps.each_slice(Etc.nprocessors) { |some| some.map { |app| start(app) }.each { |child| Process.wait(child) } }
+  apps.map { |app| JSON.parse(File.read(File.join(app[:root], "runs.json"))) }
 end
 
 input = JSON.parse($stdin.read, symbolize_names: true)
@@ -74,4 +84,4 @@ add_gems(input[:folders])
 features = input[:gems].to_h { |gem| [gem[:name], features_of(gem)] }
 missing = features.select { |_, found| found.empty? }.keys
 load_rails(features.values.flatten) if missing.empty?
-ANSWER.puts JSON.generate(missing:, apps: missing.empty? ? input[:apps].map { |app| in_child { run_app(app) } } : [])
+ANSWER.puts JSON.generate(missing:, apps: missing.empty? ? run_apps(input[:apps]) : [])

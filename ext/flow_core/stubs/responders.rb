@@ -99,8 +99,9 @@ module ActionController
         FlowStub.defines?(responder, :api_behavior) || FlowStub.defines?(responder, :navigation_behavior)
     end
 
+    # Unlike `request.get?`, this test is decided for an action that takes two verbs.
     def only_shows?(outcome)
-      outcome ? outcome == :page : !(request.post? || request.patch? || request.put? || request.delete?)
+      outcome ? outcome == :page : %w[GET HEAD].include?(request.request_method)
     end
 
     def resource_failed?(outcome) = outcome ? outcome == :failed : FlowStub.maybe("the resource has errors")

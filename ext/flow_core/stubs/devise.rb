@@ -651,7 +651,7 @@ class DeviseController
     redirect_to after_sign_in_path_for(signed_in_resource) if FlowStub.maybe("someone is signed in")
   end
 
-  def respond_with_navigational(record, status: nil, outcome: :page)
+  def respond_with_navigational(record, status: nil, outcome: nil)
     return yield if !responds_with_data? || is_navigational_format?
 
     respond_with_data(record, status, outcome)
@@ -675,7 +675,7 @@ module Devise
     def new
       self.resource = resource_class.new(sign_in_params)
       yield resource if block_given?
-      respond_with(resource, outcome: :page)
+      respond_with(resource)
     end
 
     def create
@@ -716,7 +716,7 @@ module Devise
     def new
       build_resource
       yield resource if block_given?
-      respond_with(resource, outcome: :page)
+      respond_with(resource)
     end
 
     def create

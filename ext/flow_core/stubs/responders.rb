@@ -64,7 +64,7 @@ module ActionController
       def responders(*) = nil
     end
 
-    # A stub that knows how its action went gives `outcome:` as :page, :saved or :failed.
+    # A stub that knows how its action went gives `outcome:` as :saved or :failed.
     def respond_with(*resources, status: nil, outcome: nil, responder: nil, **)
       if block_given?
         yield Responders::Collector.new
@@ -100,14 +100,12 @@ module ActionController
     end
 
     # Unlike `request.get?`, this test is decided for an action that takes two verbs.
-    def only_shows?(outcome)
-      outcome ? outcome == :page : %w[GET HEAD].include?(request.request_method)
-    end
+    def only_shows? = %w[GET HEAD].include?(request.request_method)
 
     def resource_failed?(outcome) = outcome ? outcome == :failed : FlowStub.maybe("the resource has errors")
 
     def respond_with_page(responder, status, outcome)
-      if only_shows?(outcome)
+      if only_shows?
         render status: status
       elsif !request.delete? && resource_failed?(outcome)
         render status: responder.error_status
@@ -119,7 +117,7 @@ module ActionController
     end
 
     def respond_with_data(resource, status, outcome)
-      if only_shows?(outcome)
+      if only_shows?
         render json: resource, status: status
       elsif resource_failed?(outcome)
         head :unprocessable_entity

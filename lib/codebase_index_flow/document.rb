@@ -41,6 +41,7 @@ module CodebaseIndexFlow
     def summary = overview[:summary]
     def outcomes = overview[:outcomes] || []
     def left_out = overview[:left_out] || []
+    def not_modelled = overview[:not_modelled] || []
     def skipped_filters = overview[:skipped_filters] || []
     def permitted_params = overview[:permitted_params] || []
     def effects = @keys ? @keys[:effects] || [] : (@effects ||= @native.effects)

@@ -18,6 +18,7 @@ pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
     class.define_singleton_method("reach", function!(Report::reach, 4))?;
     class.define_singleton_method("diff", function!(Report::diff, 3))?;
     class.define_singleton_method("audit", function!(Report::audit, 3))?;
+    class.define_singleton_method("coverage", function!(Report::coverage, 2))?;
     class.define_method("text", method!(Report::text, 0))?;
     class.define_method("empty?", method!(Report::is_empty, 0))?;
     class.define_method("diagnostics", method!(Report::diagnostics, 0))
@@ -67,6 +68,14 @@ impl Report {
             let (format, audit) = (rendering.format()?, core.audit(&required_filters, interrupt)?);
             let text = render::audit(&audit, format);
             Ok(Self { text, is_empty: audit.findings.is_empty(), diagnostics: audit.diagnostics })
+        })
+    }
+
+    fn coverage(ruby: &Ruby, app: &App, rendering: RHash) -> Result<Self, Error> {
+        let rendering = Rendering::from_ruby(ruby, rendering)?;
+        app.ask(ruby, move |core, interrupt| {
+            let (format, coverage) = (rendering.format()?, core.coverage(interrupt)?);
+            Ok(Self { text: render::coverage(&coverage, format), is_empty: true, diagnostics: coverage.diagnostics })
         })
     }
 

@@ -1,5 +1,6 @@
 //! One app, read once: the stages joined into a pipeline, and the questions that can then be asked of it.
 
+use crate::document::coverage::Coverage;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -11,7 +12,7 @@ use crate::document::query::{Audit, Diff, Reach};
 use crate::document::trace::TraceReport;
 use crate::document::{self, Diagnostic, Document, RouteEntry};
 use crate::flow::{FlowOptions, Flows};
-use crate::infer::{Editing, Inference, World};
+use crate::infer::{Editing, Inference, World, unmatched_hints};
 use crate::source::{self, Location, SourceFile, Sources};
 use crate::syntax::{File, Kind, Node, Span};
 use crate::trace::{self, Target, TraceOptions};
@@ -78,6 +79,7 @@ impl App {
         files.sort_by_key(|file| file.path);
         let mut diagnostics: Vec<_> =
             sources.diagnostics.iter().chain(files.iter().flat_map(|file| &file.diagnostics)).cloned().collect();
+        diagnostics.extend(unmatched_hints(&sources.config, &files));
         let mut general_diagnostics = diagnostics.len();
         let parsing = lap("parse");
 
@@ -169,6 +171,12 @@ impl App {
         let mut audit = workers::in_pool(|| query::audit(&self.flows, required_filters, interrupt))?;
         audit.diagnostics.extend_from_slice(&self.diagnostics);
         Ok(audit)
+    }
+
+    /// How much of the app is understood, and which hints would help most.
+    pub fn coverage(&self, interrupt: &Interrupt) -> Result<Coverage> {
+        let coverage = workers::in_pool(|| query::coverage(&self.flows, interrupt))?;
+        Ok(Coverage { diagnostics: self.diagnostics.clone(), ..coverage })
     }
 
     /// How this app's behaviour differs from that of a git revision of it.

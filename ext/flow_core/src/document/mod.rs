@@ -1,5 +1,6 @@
 //! The flow document: plain data that `flow` fills in, and the only thing that a renderer reads.
 
+pub mod coverage;
 pub mod effects;
 mod json;
 mod links;
@@ -10,6 +11,7 @@ pub mod query;
 mod routes;
 pub mod status;
 pub mod trace;
+mod unmodelled;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,6 +22,7 @@ pub use meaning::{EffectKind, UNKNOWN_STATUS, io_name};
 pub use operation::{Branch, Effect, FilterKind, Handler, Operation, OperationType, Reason};
 pub use outcome::{Condition, Outcome};
 pub use routes::RouteEntry;
+pub use unmodelled::{Unmodelled, UnmodelledKind};
 
 use crate::{Error, Name};
 
@@ -52,6 +55,9 @@ pub struct Document {
     /// The conditions whose code is left out because it does not run in production.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<Condition>,
+    /// The macros, mixins and constants of gems that bear on the flow and are not modelled, each at its first place.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_modelled: Vec<Unmodelled>,
     /// Each distinct effect in `steps`, nearest first, with its timing and the shortest path to it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub effects: Vec<effects::EffectRecord>,
@@ -81,6 +87,7 @@ impl Document {
             summary: None,
             outcomes: Vec::new(),
             left_out: Vec::new(),
+            not_modelled: Vec::new(),
             skipped_filters: Vec::new(),
             permitted_params: Vec::new(),
             effects: Vec::new(),

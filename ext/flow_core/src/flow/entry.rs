@@ -65,6 +65,9 @@ impl Flows {
         let earlier = (first > 0).then(|| format!("the request is first offered to {}", targets(&matched[..first])));
         let later = (!others.is_empty()).then(|| {
             let mut needs = route.conditions();
+            if needs.is_empty() && others.iter().all(|other| !other.conditions().is_empty()) {
+                return format!("a request that meets the constraints of their routes may go to {}", targets(others));
+            }
             needs.extend(needs.is_empty().then(|| format!("a path that fits {}", route.path)));
             format!("this route needs {}; other requests go to {}", needs.join(" and "), targets(others))
         });

@@ -178,6 +178,10 @@ impl<'a, 'b> Request<'a, 'b> {
         };
         let mut takers = vec![];
         for exception in exceptions::escaping(&world.program, &self.builder.graph) {
+            // Where no handler takes an exception, Rails looks for one that takes its cause.
+            if taker(exception).is_none() {
+                takers.extend(exceptions::causes(&self.builder.graph, exception).into_iter().filter_map(taker));
+            }
             match (taker(exception), world.rails.unrescued_status(exception)) {
                 (Some(handler), _) => takers.push(handler),
                 (None, None) => {}

@@ -150,6 +150,10 @@ pub struct CallFacts {
     pub guess: Option<Guess>,
     /// Whom its I/O reaches, such as `Stripe`.
     pub service: Option<Name>,
+    /// The namespace of the gem that it calls into, where nothing is known of that.
+    pub unmodelled: Option<Name>,
+    /// The method or the variable that gives its receiver, where a type for that would settle the call.
+    pub untyped: Option<Name>,
     /// What Rails or Ruby calls on the way to the targets, and after them.
     pub before: ThinVec<Implicit>,
     pub after: ThinVec<Implicit>,

@@ -1,9 +1,15 @@
 //! What `.codebase_index_flow.yml` says about particular methods.
 
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use wildmatch::WildMatch;
 
 use crate::Name;
-use crate::source::Config;
+use crate::document::Diagnostic;
+use crate::source::{CONFIG_FILE, Config};
+use crate::syntax::{File, Kind, Node};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Hint {
@@ -14,28 +20,102 @@ pub(super) enum Hint {
     Gives(Name, bool),
 }
 
-/// By the name of the method or the instance variable, each with the class that it is limited to.
+#[derive(Debug)]
+pub(super) struct Rule {
+    /// The classes that it is limited to.
+    pub class: Option<WildMatch>,
+    method: WildMatch,
+    pub hint: Hint,
+}
+
 #[derive(Debug, Default)]
-pub(super) struct Hints(FxHashMap<Name, Vec<(Option<Name>, Hint)>>);
+pub(super) struct Hints {
+    /// By the name of the method or the instance variable.
+    by_name: FxHashMap<Name, Vec<Rule>>,
+    with_wildcard: Vec<Rule>,
+}
+
+/// Its class, if it has one, and its method. `Stripe::*` stands for `Stripe::*.*`.
+fn parts(entry: &str) -> (Option<&str>, &str) {
+    match entry.rsplit_once(['#', '.']) {
+        Some((class, method)) => (Some(class), method),
+        None if entry.contains('*') && entry.starts_with(char::is_uppercase) => (Some(entry), "*"),
+        None => (None, entry),
+    }
+}
+
+fn entries(config: &Config) -> impl Iterator<Item = (&'static str, &String, Hint)> {
+    let lists = [
+        ("noise", &config.noise, Hint::Noise),
+        ("enqueue", &config.enqueue, Hint::Enqueue),
+        ("io", &config.io, Hint::Io),
+    ];
+    let listed =
+        lists.into_iter().flat_map(|(key, methods, hint)| methods.iter().map(move |method| (key, method, hint)));
+    let gives = |class: &str| Hint::Gives(class.trim_matches(['[', ']', ' ']).into(), class.starts_with('['));
+    listed.chain(config.types.iter().map(move |(method, class)| ("types", method, gives(class))))
+}
+
+/// A `?` is part of a method's name, and no wildcard.
+fn fits(pattern: &WildMatch, name: &str) -> bool {
+    pattern.matches(name) && (name.ends_with('?') || !pattern.pattern_chars().ends_with(&['?']))
+}
 
 impl Hints {
     pub fn new(config: &Config) -> Self {
-        let lists = [(&config.noise, Hint::Noise), (&config.enqueue, Hint::Enqueue), (&config.io, Hint::Io)];
-        let listed = lists.into_iter().flat_map(|(methods, hint)| methods.iter().map(move |method| (method, hint)));
-        let typed = config.types.iter().map(|(method, class)| {
-            (method, Hint::Gives(class.trim_matches(['[', ']', ' ']).into(), class.starts_with('[')))
-        });
         let mut hints = Self::default();
-        for (method, hint) in listed.chain(typed) {
-            let (class, name) = method
-                .rsplit_once(['#', '.'])
-                .map_or((None, method.as_str()), |(class, name)| (Some(class.into()), name));
-            hints.0.entry(name.into()).or_default().push((class, hint));
+        for (_, entry, hint) in entries(config) {
+            let (class, method) = parts(entry);
+            let rule = Rule { class: class.map(WildMatch::new), method: WildMatch::new(method), hint };
+            if method.contains('*') {
+                hints.with_wildcard.push(rule)
+            } else {
+                hints.by_name.entry(method.into()).or_default().push(rule)
+            }
         }
         hints
     }
 
-    pub fn named(&self, name: Name) -> &[(Option<Name>, Hint)] {
-        self.0.get(&name).map_or(&[], Vec::as_slice)
+    /// A wildcard passes over the methods that `is_noise`, such as `to_s`.
+    pub fn rules_for(&self, name: Name, is_noise: impl Fn() -> bool) -> impl Iterator<Item = &Rule> {
+        let by_wildcard = self.with_wildcard.iter().filter(move |rule| fits(&rule.method, &name) && !is_noise());
+        self.by_name.get(&name).into_iter().flatten().chain(by_wildcard)
     }
+}
+
+/// A misspelt entry would otherwise do nothing without a word.
+pub fn unmatched_hints(config: &Config, files: &[Arc<File>]) -> Vec<Diagnostic> {
+    if entries(config).next().is_none() {
+        return vec![];
+    }
+    let words: FxHashSet<Name> = files.par_iter().flat_map_iter(|file| words_in(file)).collect();
+    let is_written = |pattern: &str| {
+        let pattern = WildMatch::new(pattern);
+        words.iter().any(|word| fits(&pattern, word))
+    };
+    // A class may be written by the last part of its name alone.
+    let last_part = |class: &str| class.rsplit("::").next().is_some_and(|last| !last.contains('*') && is_written(last));
+    let is_matched = |entry: &str| {
+        let (class, method) = parts(entry);
+        is_written(method) && class.is_none_or(|class| is_written(class) || last_part(class))
+    };
+    let message = |key, entry| format!("`{key}` lists {entry}, which matches nothing in the app's code.");
+    let unmatched = entries(config).filter(|(_, entry, _)| !is_matched(entry));
+    unmatched
+        .map(|(key, entry, _)| Diagnostic::new("config", message(key, entry)).in_file(CONFIG_FILE.into()))
+        .collect()
+}
+
+/// The names of its methods, variables, symbols and constants.
+fn words_in(file: &File) -> FxHashSet<Name> {
+    let mut words = FxHashSet::default();
+    file.root.walk(&mut |node: &Node| match &node.kind {
+        Kind::Call(call) => _ = words.insert(call.name),
+        Kind::Var(var) => _ = words.insert(var.name),
+        Kind::Sym(name) => _ = words.insert(*name),
+        Kind::Const(constant) => words.extend([constant.name, file.text(node.span).trim_start_matches(':').into()]),
+        Kind::Namespace(definition) => _ = words.insert(file.text(definition.path.span).as_ref().into()),
+        _ => {}
+    });
+    words
 }

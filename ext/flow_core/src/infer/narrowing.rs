@@ -17,7 +17,7 @@ impl World {
                 let may_be = self.sides(*own).any(|side| hierarchy.is_a(side.namespace, class.class()));
                 (!may_be).then_some(false)
             }
-            (Atom::Foreign(_) | Atom::Attached(_) | Atom::BlockResult, _) => None,
+            (Atom::Foreign(_) | Atom::Attached(..) | Atom::BlockResult, _) => None,
             (_, Atom::Object(..)) => Some(false),
             (_, Atom::Foreign(class)) => {
                 let is_core = matches!(class.as_str(), "Hash" | "Array" | "String" | "Symbol" | "Integer" | "Proc");

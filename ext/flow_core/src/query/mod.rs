@@ -1,6 +1,7 @@
 //! Questions about a whole app, answered from the flow of every route and job. Call them inside a pool of workers.
 
 mod audit;
+mod coverage;
 mod diff;
 mod effort;
 mod filters;
@@ -10,5 +11,6 @@ mod survey;
 mod target;
 
 pub use audit::audit;
+pub use coverage::coverage;
 pub use diff::diff;
 pub use reach::reach;

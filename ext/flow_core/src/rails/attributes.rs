@@ -1,10 +1,33 @@
 //! Model macros that only add methods: scopes, enums, attributes and attachments.
 
-use super::callbacks::{Callback, Change, Hook, declare};
-use super::{Cause, Eval, Generated, generate, validations};
+use super::callbacks::{Callback, Change, Condition, Hook, Passes, Test, declare};
+use super::{Cause, Eval, Generated, Rails, generate, validations};
 use crate::Name;
 use crate::document::FilterKind;
-use crate::program::{Body, Invocation, NamespaceId, Storage, Value, Visibility};
+use crate::program::{Body, Invocation, NamespaceId, Program, Storage, Value, Visibility};
+
+/// Rails' own models, to which an app can add callbacks, with their tables.
+pub const STORED_MODELS: [(&str, &str); 3] = [
+    ("ActiveStorage::Blob", "active_storage_blobs"),
+    ("ActiveStorage::Attachment", "active_storage_attachments"),
+    ("ActionText::RichText", "action_text_rich_texts"),
+];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Attachment {
+    name: Name,
+    /// A new file takes the place of the one that is there.
+    pub is_single: bool,
+    /// Its blob is purged when it is destroyed.
+    pub purges: bool,
+}
+
+impl Rails {
+    pub fn attachment(&self, program: &Program, class: NamespaceId, name: Name) -> Attachment {
+        let declared = self.lineage(program, class).flat_map(|facts| &facts.attachments).rfind(|it| it.name == name);
+        declared.copied().unwrap_or(Attachment { name, is_single: false, purges: true })
+    }
+}
 
 pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Value> {
     match call.name.as_str() {
@@ -50,10 +73,23 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
                 eval.generate(class, name, Body::Reader(storage), call.place);
                 eval.generate(class, format!("{name}=").into(), Body::Writer(storage), call.place);
             }
+            if call.name == "attribute" {
+                attribute_code(eval, class, column, call);
+            }
+        }
+        "normalizes" => {
+            let hook = Hook::of(&call.option("with")?, "call");
+            for name in call.names() {
+                let changed = Condition { wanted: true, test: Test::Method(format!("{name}_changed?").into()) };
+                declare_for_attribute(eval, call, "validation", "normalizes", hook.clone(), changed);
+            }
         }
         "has_one_attached" | "has_many_attached" | "has_rich_text" => {
             let (name, rich_text) = (call.arg(0).name()?, call.name == "has_rich_text");
-            generate(eval, class, &name, Generated::Stored { rich_text }, call.place);
+            let purges = call.option("dependent").is_none_or(|how| how.truth() != Some(false));
+            let attachment = Attachment { name, is_single: call.name == "has_one_attached", purges };
+            eval.macros.class_mut(class).attachments.push(attachment);
+            generate(eval, class, &name, Generated::Stored { name, rich_text }, call.place);
             generate(eval, class, &format!("{name}="), Generated::StoredWriter(class, name), call.place);
             let plain = call.to(call.receiver.clone(), &call.name, vec![]);
             let callback = |kind, cause, destroys| {
@@ -86,6 +122,37 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
         _ => return None,
     }
     Some(Value::Nil)
+}
+
+/// The app's own type for an attribute, and the lambda of its default.
+fn attribute_code(eval: &mut Eval, class: NamespaceId, name: Name, call: &Invocation) {
+    let own_type = match call.arg(1) {
+        Value::Object(own) => Some(own),
+        other => other.name().and_then(|name| eval.macros.settings.attribute_types.get(&name).copied()),
+    };
+    if let Some(own) = own_type.filter(|&own| eval.program[own].is_own()) {
+        generate(eval, class, &name, Generated::Typed(own), call.place);
+        if eval.find_method(own.instances(), "serialize".into()).is_some() {
+            let (hook, is_set) =
+                (Hook::Object(Value::Object(own), "serialize".into()), format!("if {name} is written"));
+            declare_for_attribute(eval, call, "save", "serialize", hook, Condition::from_text(is_set.into()));
+        }
+    }
+    if let Some(default) = call
+        .option("default")
+        .and_then(|it| it.closure())
+        .filter(|&it| eval.program[it].block.body.any(|node| node.as_call().is_some()))
+    {
+        let is_new = Condition { wanted: true, test: Test::Method("new_record?".into()) };
+        declare_for_attribute(eval, call, "initialize", "default", Hook::Block(default), is_new);
+    }
+}
+
+/// The hook is given the attribute's value, of which nothing is known.
+fn declare_for_attribute(eval: &mut Eval, call: &Invocation, chain: &str, cause: &str, hook: Hook, only: Condition) {
+    let callback =
+        Callback { conditions: vec![only], passes: Passes::Unknown, ..Callback::new(FilterKind::Before, cause, hook) };
+    declare(eval, &call.to(call.receiver.clone(), cause, vec![]), chain, Change::Append, callback);
 }
 
 pub(super) fn scope(eval: &mut Eval, class: NamespaceId, call: &Invocation, name: &str, body: Body) {

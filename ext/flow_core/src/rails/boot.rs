@@ -3,9 +3,9 @@
 use crate::Name;
 use std::sync::Arc;
 
-use super::{Eval, Rails, Role, framework, routes, tables};
+use super::{Eval, Rails, Role, STORED_MODELS, framework, mail, routes, schema, tables};
 use crate::Result;
-use crate::program::{Evaluator, FileId, Invocation, NamespaceId, Place, Program, Value};
+use crate::program::{Evaluator, FileId, Invocation, NamespaceId, Place, Program, Side, Value};
 use crate::source::{Sources, Unit};
 use crate::syntax::File;
 use crate::workers::Interrupt;
@@ -66,13 +66,20 @@ pub fn boot(files: Vec<Arc<File>>, sources: &Sources, interrupt: &Interrupt) -> 
     let extracted_routes = sources.extraction.as_ref().map_or(&[][..], |extraction| &extraction.routes);
     eval.macros.routes = routes::finish(&mut eval, extracted_routes);
     protect_from_forgery_by_default(&mut eval);
+    mail::register_configured(&mut eval);
 
     let roles = eval.program.namespace_ids().map(|class| framework::role_of(&eval.program, class));
     eval.macros.roles = roles.collect();
     tables::name_tables(&mut eval);
+    for (model, table) in STORED_MODELS {
+        let model = eval.program.foreign(model, None);
+        eval.macros.class_mut(model).table = Some(table.into());
+    }
     read_schemas(&mut eval, sources);
-    for unit in sources.extraction.iter().flat_map(|extraction| &extraction.units) {
-        add_unit(&mut eval, unit);
+    let units = sources.extraction.as_ref().map_or(&[][..], |extraction| &extraction.units);
+    let stale: Vec<Name> = units.iter().filter(|unit| unit.stale).filter_map(|unit| unit.file_path).collect();
+    for unit in units {
+        add_unit(&mut eval, unit, &stale);
     }
     let Evaluator { program, macros: mut rails, .. } = eval;
     rails.resolve_associations(&program);
@@ -105,24 +112,31 @@ fn protect_from_forgery_by_default(eval: &mut Eval) {
 fn read_schemas(eval: &mut Eval, sources: &Sources) {
     for file in eval.program.file_ids().map(|file| &eval.program[file]) {
         if file.path.starts_with("db/") {
-            tables::read_schema_rb(file, &mut eval.macros);
+            schema::read_schema_rb(file, &mut eval.macros);
         }
     }
     if let Some(sql) = &sources.structure_sql {
-        tables::read_structure_sql(sql, &mut eval.macros);
+        schema::read_structure_sql(sql.trim_start_matches('\u{feff}'), &mut eval.macros);
     }
 }
 
-fn add_unit(eval: &mut Eval, unit: &Unit) -> Option<()> {
+/// `stale` are the files that have changed since the extraction was made.
+fn add_unit(eval: &mut Eval, unit: &Unit, stale: &[Name]) -> Option<()> {
     eval.macros.unit_types.extend(unit.file_path.map(|path| (path, unit.unit_type)));
     let class = eval.program.namespace_named(&unit.identifier).filter(|_| !unit.stale)?;
     let place = eval.program[class].place?;
-    eval.macros.class_mut(class).extracted_filters = unit.filters.clone();
     if let Some(table) = unit.table_name {
         eval.macros.class_mut(class).table = Some(table);
         eval.macros.roles[class.index()] = Role::Model;
         eval.macros.schema.extend((!unit.columns.is_empty()).then(|| (table, unit.columns.clone())));
     }
+    // A unit's filters and associations include those of its parents and its concerns.
+    let has_changed =
+        |side: &Side| eval.program[side.namespace].place.is_some_and(|it| stale.contains(&eval.program[it.file].path));
+    if eval.program.linearize(class.instances()).iter().any(has_changed) {
+        return None;
+    }
+    eval.macros.class_mut(class).extracted_filters = unit.filters.clone();
     for association in &unit.associations {
         if eval.find_method(class.instances(), association.name).is_none() {
             let value = |text: &str| text.parse().map_or_else(|_| Value::Sym(text.into()), Value::Bool);

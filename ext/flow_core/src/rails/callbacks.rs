@@ -52,6 +52,8 @@ pub enum Passes {
     /// A block gets the record or the controller, and a method nothing.
     #[default]
     AsRails,
+    /// One value that is not the record, such as an attribute's or a mail.
+    Unknown,
     /// What the chain is run with.
     Arguments,
     /// The same, with the record first for a block.

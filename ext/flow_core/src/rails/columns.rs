@@ -5,23 +5,29 @@ use rustc_hash::FxHashSet;
 use super::{ClassFacts, Eval, Rails};
 use crate::Name;
 use crate::name::is_among;
-use crate::program::{Invocation, NamespaceId, Program, Value};
+use crate::program::{Invocation, NamespaceId, Place, Program, Value};
 
 /// What Active Record writes by itself, in any save and in the first.
 const WRITTEN_BY_EVERY_SAVE: &str = "updated_at updated_on lock_version";
 const WRITTEN_BY_INSERT: &str = "id created_at created_on type";
 
-/// Columns that the callbacks of well-known gems set without their macro naming them.
-const KEPT_BY_GEMS: &str = "slug position lft rgt depth ancestry parent_id flags deleted_at discarded_at";
+/// Columns that the callbacks of gems with no stub commonly set without their macro naming them.
+const KEPT_BY_GEMS: &str = "slug position lft rgt depth parent_id";
 
-/// Class-level calls that add no callback and set no attribute.
-const HARMLESS_MACROS: &str = "helper helper_method attr_readonly ignored_columns ignored_columns= primary_key= \
-    inheritance_column= private_constant require require_dependency require_relative";
+/// Class-level calls of Ruby and Rails that add no callback and set no attribute.
+const HARMLESS_MACROS: &str = "add_flash_types all arel_table attr_readonly attribute_names autoload caches_page column_names columns \
+    columns_hash connection connects_to constants content_security_policy content_security_policy_report_only \
+    controller_name controller_path define_callbacks deprecate encrypts establish_connection etag filter_attributes \
+    generates_token_for helper helper_attr helper_method ignored_columns instance_method instance_methods layout logger \
+    model_name order permissions_policy prepend_view_path append_view_path primary_key private_constant public_class_method \
+    public_instance_methods query_constraints quoted_table_name raise reflect_on_all_associations reflect_on_association require \
+    require_dependency require_relative ruby2_keywords stale_when_importmap_changes table_name to_param where wrap_parameters";
 
 #[derive(Debug, Default)]
 pub(super) struct ColumnFacts {
     /// The names among the arguments of macros that nothing here understands, with those macros' own names.
     pub unknown_macro_words: FxHashSet<Name>,
+    pub unknown_macros: Vec<(Name, Place)>,
     /// By `attribute` and its kin, each with the column that holds it.
     pub declared: Vec<(Name, Name)>,
     /// Those that a new record starts with a value for.
@@ -32,12 +38,14 @@ pub(super) struct ColumnFacts {
 
 pub(super) fn note_unknown_macro(eval: &mut Eval, call: &Invocation) {
     let Some(class) = call.receiver.namespace().filter(|&class| eval.program[class].is_own()) else { return };
-    if is_among(HARMLESS_MACROS, &call.name) {
+    if is_among(HARMLESS_MACROS, &call.name) || call.name.ends_with(['=', '?']) {
         return;
     }
     let options = call.options().pairs().into_iter().flat_map(|(key, value)| [key, value]);
     let given: Vec<Value> = call.positional().into_iter().chain(options).flat_map(|value| value.flattened()).collect();
-    let words = &mut eval.macros.class_mut(class).columns.unknown_macro_words;
+    let facts = &mut eval.macros.class_mut(class).columns;
+    facts.unknown_macros.push((call.name, call.place));
+    let words = &mut facts.unknown_macro_words;
     words.insert(call.name);
     words.extend(given.iter().filter_map(Value::name));
 }

@@ -7,6 +7,7 @@ const CLASSES: &[(&str, &str)] = &[
     ("Object", "ActiveRecord::Base ActionController::Metal ActionMailer::Base ActiveJob::Base ActionView::Base"),
     ("Object", "ActiveSupport::CurrentAttributes ActionCable::Channel::Base"),
     ("ActionController::Metal", "ActionController::Base ActionController::API"),
+    ("ActiveRecord::Base", "ActiveStorage::Blob ActiveStorage::Attachment ActionText::RichText"),
     ("StandardError", "ActiveRecord::ActiveRecordError ActionController::ActionControllerError"),
     ("StandardError", "ActiveModel::ValidationError"),
     (

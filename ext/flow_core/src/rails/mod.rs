@@ -17,21 +17,25 @@ mod framework;
 mod gems;
 pub mod inflection;
 mod inverses;
+mod mail;
 pub mod method_names;
 mod model_callbacks;
 mod queues;
 pub mod routes;
+mod schema;
 mod sequences;
 mod settings;
 mod sql;
 pub mod statuses;
 mod stubs;
 mod tables;
+mod unmodelled;
 mod validations;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use associations::{Accessor, Association, AssociationId, AssociationKind, class_near};
+pub use attributes::{Attachment, STORED_MODELS};
 pub use boot::boot;
 pub use callbacks::{Callback, Cascade, Condition, Hook, Passes, Test};
 pub use cause::Cause;
@@ -44,6 +48,7 @@ pub use sequences::{Sequence, Stage};
 pub use settings::configured_folders;
 pub use sql::{Sql, Verb};
 pub use stubs::{ClientRule, STUB_API, built_in_stubs, has_stub_for, is_own_stub};
+pub use unmodelled::is_modelled_without_stub;
 
 use crate::Name;
 use crate::document::RouteEntry;
@@ -93,6 +98,7 @@ struct ClassFacts {
     columns: columns::ColumnFacts,
     is_abstract: bool,
     stub_hooks: Vec<stubs::StubHook>,
+    attachments: Vec<Attachment>,
     delegates_missing_to: Option<Name>,
     extracted_filters: Vec<ExtractedFilter>,
 }
@@ -110,8 +116,11 @@ pub enum Generated {
     EnumSetter(Name, Name),
     /// An attachment or a rich text, which lives in Rails' own tables.
     Stored {
+        name: Name,
         rich_text: bool,
     },
+    /// The reader of an attribute whose type is this class of the app.
+    Typed(NamespaceId),
     StoredWriter(NamespaceId, Name),
 }
 
@@ -132,6 +141,7 @@ const CLASS_MACROS: &[ClassMacros] = &[
     attributes::handle,
     tables::handle,
     gems::handle,
+    mail::handle,
 ];
 
 impl Macros for Rails {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Eval, queues, statuses};
 use crate::Name;
-use crate::program::{Invocation, NamespaceId, Program, Value};
+use crate::program::{Invocation, NamespaceId, Place, Program, Value};
 use crate::syntax::{File, Kind, Node};
 
 #[derive(Debug, Default)]
@@ -16,6 +16,10 @@ pub struct Settings {
     /// By the last word of the setting's path.
     values: FxHashMap<Name, Value>,
     pub(super) rescue_responses: FxHashMap<Name, u16>,
+    /// The observers and the interceptors of mail, each list with its place.
+    pub(super) mail_hooks: FxHashMap<Name, (Value, Place)>,
+    /// The classes that `ActiveRecord::Type.register` has named.
+    pub(super) attribute_types: FxHashMap<Name, NamespaceId>,
 }
 
 /// The classes for which each `ActiveSupport.on_load` hook runs.
@@ -27,6 +31,9 @@ const LOAD_HOOKS: &[(&str, &str)] = &[
     ("action_controller_api", "ActionController::API"),
     ("action_mailer", "ActionMailer::Base"),
     ("active_job", "ActiveJob::Base"),
+    ("active_storage_blob", "ActiveStorage::Blob"),
+    ("active_storage_attachment", "ActiveStorage::Attachment"),
+    ("action_text_rich_text", "ActionText::RichText"),
 ];
 
 /// Settings that a class can change for itself and its subclasses.
@@ -153,6 +160,12 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
             let pairs = if call.name == "[]=" { vec![(call.arg(0), call.arg(1))] } else { call.arg(0).pairs() };
             let known = pairs.iter().filter_map(|(class, status)| Some((class.name()?, status_of(status)?)));
             eval.macros.settings.rescue_responses.extend(known);
+        }
+        (_, name @ ("observers=" | "interceptors=")) if path.ends_with("action_mailer") => {
+            eval.macros.settings.mail_hooks.insert(name.trim_end_matches('=').into(), (call.arg(0), call.place));
+        }
+        ("ActiveRecord::Type" | "ActiveModel::Type", "register") => {
+            eval.macros.settings.attribute_types.insert(call.arg(0).name()?, call.arg(1).namespace()?);
         }
         ("Sidekiq", "transactional_push!") => set(eval, "transactional_push", Value::Bool(true)),
         (_, name)

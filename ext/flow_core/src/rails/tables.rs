@@ -1,15 +1,11 @@
-//! Which table each model uses, by Rails' rules, and which columns that table has.
+//! Which table each model uses, by Rails' rules.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::associations::{Association, AssociationKind};
 use super::{Eval, Rails, Role, Sql, Verb, framework};
 use crate::Name;
 use crate::program::{Invocation, NamespaceId, Program, Value};
-use crate::syntax::{Call, File};
 
 /// The columns of each table.
 pub(super) type Schema = FxHashMap<Name, Vec<Name>>;
@@ -20,13 +16,6 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
         "abstract_class=" => eval.macros.class_mut(class).is_abstract = call.arg(0).is_true(),
         "primary_abstract_class" => eval.macros.class_mut(class).is_abstract = true,
         "table_name=" => eval.macros.class_mut(class).table = call.arg(0).name(),
-        "isolate_namespace" => {
-            let module = call.arg(0).namespace()?;
-            let prefix = eval.macros.inflector.underscore(&eval.program[module].name).replace('/', "_") + "_";
-            eval.program[module].variables.insert("table_name_prefix".into(), Value::string(&prefix));
-            // Routes need to see this call too.
-            return None;
-        }
         "table_name_prefix=" | "table_name_suffix=" | "pluralize_table_names=" => {
             eval.program[class].variables.insert(call.name.trim_end_matches('=').into(), call.arg(0));
         }
@@ -39,6 +28,12 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
         _ => return None,
     }
     Some(Value::Nil)
+}
+
+/// The models of an isolated engine have its module's name before their tables'.
+pub(super) fn isolate(eval: &mut Eval, module: NamespaceId) {
+    let prefix = eval.macros.inflector.underscore(&eval.program[module].name).replace('/', "_") + "_";
+    eval.program[module].variables.insert("table_name_prefix".into(), Value::string(&prefix));
 }
 
 fn setting(eval: &Eval, class: NamespaceId, name: &str) -> Option<Value> {
@@ -91,60 +86,6 @@ pub(super) fn name_tables(eval: &mut Eval) {
     };
     for (class, table) in models.into_iter().map(ask).collect::<Vec<_>>() {
         eval.macros.class_mut(class).table = table;
-    }
-}
-
-pub(super) fn read_schema_rb(file: &File, rails: &mut Rails) {
-    file.root.walk(&mut |node| {
-        let Some(call) = node.as_call().filter(|call| call.name == "create_table") else { return };
-        let (Some(table), Some(block)) = (call.args.first().and_then(|it| it.literal_name()), &call.block) else {
-            return;
-        };
-        let columns = block.body.statements().iter().filter_map(|statement| statement.as_call()).flat_map(columns_of);
-        rails.schema.insert(table, columns.chain(["id".into()]).collect());
-        for column in block.body.statements().iter().filter_map(|statement| statement.as_call()) {
-            if is_structured(&column.name) || column.keyword("array").is_some() {
-                rails.structured_columns.extend(columns_of(column).into_iter().map(|name| (table, name)));
-            }
-        }
-    });
-}
-
-fn is_structured(column_type: &str) -> bool {
-    matches!(column_type, "json" | "jsonb" | "hstore") || column_type.ends_with("[]")
-}
-
-fn columns_of(call: &Call) -> Vec<Name> {
-    let names = call.args.iter().map_while(|name| name.literal_name());
-    match call.name.as_str() {
-        "index" | "check_constraint" => vec![],
-        "timestamps" => vec!["created_at".into(), "updated_at".into()],
-        "references" | "belongs_to" => {
-            names.flat_map(|name| [format!("{name}_id").into(), format!("{name}_type").into()]).collect()
-        }
-        "column" => names.take(1).collect(),
-        _ => names.collect(),
-    }
-}
-
-pub(super) fn read_structure_sql(sql: &str, rails: &mut Rails) {
-    static TABLE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?s-u)CREATE TABLE (?:IF NOT EXISTS )?(?:["`\w]+\.)?["`]?(\w+)["`]?\s*\("#)
-            .expect("a valid pattern")
-    });
-    for table in TABLE.captures_iter(sql) {
-        let body = sql[table.get_match().end()..].split(';').next().unwrap_or_default();
-        let first_words =
-            body.split(',').filter_map(|part| part.split_whitespace().next()).map(|word| word.trim_matches(['"', '`']));
-        let columns = first_words.filter(|word| word.starts_with(|first: char| first.is_lowercase() || first == '_'));
-        rails.schema.insert(table[1].into(), columns.map(Name::new).collect());
-        for mut words in body.split(',').map(str::split_whitespace) {
-            if let Some(column) = words.next()
-                && words.any(|word| is_structured(word.trim_start_matches("public.")))
-            {
-                rails.structured_columns.insert((table[1].into(), column.trim_matches(['"', '`']).into()));
-            }
-        }
     }
 }
 

@@ -20,7 +20,7 @@ use std::collections::BTreeSet;
 
 pub use context::within_budget;
 pub use options::{DEFAULT_BUDGET, Detail, Format, Options};
-pub use reports::{audit, diff, index, reach, warnings};
+pub use reports::{audit, coverage, diff, index, reach, warnings};
 pub use routes::routes;
 pub use trace::{TraceFormat, trace};
 

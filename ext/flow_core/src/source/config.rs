@@ -10,7 +10,8 @@ use super::{Config, SourceFile, selection};
 use crate::document::Diagnostic;
 use crate::{Error, Name, Result};
 
-const NAMES: [&str; 2] = [".codebase_index_flow.yml", ".codebase_index_flow.yaml"];
+pub const CONFIG_FILE: &str = ".codebase_index_flow.yml";
+const NAMES: [&str; 2] = [CONFIG_FILE, ".codebase_index_flow.yaml"];
 const KEYS: [&str; 5] = ["paths", "noise", "enqueue", "io", "types"];
 
 type Parsed<T> = std::result::Result<T, String>;
@@ -27,7 +28,7 @@ pub fn unused_paths(config: &Config, files: &[SourceFile]) -> Vec<Diagnostic> {
     let holds = |folder: &str, path: Name| selection::below(folder, &path.split('/').collect::<Vec<_>>()).is_some();
     let unused = config.paths.iter().filter(|folder| !files.iter().any(|file| holds(folder, file.path)));
     let message = |folder| format!("`paths` lists {folder}, which has no Ruby files.");
-    unused.map(|folder| Diagnostic::new("config", message(folder)).in_file(NAMES[0].into())).collect()
+    unused.map(|folder| Diagnostic::new("config", message(folder)).in_file(CONFIG_FILE.into())).collect()
 }
 
 fn parse(bytes: &[u8], root: Option<&Path>) -> Parsed<Config> {

@@ -12,6 +12,8 @@ const LOCKFILES: [&str; 2] = ["Gemfile.lock", "gems.locked"];
 pub struct Lockfile {
     /// Each gem with the first two numbers of its version.
     pub gems: BTreeMap<Name, (u32, u32)>,
+    /// Those that the Gemfile itself names.
+    pub direct: Vec<Name>,
 }
 
 impl Sources {
@@ -20,8 +22,14 @@ impl Sources {
             LOCKFILES.iter().find_map(|&name| Some((name, self.tree.read_named(name.into(), &mut self.stamps)?)));
         match found {
             Some((_, Ok(bytes))) => {
-                let gems = String::from_utf8_lossy(&bytes).lines().filter_map(locked_gem).collect();
-                self.lockfile = Some(Lockfile { gems });
+                let text = String::from_utf8_lossy(&bytes);
+                let listed = text
+                    .lines()
+                    .skip_while(|line| *line != "DEPENDENCIES")
+                    .skip(1)
+                    .map_while(|line| line.strip_prefix("  "));
+                let direct = listed.filter_map(|line| line.split([' ', '!']).next()).map(Name::new).collect();
+                self.lockfile = Some(Lockfile { gems: text.lines().filter_map(locked_gem).collect(), direct });
             }
             Some((name, Err(cause))) => self.diagnostics.push(skipped(name.into(), cause)),
             None => {}

@@ -14,6 +14,7 @@ mod tree;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use config::CONFIG_FILE;
 pub use lockfile::Lockfile;
 pub use paths::path_from_root;
 pub use records::*;

@@ -6,7 +6,7 @@ use thin_vec::ThinVec;
 use super::control::{Lowering, Position, local_name};
 use super::{Call, Form, Op, OpKind, Transfer, heading, shown, stubs};
 use crate::Name;
-use crate::document::Reason;
+use crate::document::{Reason, Unmodelled, UnmodelledKind};
 use crate::infer::{CallFacts, CallKind, Code, Implicit, Meaning, Runs};
 use crate::rails::Cause;
 use crate::syntax::{self, CallForm, Jump, Node, Span};
@@ -24,6 +24,10 @@ impl Lowering<'_> {
         }
         let unseen = CallFacts::default();
         let facts = self.facts.calls.get(&call.id).unwrap_or(&unseen);
+        if let Some(name) = facts.unmodelled {
+            let (kind, line) = (UnmodelledKind::Constant, Some(call.line));
+            self.unmodelled.borrow_mut().push(Unmodelled { kind, name, file_path: self.path(), line });
+        }
         if let (CallKind::Formats, Some(block)) = (facts.kind, &call.block) {
             return self.formats(block, call.line, out);
         }
@@ -179,6 +183,7 @@ impl Lowering<'_> {
             is_autosave: facts.is_autosave,
             effects: facts.effects.clone(),
             service: facts.service,
+            untyped: facts.untyped,
             statuses: facts.statuses.clone(),
             raises: facts.raises.clone(),
             rescues: facts.rescues.clone(),

@@ -1,5 +1,6 @@
 //! Lowers a body's syntax to operations, in the order that Ruby evaluates it.
 
+use crate::document::Unmodelled;
 use std::cell::{Cell, RefCell};
 
 use super::raises::{Handling, unmatched};
@@ -36,14 +37,26 @@ pub(super) struct Lowering<'a> {
     /// The `rescue` clauses around the code at hand, from the outermost.
     pub handling: RefCell<Vec<Handling>>,
     pub left_out: RefCell<Vec<Condition>>,
+    pub unmodelled: RefCell<Vec<Unmodelled>>,
     /// The local that was last given a record which may have failed to save, and the line on which that ends.
     pub just_created: Cell<Option<(Name, u32)>>,
 }
 
 impl<'a> Lowering<'a> {
     pub fn new(world: &'a World, facts: &'a Facts, file: Option<&'a File>) -> Self {
-        let (lambdas, handling, left_out, just_created) = Default::default();
-        Self { world, facts, file, own_block: None, parameters: vec![], lambdas, handling, left_out, just_created }
+        let (lambdas, handling, left_out, unmodelled, just_created) = Default::default();
+        Self {
+            world,
+            facts,
+            file,
+            own_block: None,
+            parameters: vec![],
+            lambdas,
+            handling,
+            left_out,
+            unmodelled,
+            just_created,
+        }
     }
 
     pub fn text(&self, span: Span) -> Name {

@@ -8,7 +8,9 @@ use crate::syntax::{self, Block, Kind, Node};
 impl Lowering<'_> {
     pub fn formats(&self, block: &Block, line: u32, out: &mut Vec<Op>) {
         let collector = block.params.first().map(|param| param.name);
-        let is_format = |call: &syntax::Call| matches!(call.receiver, Some(Node { kind: Kind::Var(var), .. }) if Some(var.name) == collector);
+        let is_on_collector = |call: &syntax::Call| matches!(call.receiver, Some(Node { kind: Kind::Var(var), .. }) if Some(var.name) == collector);
+        let is_format =
+            |call: &syntax::Call| is_on_collector(call) || format_of_variant(call).is_some_and(is_on_collector);
         if !block.body.statements().iter().all(|statement| statement.as_call().is_some_and(is_format)) {
             let mut ops = self.list(&block.body, Position::Statement);
             group(&mut ops, collector, line);
@@ -19,13 +21,25 @@ impl Lowering<'_> {
             if let Some(facts) = self.facts.calls.get(&call.id).filter(|facts| facts.matters()) {
                 out.push(Op::call(call.line, Call { receiver: collector, ..self.linked(facts, Some(call.name)) }));
             }
-            let ops = call.block.as_ref().map(|block| self.list(&block.body, Position::Statement)).unwrap_or_default();
+            let mut ops = vec![];
+            match &call.block {
+                // `format.html do |variant|` chooses again, among variants.
+                Some(block) if !block.params.is_empty() => self.formats(block, call.line, &mut ops),
+                Some(block) => self.add(&block.body, Position::Statement, &mut ops),
+                None => {}
+            }
             let listed: Vec<_> = call.args.iter().filter_map(Node::literal_name).map(Name::as_str).collect();
             let when = if listed.is_empty() { call.name } else { listed.join(", ").into() };
+            let when = format_of_variant(call).map_or(when, |format| format!("{}+{when}", format.name).into());
             arms.push(Arm { when, line: call.line, ops });
         }
         out.extend(branch(line, arms));
     }
+}
+
+/// `format.html` in `format.html.phone`.
+fn format_of_variant(variant: &syntax::Call) -> Option<&syntax::Call> {
+    variant.receiver.as_ref()?.as_call()
 }
 
 /// Where the formats stand inside an `if`, each list's calls on the collector become one branch.

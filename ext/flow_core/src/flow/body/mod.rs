@@ -21,8 +21,8 @@ pub use scopes::{Catcher, Scope, ScopeId, ScopeKind};
 
 use super::export::Exports;
 use crate::Name;
-use crate::document::Condition;
 use crate::document::query::Position;
+use crate::document::{Condition, Unmodelled};
 use crate::infer::{Code, Facts, Routine, Statuses, World};
 use crate::program::{Body as MethodBody, Visibility};
 use crate::rails::Sql;
@@ -50,6 +50,8 @@ pub struct Body {
     pub statuses: Statuses,
     /// The conditions under which it leaves code out because the environment is production.
     pub left_out: Vec<Condition>,
+    /// Each call into a gem that is not modelled.
+    pub unmodelled: Vec<Unmodelled>,
     /// A call that may hide the app's code was not followed.
     pub incomplete: bool,
     pub is_private: bool,
@@ -80,7 +82,8 @@ impl Body {
                 && heading.method != Some("initialize".into())
         });
         let Some(position) = shown_at else {
-            return Self { left_out: lowering.left_out.take(), is_private, ..Self::new(world, heading, ops, facts) };
+            let (left_out, unmodelled) = (lowering.left_out.take(), lowering.unmodelled.take());
+            return Self { left_out, unmodelled, is_private, ..Self::new(world, heading, ops, facts) };
         };
         stubs::move_to(&mut ops, position.line);
         Self::new(world, heading.at(position), ops, facts)

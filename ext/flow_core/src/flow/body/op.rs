@@ -82,6 +82,8 @@ pub struct Call {
     pub effects: ThinVec<Effect>,
     /// Whom its I/O reaches, such as `Stripe`.
     pub service: Option<Name>,
+    /// The method or the variable that gives its receiver, where a type for that would settle the call.
+    pub untyped: Option<Name>,
     pub statuses: Statuses,
     pub raises: ThinVec<Name>,
     /// Exceptions from the targets that the app has told Rails to handle.

@@ -13,7 +13,7 @@ pub(super) use operations::Exports;
 
 use super::body::Body;
 use super::graph::Graph;
-use super::summary::{guards, outcomes};
+use super::summary::{guards, outcomes, unmodelled};
 use super::{Flow, FlowOptions};
 use crate::Name;
 use crate::document::effects::{Timing, records};
@@ -29,6 +29,7 @@ pub(super) fn document(world: &World, flow: Flow, entry_point: &str, options: &F
         flow.graph.inline_bodies().flat_map(|body| &body.left_out).map(|it| (it.file_path, it.line, *it)).collect();
     let mut document = Document {
         outcomes: endings.outcomes,
+        not_modelled: unmodelled::of(world, &flow.graph),
         left_out: left_out.into_iter().map(|(.., condition)| condition).collect(),
         format: FORMAT,
         entry_point: entry_point.into(),

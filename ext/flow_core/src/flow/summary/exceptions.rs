@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::unwinding::Unwinder;
 use crate::Name;
-use crate::flow::body::{Site, Thrown};
+use crate::flow::body::{Relay, ScopeKind, Site, Thrown};
 use crate::flow::graph::Graph;
 use crate::program::Program;
 
@@ -26,4 +26,19 @@ pub fn escaping(program: &Program, graph: &Graph) -> Vec<Name> {
         })
     };
     raised.into_iter().filter(escapes).collect()
+}
+
+/// What the clauses in which the exception is raised have rescued. Ruby makes that its cause.
+pub fn causes(graph: &Graph, exception: Name) -> Vec<Name> {
+    let mut causes = vec![];
+    for body in graph.inline_bodies() {
+        let raises_it =
+            |site: &Site| site.relay != Some(Relay::Again) && site.raises.iter().any(|it| it.class == Some(exception));
+        for scope in &body.scopes {
+            let ScopeKind::Rescue(catchers) = &scope.kind else { continue };
+            let raising = catchers.iter().filter(|catcher| body.sites[catcher.sites.clone()].iter().any(raises_it));
+            causes.extend(raising.flat_map(|catcher| catcher.classes.iter().flatten()));
+        }
+    }
+    causes
 }

@@ -7,4 +7,5 @@ pub mod exceptions;
 pub mod exits;
 pub mod guards;
 pub mod outcomes;
+pub mod unmodelled;
 pub mod unwinding;

@@ -1,27 +1,29 @@
 //! Applies what `.codebase_index_flow.yml` says about a method to its calls.
 
-use super::{Outcome, Site, jobs};
+use super::{Outcome, Site, jobs, vocabulary};
 use crate::Name;
 use crate::infer::effect::Effect;
-use crate::infer::facts::CallFacts;
+use crate::infer::facts::{CallFacts, CallKind};
 use crate::infer::hints::Hint;
 use crate::infer::types::{Atom, State, Type};
 use crate::infer::walker::CallCx;
 use crate::rails::Role;
+use wildmatch::WildMatch;
 
 fn hints_for(cx: &CallCx, receiver: &Type, name: Name) -> Vec<Hint> {
-    let is_of = |class: Name| {
+    let is_of = |class: &WildMatch| {
         receiver.atoms().iter().any(|atom| match atom {
-            Atom::Object(own, _) => cx.world.ancestor_names(own.class().instances()).any(|name| name == class),
-            Atom::Foreign(path) => path.split('.').next() == Some(class.as_str()),
+            Atom::Object(own, _) => cx.world.ancestor_names(own.class().instances()).any(|name| class.matches(&name)),
+            Atom::Foreign(path) => path.split('.').next().is_some_and(|path| class.matches(path)),
             _ => false,
         })
     };
-    cx.world.hints.named(name).iter().filter(|(class, _)| class.is_none_or(is_of)).map(|(_, hint)| *hint).collect()
+    let is_noise = || vocabulary::kind_of(name) == CallKind::Quiet || name == "new" || name.starts_with('@');
+    let rules = cx.world.hints.rules_for(name, is_noise);
+    rules.filter(|rule| rule.class.as_ref().is_none_or(is_of)).map(|rule| rule.hint).collect()
 }
 
 pub(in crate::infer) fn hinted_type(cx: &CallCx, receiver: &Type, name: Name) -> Option<Type> {
-    cx.world.hints.named(name).first()?;
     hints_for(cx, receiver, name).into_iter().find_map(|hint| {
         let Hint::Gives(class, many) = hint else { return None };
         let class = cx.world.program.namespace_named(&class)?;
@@ -35,9 +37,6 @@ pub(in crate::infer) fn hinted_type(cx: &CallCx, receiver: &Type, name: Name) ->
 }
 
 pub(super) fn apply_hints(cx: &mut CallCx, receiver: &Type, site: &Site, outcome: &mut Outcome) {
-    if cx.world.hints.named(site.name).is_empty() {
-        return;
-    }
     for hint in hints_for(cx, receiver, site.name) {
         match hint {
             Hint::Noise => outcome.facts = CallFacts::default(),

@@ -218,6 +218,13 @@ fn special_object(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
         ("connection", "exec_update" | "exec_delete" | "exec_insert" | "update" | "delete" | "insert") => {
             Outcome::plain(Type::plain()).with_effect(Effect::Write)
         }
+        ("Rails.root" | "Pathname", "join" | "/" | "+" | "new") => Outcome::quiet(Type::foreign(name!("Pathname"))),
+        (
+            "Pathname",
+            "write" | "binwrite" | "read" | "binread" | "readlines" | "open" | "delete" | "unlink" | "mkpath"
+            | "rmtree",
+        ) => Outcome::plain(Type::plain()).yielding([Type::plain()]).with_effect(Effect::Io(Some(name!("file")))),
+        ("Pathname", _) => Outcome::quiet(Type::plain()).yielding([Type::plain()]),
         ("OpenStruct", "new") if args.at(0).shape().is_some() => Outcome::quiet(args.at(0)).loosened(),
         ("Rails.cache", "fetch") if site.has_block => Outcome::plain(Atom::BlockResult).with_effect(Effect::Cache),
         ("Array", "wrap") | ("Array" | "Set", "new") => {

@@ -143,6 +143,7 @@ fn run_callback(cx: &mut CallCx, mut callback: Callback, subject: &Type, main_ar
     let given = if cx.has_context() { *subject } else { subject.map_states(|_, _| State::UNKNOWN) };
     let (for_block, for_method) = match callback.passes {
         Passes::AsRails => (Arguments::of([given, Type::foreign(name!("block"))]), Arguments::default()),
+        Passes::Unknown => (Arguments::of([Type::unknown()]), Arguments::default()),
         Passes::Arguments => (main_args.clone(), main_args.clone()),
         Passes::SubjectAndArguments => {
             let mut with_subject = main_args.clone();
@@ -228,7 +229,7 @@ fn run_hook_for(cx: &mut CallCx, hook: &Hook, subject: Option<&Type>, args: &Arg
         Hook::Cascade(id, cascade) => {
             Record::all_in(&own).map(|owner| associations::cascade(cx, *id, *cascade, owner)).collect()
         }
-        Hook::Stored { name, rich_text, destroys, .. } => {
+        Hook::Stored { owner, name, rich_text, destroys } => {
             let verb = match cx.routine().code {
                 _ if *destroys => Verb::Delete,
                 Code::Sequence(Sequence::Create { .. }) => Verb::Insert,
@@ -239,7 +240,12 @@ fn run_hook_for(cx: &mut CallCx, hook: &Hook, subject: Option<&Type>, args: &Arg
             let Some(record) = Record::all_in(&own).find(|record| *destroys || is_staged(record)) else {
                 return Outcome::default();
             };
-            let mut outcome = if *rich_text { storage::for_rich_text(verb) } else { storage::for_attachment(verb) };
+            let attachment = cx.world.rails.attachment(&cx.world.program, *owner, *name);
+            let mut outcome = if *rich_text {
+                storage::for_rich_text(cx, verb)
+            } else {
+                storage::for_attachment(cx, attachment, verb)
+            };
             if !destroys {
                 outcome.add(saves::touch(cx, record));
             }
@@ -250,7 +256,10 @@ fn run_hook_for(cx: &mut CallCx, hook: &Hook, subject: Option<&Type>, args: &Arg
             let is_update = matches!(cx.routine().code, Code::Sequence(Sequence::Update { .. }));
             // Active Record sends no statement for a record with nothing to write.
             let is_idle = is_update && !Record::all_in(&own).any(|record| dirty::may_have_pending_changes(cx, record));
-            Outcome::plain(Type::plain()).writing((!is_idle).then_some(*sql))
+            let outcome = Outcome::plain(Type::plain()).writing((!is_idle).then_some(*sql));
+            let columns = cx.world.rails.columns(cx.routine().receiver.class()).unwrap_or_default();
+            let is_checked = !is_idle && sql.verb != Verb::Insert && columns.contains(&name!("lock_version"));
+            if is_checked { outcome.raising("ActiveRecord::StaleObjectError") } else { outcome }
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Jobs and mail: what is enqueued, and what runs inline inside its callbacks.
 
-use super::{Outcome, Site, hooks, methods, send, send_named, strings};
+use super::{Outcome, Site, hooks, implicit, methods, send, send_named, strings};
 use crate::Name;
 use crate::document::Reason;
 use crate::infer::effect::Effect;
-use crate::infer::facts::{Arguments, CallFacts, CallKind};
+use crate::infer::facts::{Arguments, CallFacts, CallKind, Implicit};
 use crate::infer::store::Use;
 use crate::infer::tables::Slot;
 use crate::infer::types::{Atom, Receiver, State, Type};
@@ -56,7 +56,15 @@ pub(super) fn enqueue(cx: &mut CallCx, job: Receiver, args: &Arguments) -> Outco
         let instance = Receiver::exactly(class.instances());
         let work = cx.deferring(|cx| run_wrapped(cx, instance, "perform", "perform".into(), args));
         let mut outcome = enqueued(cx, class, work);
-        outcome.facts.before = hooks::load_callbacks(cx, instance, State::UNKNOWN, &[name!("enqueue")]);
+        let (job, is_active_job) =
+            (Type::from(Atom::Object(instance, State::UNKNOWN)), world.role(instance) == Role::ActiveJob);
+        let own = |cx: &mut CallCx, method, args| {
+            is_active_job.then(|| implicit(cx, &job, method, "enqueue", args)).flatten()
+        };
+        let none = Arguments::default();
+        outcome.facts.before.extend(own(cx, "initialize", args));
+        outcome.facts.before.extend(hooks::load_callbacks(cx, instance, State::UNKNOWN, &[name!("enqueue")]));
+        outcome.facts.before.extend(own(cx, "serialize", &none));
         let waits = cx.keeps_facts() && world.rails.enqueues_after_commit(&world.program, class);
         outcome.facts.change_enqueues(|it| it.waits = waits);
         outcome
@@ -77,11 +85,7 @@ pub(super) fn job_call(cx: &mut CallCx, receiver: Receiver, state: State, site: 
         "enqueue" | "retry_job" if is_job && !receiver.side.singleton => {
             Some(enqueue(cx, receiver, &Arguments::default()))
         }
-        "perform_now" | "perform_inline" | "perform_sync" if is_job => {
-            let rescued =
-                cx.world.rails.rescuers(&cx.world.program, receiver.class()).into_iter().map(|it| it.exception);
-            Some(run_wrapped(cx, instance, "perform", "perform".into(), site.args).rescuing(rescued))
-        }
+        "perform_now" | "perform_inline" | "perform_sync" if is_job => Some(perform_inline(cx, instance, site.args)),
         "step"
             if is_job
                 && !site.has_block
@@ -99,6 +103,38 @@ pub(super) fn job_call(cx: &mut CallCx, receiver: Receiver, state: State, site: 
         }
         _ => None,
     }
+}
+
+/// The job's own handlers take what it raises, and `retry_on` then puts it on the queue.
+fn perform_inline(cx: &mut CallCx, instance: Receiver, args: &Arguments) -> Outcome {
+    let (world, job) = (cx.world, Type::from(Atom::Object(instance, State::UNKNOWN)));
+    let rescuers = world.rails.rescuers(&world.program, instance.class());
+    let mut outcome =
+        run_wrapped(cx, instance, "perform", "perform".into(), args).rescuing(rescuers.iter().map(|it| it.exception));
+    outcome.facts.before.extend(implicit(cx, &job, "initialize", "new", args));
+    for rescuer in rescuers {
+        let mut calls = vec![];
+        if rescuer.declared_with == "retry_on" {
+            let class = Receiver::exactly(instance.class().singleton());
+            calls.extend(enqueue(cx, class, args).facts.into_implicit(rescuer.declared_with, "retry_job"));
+        }
+        if let Some(hook) = &rescuer.handler {
+            let error = Type::foreign(name!("exception"));
+            let given = if rescuer.declared_with == "rescue_from" {
+                Arguments::of([error])
+            } else {
+                Arguments::of([job, error])
+            };
+            calls.extend(
+                hooks::run_hook(cx, hook, Some(&job), &given).facts.into_implicit(rescuer.declared_with, "call"),
+            );
+        }
+        for call in calls {
+            Implicit { condition: Some("if it raises what the job handles".into()), ..call }
+                .add_to(&mut outcome.facts.after);
+        }
+    }
+    outcome
 }
 
 /// Queues that take the job's class, or the job itself, as an argument.

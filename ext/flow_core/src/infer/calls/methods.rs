@@ -4,7 +4,7 @@ use super::records::Record;
 use super::saves::OnFailure;
 use super::{Outcome, Site, associations, beyond_app, changes, dirty, saves, send, send_named, vocabulary};
 use crate::Name;
-use crate::infer::facts::{Arguments, CallFacts, CallKind, Code, Routine};
+use crate::infer::facts::{Arguments, CallFacts, CallKind, Code, Implicit, Routine};
 use crate::infer::store::Use;
 use crate::infer::tables::Slot;
 use crate::infer::types::{Atom, Receiver, State, Type};
@@ -127,13 +127,34 @@ fn call_generated(cx: &mut CallCx, receiver: Receiver, state: State, meaning: Ge
             changes::note_assignment(cx, record, attribute, &Atom::Str(label).into());
             saves::save(cx, record.likely_stored(), OnFailure::Raises)
         }
-        Generated::Stored { rich_text: true } => Outcome::quiet(Type::foreign(name!("ActionText"))),
-        Generated::Stored { rich_text: false } => Outcome::quiet(Atom::Attached(receiver.class())),
+        Generated::Typed(class) => {
+            changes::note_read(cx, receiver, state, site.name);
+            typed_attribute(cx, class)
+        }
+        Generated::Stored { rich_text: true, .. } => Outcome::quiet(Type::foreign(name!("ActionText"))),
+        Generated::Stored { name, .. } => Outcome::quiet(Atom::Attached(receiver.class(), name)),
         Generated::StoredWriter(_, name) => {
             changes::note_staged(cx, record, name, &Type::plain());
             Outcome::quiet(Type::plain())
         }
     }
+}
+
+/// The first read of an attribute has its type convert what was assigned or loaded.
+fn typed_attribute(cx: &mut CallCx, own_type: NamespaceId) -> Outcome {
+    let (object, mut outcome) = (cx.world.instance(own_type, false, State::UNKNOWN), Outcome::quiet(Type::plain()));
+    for method in ["cast", "cast_value", "deserialize"] {
+        if cx.world.find(own_type.instances(), method.into()).is_some() {
+            let converted = send_named(cx, &object, method, &Arguments::of([Type::plain()]));
+            outcome.returns.add(&converted.returns);
+            let call = converted.facts.into_implicit("type", method);
+            outcome
+                .facts
+                .before
+                .extend(call.map(|call| Implicit { condition: Some("if it is not yet read".into()), ..call }));
+        }
+    }
+    outcome
 }
 
 pub(super) fn delegate(cx: &mut CallCx, receiver: Receiver, state: State, to: Name, site: &Site) -> Outcome {

@@ -42,6 +42,7 @@ pub(super) use methods::call_procs;
 pub(super) use missing::Fallbacks;
 pub(super) use outcome::{Outcome, Site};
 pub(super) use requests::as_compared;
+pub(super) use vocabulary::is_core;
 
 use super::facts::{Arguments, Code, Guess, Implicit, Meaning};
 use super::store::Use;
@@ -127,6 +128,10 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
             || outcome.facts.inferred
             || !matches!(outcome.returns.only(), Some(Atom::Path(_))) && operands().any(|given| !given.is_exact());
         outcome.returns.of_environment |= receiver.of_environment || operands().any(|given| given.of_environment);
+        // Which methods a value has follows from its classes, whichever object of them it is.
+        if site.name == "respond_to?" && !is_unsure && !receiver.guessed && site.args.at(0).is_exact() {
+            outcome.returns = outcome.returns.firm();
+        }
         outcome.never_yields &= !outcome.facts.inferred && !some_unanswered && !is_unsure;
         outcome.yields.inexact |= !site.has_literal_receiver || !receiver.is_exact();
     }
@@ -174,8 +179,9 @@ fn send_to(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
             cx.call_lambda(*key, &Type::list(Type::unknown()));
             Some(Outcome::quiet(Type::unknown()))
         }
-        Atom::Attached(owner) => {
-            return objects::object_call(cx, atom, site).or_else(|| Some(storage::attachment_call(cx, *owner, site)));
+        Atom::Attached(owner, name) => {
+            return objects::object_call(cx, atom, site)
+                .or_else(|| Some(storage::attachment_call(cx, *owner, *name, site)));
         }
         Atom::ProxyAssociation(owner) if site.name == "owner" => {
             Some(Outcome::quiet(cx.world.instance(*owner, true, State::UNKNOWN)))
@@ -321,7 +327,7 @@ pub(super) fn implicit(
     send(cx, &definers, &Site { used: Use::EffectsOnly, ..Site::new(name, args) }).facts.into_implicit(cause, name)
 }
 
-/// Route helpers ask a record for its `to_param`, and Turbo and `dom_id` for its `to_key`.
+/// Route helpers ask a record for its `to_param`, Turbo and `dom_id` for its `to_key`, and caches for its `cache_key`.
 fn note_conversions(cx: &mut CallCx, site: &Site, outcome: &mut Outcome) {
     let is_route_helper = site.name.ends_with("_path") || site.name.ends_with("_url") || site.name == "url_for";
     if is_route_helper && site.on_self {
@@ -331,6 +337,9 @@ fn note_conversions(cx: &mut CallCx, site: &Site, outcome: &mut Outcome) {
     let method = match site.name.as_str() {
         _ if site.args.is_empty() => return,
         name if is_route_helper || name == "redirect_to" => "to_param",
+        name if matches!(name, "fresh_when" | "stale?") || outcome.facts.effects.contains(&Effect::Cache) => {
+            "cache_key"
+        }
         name if name == "dom_id" || outcome.facts.effects.contains(&Effect::Broadcast) => "to_key",
         _ => return,
     };
@@ -346,5 +355,8 @@ fn note_conversions(cx: &mut CallCx, site: &Site, outcome: &mut Outcome) {
         records.add(&cx.self_type());
     }
     records.unknown = false;
-    outcome.facts.before.extend(implicit(cx, &records, method, "implicit", &Arguments::default()));
+    let with_version = ["cache_key_with_version", "cache_version"].into_iter().filter(|_| method == "cache_key");
+    for method in with_version.chain([method]) {
+        outcome.facts.before.extend(implicit(cx, &records, method, "implicit", &Arguments::default()));
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::construction::instantiate;
 use super::reflection::{dispatch, reflect_on_variable};
+use crate::program::Visibility;
 
 use super::records::Record;
 use super::{Outcome, Site, assignment, changes, collections, implicit, send, send_named, strings, vocabulary};
@@ -24,7 +25,11 @@ pub(super) fn object_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<O
                     state: State { row: Row::New, origin: cx.record_origin(*receiver, Making::Built) },
                 };
                 changes::note_any_assignment(cx, copy);
-                Outcome::quiet(copy)
+                let mut outcome = Outcome::quiet(copy);
+                for method in ["initialize_dup", "initialize_copy"] {
+                    outcome.facts.after.extend(implicit(cx, &copy.into(), method, "dup", &Arguments::of([itself()])));
+                }
+                outcome
             }
             _ => Outcome::quiet(itself()),
         },
@@ -51,6 +56,13 @@ pub(super) fn object_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<O
         "is_a?" | "kind_of?" => {
             let known = site.args.at(0).only().and_then(|class| cx.world.is_surely_instance(atom, &class));
             Outcome::quiet(known.map_or(Atom::Plain, Atom::Bool))
+        }
+        "respond_to?"
+            if let (Atom::Object(own, _), Some(&[name])) = (atom, site.args.at(0).only_names().as_deref()) =>
+        {
+            // A gem may define what the app does not, so the answer is never false.
+            let has_it = cx.world.find(own.side, name).is_some_and(|entry| entry.visibility == Visibility::Public);
+            Outcome::quiet(if has_it { Atom::Bool(true) } else { Atom::Plain })
         }
         "nil?" => Outcome::quiet(if itself().truth().is_some() { Atom::Bool(false) } else { Atom::Plain }),
         "!" => Outcome::quiet(itself().truth().map_or(Atom::Plain, |truth| Atom::Bool(!truth))),

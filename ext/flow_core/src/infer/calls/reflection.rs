@@ -1,5 +1,7 @@
 //! Methods and variables that are named at run time.
 
+use crate::program::Visibility;
+use crate::rails::Role;
 use thin_vec::ThinVec;
 
 use super::records::Record;
@@ -35,6 +37,9 @@ pub(super) fn dispatch(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
         };
         add_new(&mut names, defined.filter(fits));
     }
+    if !is_literal && names.is_empty() {
+        names = mail_actions(cx, atom, &written);
+    }
     if cx.indirections() > 2 {
         names.clear();
     }
@@ -61,6 +66,16 @@ pub(super) fn dispatch(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
         outcome.facts.kind = CallKind::Dispatch;
     }
     outcome
+}
+
+/// What a mailer's class is sent can only be one of its actions.
+fn mail_actions(cx: &CallCx, mailer: &Atom, written: &Type) -> ThinVec<Name> {
+    let (world, Atom::Object(mailer, _)) = (cx.world, mailer) else { return ThinVec::new() };
+    let is_mailer = mailer.side.singleton && world.role(*mailer) == Role::Mailer;
+    let methods = world.program.table(mailer.class().instances()).methods.iter().filter(|_| is_mailer);
+    let ends = written.only().and_then(|atom| atom.ends()).unwrap_or_default();
+    let fits = |name: &Name| name.starts_with(&*ends.0) && name.ends_with(&*ends.1);
+    methods.filter(|(_, entry)| entry.visibility == Visibility::Public).map(|(name, _)| *name).filter(fits).collect()
 }
 
 pub(super) fn reflect_on_variable(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {

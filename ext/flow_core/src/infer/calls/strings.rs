@@ -1,5 +1,6 @@
 //! Strings that name something: a method, a class, or a table in literal SQL.
 
+use crate::program::Value;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -75,6 +76,7 @@ pub(super) fn constantize(cx: &CallCx, scope: Option<NamespaceId>, name: &Type) 
                 (None, value) => value.map_or_else(Type::unknown, |value| world.type_of(value)),
             }
         }
+        Atom::Plain | Atom::Params(_) | Atom::Affixed(_) if let Some(classes) = classes_in(cx, scope, atom) => classes,
         Atom::Affixed(ends)
             if let (start, end) = *ends.get()
                 && start.len() + end.len() > 2 =>
@@ -96,6 +98,17 @@ pub(super) fn constantize(cx: &CallCx, scope: Option<NamespaceId>, name: &Type) 
         }
         _ => Type::unknown(),
     })
+}
+
+/// `Adapters.const_get(name)` gives one of that module's classes.
+fn classes_in(cx: &CallCx, module: Option<NamespaceId>, name: &Atom) -> Option<Type> {
+    let (world, (start, end)) = (cx.world, name.ends().unwrap_or_default());
+    let fits = |(name, _): &(&Name, &Value)| name.starts_with(&*start) && name.ends_with(&*end);
+    let constants = world.program[module?].constants.iter().filter(fits).filter_map(|(_, value)| value.namespace());
+    let mut classes: Vec<_> = constants.filter(|&class| world.program[class].is_own()).collect();
+    classes.sort_unstable();
+    let known: Type = classes.iter().map(|&class| world.class_object(class)).collect();
+    (1..=MOST_CLASSES).contains(&classes.len()).then(|| known.guess().or(&Type::unknown()))
 }
 
 /// Literal SQL among the arguments. It is certain only where the call is one that runs SQL.

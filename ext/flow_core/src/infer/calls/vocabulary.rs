@@ -56,7 +56,7 @@ const COMMON: &str = "add after all append assign attributes before begin body b
 
 static KNOWN: Table<CallKind> = Table::new(&[(NOISE, CallKind::Quiet), (COMMON, CallKind::Plain)]);
 
-pub(super) fn is_core(name: Name) -> bool {
+pub(in crate::infer) fn is_core(name: Name) -> bool {
     KNOWN.get(name).is_some()
 }
 

@@ -49,7 +49,7 @@ pub enum Atom {
     /// An object of Ruby, Rails or a gem, by the path of calls that gave it.
     Foreign(Name),
     /// Active Storage's attachment of a record of this class.
-    Attached(NamespaceId),
+    Attached(NamespaceId, Name),
     /// The `proxy_association` of a record of this class.
     ProxyAssociation(NamespaceId),
     /// A lambda that a method made, by the key of its slots.
@@ -179,7 +179,7 @@ impl Atom {
                 remember(|memo| &mut memo.elements, *self, || Type::array(&[shape.get().keys(), shape.get().values()]))
             }
             Self::Nil | Self::Missing => Type::default(),
-            Self::Foreign(_) | Self::Attached(_) | Self::Object(..) | Self::BlockResult => Type::unknown(),
+            Self::Foreign(_) | Self::Attached(..) | Self::Object(..) | Self::BlockResult => Type::unknown(),
             _ => Self::Plain.into(),
         }
     }

@@ -224,7 +224,7 @@ impl Type {
                 atom,
                 Atom::Plain
                     | Atom::Foreign(_)
-                    | Atom::Attached(_)
+                    | Atom::Attached(..)
                     | Atom::Params(_)
                     | Atom::Object(..)
                     | Atom::Changes(..)

@@ -3,17 +3,19 @@
 use super::Walker;
 use super::changes::changes_its_receiver;
 use crate::Name;
+use crate::document::Reason;
 use crate::infer::context::{self, Note};
+use crate::infer::memo::remember;
 
 use crate::infer::calls::{self, Outcome, Site};
 use crate::infer::effect::{BlockUse, Runs};
-use crate::infer::facts::{Arguments, CallFacts, CallKind, Subject};
+use crate::infer::facts::{Arguments, CallFacts, CallKind, Guess, Subject};
 use crate::infer::store::Use;
 use crate::infer::tables::Output;
 use crate::infer::types::{Atom, Row, Type};
 use crate::infer::world::name_in;
 use crate::name::name;
-use crate::syntax::{Block, Call, CallForm, Kind, Node};
+use crate::syntax::{Block, Call, CallForm, Kind, Node, VarScope};
 
 /// Which of the calls that one expression makes is meant.
 #[derive(Clone, Copy)]
@@ -78,6 +80,9 @@ impl Walker<'_, '_> {
         } else {
             calls::send(&mut self.cx(), receiver, &site)
         };
+        if let (true, Some(written)) = (self.facts.is_some(), &call.receiver) {
+            self.note_doubt(written, receiver, &mut outcome.facts);
+        }
         let result = match (&call.block, passed) {
             (Some(block), _) => self.run_block(block, used, &mut outcome),
             (_, Some(passed)) => self.pass_block(&passed, &mut outcome),
@@ -125,6 +130,23 @@ impl Walker<'_, '_> {
             all.subjects.iter_mut().for_each(|subjects| subjects.extend([(id, Subject::of(receiver))]));
         });
         self.current(&value)
+    }
+
+    /// Says what would have to be known to follow the call.
+    fn note_doubt(&self, written: &Node, receiver: &Type, facts: &mut CallFacts) {
+        let (program, rails) = (&self.world.program, &self.world.rails);
+        match (&written.kind, receiver.only()) {
+            (Kind::Const(_), Some(Atom::Foreign(path))) if !facts.matters() => {
+                facts.unmodelled =
+                    remember(|memo| &mut memo.unmodelled, path, || rails.unmodelled_constant(program, path));
+            }
+            _ if facts.unfollowed != Some(Reason::UnknownReceiver) && facts.guess != Some(Guess::MethodName) => {}
+            (Kind::Var(var), _) if var.scope == VarScope::Instance => facts.untyped = Some(var.name),
+            (Kind::Call(call), _) if call.args.is_empty() && !calls::is_core(call.name) => {
+                facts.untyped = Some(call.name)
+            }
+            _ => {}
+        }
     }
 
     /// Gives the block's result.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Evaluator, Exit, Invocation, Macros, Outcome};
-use crate::program::{Body, Closure, ClosureId, Frame, MethodId, Place, Side, Storage, Value};
+use crate::program::{Body, Closure, ClosureId, Frame, MethodId, NamespaceId, Place, Side, Storage, Value};
 use crate::syntax::{Block, Call, CallForm, Jump, ParamKind};
 
 /// A chain of unanswered calls is named by its path only up to this length.
@@ -31,7 +31,11 @@ impl<M: Macros> Evaluator<M> {
             Some(receiver) => self.eval(receiver, frame)?,
             None => frame.self_value.clone(),
         };
-        let args = self.eval_list(&call.args, frame)?;
+        let were_open = self.objects.are_open;
+        self.objects.are_open |= matches!(call.name.as_str(), "include" | "prepend" | "extend");
+        let args = self.eval_list(&call.args, frame);
+        self.objects.are_open = were_open;
+        let args = args?;
         let block = match (&call.block, &call.block_arg) {
             (Some(block), _) => Some(self.close_over(block, frame)),
             (_, Some(value)) => self.eval(value, frame)?.closure(),
@@ -57,17 +61,16 @@ impl<M: Macros> Evaluator<M> {
         value
     }
 
-    fn table_of(receiver: &Value) -> Option<Side> {
-        receiver.namespace().map(|namespace| namespace.singleton())
+    fn table_of(&self, receiver: &Value) -> Option<Side> {
+        receiver.namespace().map(NamespaceId::singleton).or_else(|| Some(self.open_object(receiver)?.instances()))
     }
 
-    /// Methods of instances do not run: only the state of classes is kept.
     pub(super) fn app_method(&mut self, call: &Invocation) -> Option<MethodId> {
-        Some(self.find_method(Self::table_of(&call.receiver)?, call.name)?.method)
+        Some(self.find_method(self.table_of(&call.receiver)?, call.name)?.method)
     }
 
     fn invoke_super(&mut self, call: Invocation, frame: &Frame) -> Value {
-        let (Some(current), Some(side)) = (frame.method, Self::table_of(&call.receiver)) else { return Value::Unknown };
+        let (Some(current), Some(side)) = (frame.method, self.table_of(&call.receiver)) else { return Value::Unknown };
         let call = Invocation { name: self.program[current].name, block: call.block.or(frame.block), ..call };
         let ancestors = self.ancestors(side);
         match self.program.find_super_in(&ancestors, current) {
@@ -97,6 +100,7 @@ impl<M: Macros> Evaluator<M> {
     }
 
     fn invoke_foreign(&mut self, call: &Invocation) -> Value {
+        self.note_setting(call);
         if let Some(value) = self.answer(call) {
             return value;
         }
@@ -113,7 +117,11 @@ impl<M: Macros> Evaluator<M> {
     }
 
     fn run_method(&mut self, id: MethodId, call: &Invocation) -> Value {
-        let Some(class) = call.receiver.namespace() else { return Value::Unknown };
+        let object = self.open_object(&call.receiver);
+        let Some(class) = call.receiver.namespace().or(object) else { return Value::Unknown };
+        if let Some(class) = object {
+            self.prepare_object(class, call);
+        }
         let (body, file) = (self.program[id].body.clone(), self.program[id].place.file);
         match body {
             Body::Def(def, lexical) if self.spend(1, call.place).is_ok() => {
@@ -131,6 +139,8 @@ impl<M: Macros> Evaluator<M> {
                 value_of(outcome, Jump::Return)
             }
             Body::Block(closure) => self.call_block(closure, Some(call.receiver.clone()), &call.args),
+            Body::Reader(Storage::Instance(name)) if object.is_some() => self.object_variable(class, name),
+            Body::Writer(_) if object.is_some() => call.arg(0),
             Body::Reader(Storage::Instance(name)) => {
                 self.program[class].variables.get(&name).cloned().unwrap_or(Value::Nil)
             }

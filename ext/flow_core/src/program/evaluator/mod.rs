@@ -8,6 +8,7 @@ mod collections;
 mod definitions;
 mod expressions;
 mod modules;
+mod objects;
 mod scalars;
 mod variables;
 
@@ -98,6 +99,7 @@ pub struct Evaluator<M> {
     late_steps: FxHashMap<FileId, u32>,
     ancestors: FxHashMap<Side, Arc<[Side]>>,
     run: Run,
+    objects: objects::Objects,
     depth: u32,
     /// Calls on a class that nothing answered. A file that loads later may still define them.
     unanswered: Vec<Invocation>,
@@ -148,6 +150,7 @@ impl<M: Macros> Evaluator<M> {
             late_steps: FxHashMap::default(),
             ancestors,
             run: Run::default(),
+            objects: Default::default(),
             depth: 0,
             unanswered: vec![],
         }
@@ -227,8 +230,9 @@ impl<M: Macros> Evaluator<M> {
     }
 
     fn apart<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::take(&mut self.run);
+        let (outer, were_open) = (std::mem::take(&mut self.run), std::mem::take(&mut self.objects.are_open));
         let result = work(self);
+        self.objects.are_open = were_open;
         if let Some(place) = std::mem::replace(&mut self.run, outer).cut_at {
             let message = "a macro or a loop here does not end within the limits, so what follows it may be missing";
             self.program.diagnose("limit", message.into(), place);

@@ -76,7 +76,12 @@ impl<M: Macros> Evaluator<M> {
             ("included" | "prepended" | "extended" | "inherited", _) => return Some(Value::Nil),
             _ => return None,
         };
-        self.program[side.namespace].has_unknown_mixins |= call.args.iter().any(|module| !module.is_known());
+        for module in &call.args {
+            self.program[side.namespace].has_unknown_mixins |= module.namespace().is_none();
+            if module.namespace().is_none_or(|module| !self.program[module].is_app()) {
+                self.program[side.namespace].outside_mixins.push((module.namespace(), call.place));
+            }
+        }
         for module in call.args.iter().rev().filter(|module| module.namespace().is_some()) {
             for hook in hooks {
                 self.invoke(&call.to(module.clone(), hook, vec![call.receiver.clone()]));

@@ -124,6 +124,7 @@ impl<M: Macros> Evaluator<M> {
             "instance_eval" => self.call_block(call.block?, Some(receiver.clone()), itself),
             "instance_exec" => self.call_block(call.block?, Some(receiver.clone()), &call.args),
             "call" | "[]" => self.call_block(receiver.closure()?, None, &call.args),
+            "instance_variable_get" => self.object_variable(self.open_object(receiver)?, call.arg(0).name()?),
             "lambda" | "proc" => Value::Closure(call.block?),
             "Array" if call.arg(0).is_known() => Value::array(call.arg(0).items()),
             "include" if matches!(receiver, Value::Object(NamespaceId::OBJECT)) => {

@@ -7,6 +7,9 @@ use crate::syntax::{Assign, Kind, Node, Param, ParamKind, Var, VarScope};
 
 impl<M: Macros> Evaluator<M> {
     pub(super) fn read(&self, var: Var, frame: &Frame) -> Value {
+        if let (VarScope::Instance, Some(class)) = (var.scope, self.open_object(&frame.self_value)) {
+            return self.object_variable(class, var.name);
+        }
         let found = match (var.scope, self.variable_holder(var, frame)) {
             (VarScope::Local, _) => self.program.local(frame.scope, var.name),
             (VarScope::Global, _) | (_, None) => return Value::Unknown,
@@ -32,6 +35,11 @@ impl<M: Macros> Evaluator<M> {
     pub(super) fn assign(&mut self, target: &Node, value: Value, frame: &mut Frame) -> Result<(), Exit> {
         match &target.kind {
             Kind::Var(Var { scope: VarScope::Local, name }) => self.set_local(*name, value, frame),
+            Kind::Var(Var { scope: VarScope::Instance, name })
+                if let Some(class) = self.open_object(&frame.self_value) =>
+            {
+                self.set_object_variable(class, *name, value);
+            }
             Kind::Var(var) => {
                 if let Some(holder) = self.variable_holder(*var, frame) {
                     self.program[holder].variables.insert(var.name, value);

@@ -20,7 +20,7 @@ const ROUTED_MODULES: [(&str, &str); 6] = [
     ("lockable", "unlock"),
 ];
 
-const UNROUTED_MODULES: &str = "rememberable timeoutable trackable validatable";
+const UNROUTED_MODULES: &str = "two_factor_backupable rememberable timeoutable trackable validatable";
 
 /// What models and the initializer have told Devise.
 #[derive(Debug, Default)]
@@ -99,7 +99,9 @@ fn devise_for(eval: &mut Eval, outer: &Scope, name: Name, call: &Invocation) -> 
         (Some(only), _) => only.iter().any(|name| name == route),
         (None, skip) => !skip.iter().flatten().any(|name| name == route || name == "all"),
     };
-    let names: Vec<_> = modules.iter().filter_map(Value::name).collect();
+    // devise-two-factor's module takes the place of the one for passwords.
+    let as_routed = |name: Name| if name == "two_factor_authenticatable" { ROUTED_MODULES[0].0.into() } else { name };
+    let names: Vec<Name> = modules.iter().filter_map(Value::name).map(as_routed).collect();
     let mut is_complete = names.len() == modules.len()
         && names
             .iter()
@@ -111,7 +113,7 @@ fn devise_for(eval: &mut Eval, outer: &Scope, name: Name, call: &Invocation) -> 
         let controller = call.option("controllers").and_then(|all| all.get(&plural));
         let mut scope = scope.clone();
         scope.inherited.set("controller", controller.unwrap_or(Value::string(&format!("{module}/{plural}"))));
-        let mapping = Mapping { scope, call };
+        let mapping = Mapping { scope, outer, call };
         match route {
             "session" => mapping.session(eval, setting(eval, &options, "sign_out_via")),
             "omniauth_callback" => {
@@ -136,6 +138,7 @@ fn devise_for(eval: &mut Eval, outer: &Scope, name: Name, call: &Invocation) -> 
 /// One controller's routes for one model.
 struct Mapping<'a> {
     scope: Scope,
+    outer: &'a Scope,
     call: &'a Invocation,
 }
 
@@ -161,7 +164,9 @@ impl Mapping<'_> {
         for (provider, doubts) in providers {
             let Some(provider) = provider.name() else { continue };
             let scope = Scope { guards: [&scope.guards[..], &doubts].concat(), ..scope.clone() };
-            self.route(eval, &scope, Value::string("post"), &provider, "passthru");
+            let takes_get = eval.macros.stubs.is_locked_before("devise".into(), (5, 0));
+            let verbs = takes_get.then_some("get").into_iter().chain(["post"]).map(Value::string);
+            self.route(eval, &scope, Value::array(verbs), &provider, "passthru");
             self.route(
                 eval,
                 &scope,
@@ -183,6 +188,9 @@ impl Mapping<'_> {
         if is_registration {
             inner.path_names.set("new", Value::Str(self.scope.action_path("sign_up".into())));
             self.route(eval, &inner, Value::string("get"), &self.scope.action_path("cancel".into()), "cancel");
+        } else {
+            // Devise hands its `path_names:` for actions to the registration alone.
+            inner.path_names = self.outer.path_names.clone();
         }
         resources::draw_actions(eval, &inner, options, self.call);
     }

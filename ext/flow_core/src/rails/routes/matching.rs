@@ -1,6 +1,7 @@
 //! Finds the routes for `VERB /path`, given as a route's pattern or as a URL pasted from a log or a browser.
 
 use fancy_regex::Regex;
+use std::cmp::Reverse;
 
 use super::path::{self, FORMAT, Part};
 use crate::document::RouteEntry;
@@ -17,7 +18,7 @@ struct Request {
     path: String,
 }
 
-/// The routes that may take the request, in the order that Rails tries them and up to the first that surely does.
+/// The routes that may take the request, up to the first that surely does, and with the likeliest first.
 /// None when `text` is not a request.
 pub fn matching<'a>(routes: &'a [RouteEntry], text: &str) -> Option<Vec<&'a RouteEntry>> {
     let request = Request::parse(text, routes)?;
@@ -37,6 +38,22 @@ pub fn matching<'a>(routes: &'a [RouteEntry], text: &str) -> Option<Vec<&'a Rout
             .find(|found| !found.is_empty())
             .unwrap_or_default(),
     )
+}
+
+fn literal_segments(path: &str) -> usize {
+    let required = path.split('(').next().unwrap_or_default();
+    required.split('/').filter(|segment| !segment.is_empty() && !segment.contains([':', '*'])).count()
+}
+
+/// It is drawn under a condition such as `if Rails.env.development?`.
+fn needs_another_environment(route: &RouteEntry) -> bool {
+    let asks_for_other =
+        |test: &str| test.strip_prefix("Rails.env.").is_some_and(|name| name != "production?" && !name.contains(' '));
+    route.constraints.iter().any(|constraint| match constraint.split_once(' ') {
+        Some(("if", "!Rails.env.production?") | ("unless", "Rails.env.production?")) => true,
+        Some(("if", tests)) => tests.split(" || ").all(asks_for_other),
+        _ => false,
+    })
 }
 
 impl Request {
@@ -90,6 +107,10 @@ impl Request {
                 }
             }
         }
+        // The URL cannot decide among these, so the likeliest comes first. A mount that passes it on stays ahead.
+        let offered = found.iter().take_while(|route| route.prefix && route.mount.is_some()).count();
+        found[offered..]
+            .sort_by_key(|route| (needs_another_environment(route), Reverse(literal_segments(&route.path))));
         found
     }
 
@@ -99,8 +120,11 @@ impl Request {
 
     /// None when it cannot be told from the URL.
     fn satisfies(&self, constraint: &str) -> Option<bool> {
-        let (key, value) = constraint.strip_suffix('"')?.split_once(": \"")?;
         let host = self.host.as_ref()?;
+        if let Some(pattern) = constraint.strip_prefix("host: /").and_then(|rest| rest.strip_suffix('/')) {
+            return Regex::new(pattern).ok()?.is_match(host).ok();
+        }
+        let (key, value) = constraint.strip_suffix('"')?.split_once(": \"")?;
         match key {
             "host" => Some(host == value),
             "domain" => Some(format!(".{host}").ends_with(&format!(".{value}"))),

@@ -74,6 +74,7 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
             within(eval, scope, |eval, mapper| eval.call_block(block, Some(mapper.clone()), &[mapper]));
         }
         (Value::Module(engine), "isolate_namespace") => {
+            super::tables::isolate(eval, call.arg(0).namespace()?);
             let module = eval.macros.inflector.underscore(&eval.program[call.arg(0).namespace()?].name);
             eval.macros.mapper.isolated.insert(engine.namespace, module.into());
         }

@@ -19,7 +19,7 @@ pub const STUB_API: &str = "FlowStub";
 #[derive(Debug, Default)]
 pub struct Stubs {
     pub clients: Clients,
-    pub(super) lockfile: Option<Lockfile>,
+    pub lockfile: Option<Lockfile>,
     pub(super) after_initializers: Vec<ClosureId>,
     pub(super) after_boot: Vec<ClosureId>,
     /// What `FlowStub.here` has given, by number.
@@ -44,7 +44,11 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
         "after_initializers" => stubs.after_initializers.push(call.block?),
         "after_boot" => stubs.after_boot.push(call.block?),
         "setting" => return Some(eval.macros.settings.value(&call.arg(0).name()?).cloned().unwrap_or(call.arg(1))),
-        "before?" => return Some(Value::Bool(stubs.is_locked_before(call.arg(0).name()?, &call.arg(1).name()?)?)),
+        "before?" => {
+            let (gem, release) = (call.arg(0).name()?, call.arg(1).name()?);
+            let (major, minor) = release.split_once('.')?;
+            return Some(Value::Bool(stubs.is_locked_before(gem, (major.parse().ok()?, minor.parse().ok()?))));
+        }
         "here" => {
             stubs.places.push(call.place);
             return Some(Value::Int(stubs.places.len() as i64 - 1));
@@ -67,10 +71,8 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
 
 impl Stubs {
     /// A gem that is not locked is taken to be the newest release.
-    fn is_locked_before(&self, gem: Name, release: &str) -> Option<bool> {
-        let (major, minor) = release.split_once('.')?;
-        let release = (major.parse().ok()?, minor.parse().ok()?);
-        Some(self.lockfile.as_ref().and_then(|it| it.gems.get(&gem)).is_some_and(|&locked| locked < release))
+    pub(super) fn is_locked_before(&self, gem: Name, release: (u32, u32)) -> bool {
+        self.lockfile.as_ref().and_then(|it| it.gems.get(&gem)).is_some_and(|&locked| locked < release)
     }
 }
 

@@ -65,7 +65,10 @@ pub fn sections(graph: &Graph, detail: Detail) -> Vec<Section> {
         Section { label: "Writes", nodes: writes },
         Section { label: "Sends", nodes: sent },
         Section { label: "Answers", nodes: answers(document, &all, detail).into_iter().collect() },
-        Section { label: "Not followed", nodes: gaps(document, &effects.gaps, named) },
+        Section {
+            label: "Not followed",
+            nodes: gaps(document, &effects.gaps, named).into_iter().chain(not_modelled(document, limit)).collect(),
+        },
         Section { label: "Left out", nodes: left_out(document, limit).into_iter().collect() },
         Section { label: "Warnings", nodes: diagnostics(document, named) },
     ]
@@ -175,6 +178,10 @@ fn gaps(document: &Document, sites: &[Site], named: usize) -> Vec<Node> {
         nodes.push(Node::new(Kind::Note, "a status is unknown, or a call outside these steps was not followed"));
     }
     nodes
+}
+
+fn not_modelled(document: &Document, limit: usize) -> Option<Node> {
+    Node::list(Kind::Note, "not modelled:", some_of(document.not_modelled.iter().map(|it| it.name.to_string()), limit))
 }
 
 fn left_out(document: &Document, limit: usize) -> Option<Node> {

@@ -1,11 +1,13 @@
 //! The answers about a whole app. Each is built as one nested list, which is then written as text or Markdown.
 
 mod audit;
+mod coverage;
 mod diff;
 mod index;
 mod reach;
 
 pub use audit::audit;
+pub use coverage::coverage;
 pub use diff::diff;
 pub use index::index;
 pub use reach::reach;

@@ -1,6 +1,8 @@
 //! Sets an extraction beside the app's files. A file wins over its unit, and a unit stands in for a missing file.
 
+use crate::name::is_among;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -27,7 +29,7 @@ impl Output {
         }
         self.records.sort_by_key(|record| (record.identifier, record.unit_type));
         let routes = metadata::routes(&self.records);
-        self.records.retain(|record| !record.unit_type.starts_with("route"));
+        self.records.retain(|record| !record.unit_type.starts_with("route") && is_ruby(record));
         let selection = Selection::with(vec![]);
         let templates = choose_from(self.templates.iter(), &selection).into_iter();
         sources
@@ -80,6 +82,13 @@ impl Output {
         }
         all
     }
+}
+
+/// woods also makes units of documents, tables and YAML files.
+fn is_ruby(record: &Record) -> bool {
+    let extension = record.file_path.as_deref().and_then(|path| Path::new(path).extension());
+    !is_among("doc database_table config_file", &record.unit_type)
+        && extension.is_none_or(|it| it == "rb" || it == "rake")
 }
 
 fn by_path(sources: &Sources) -> Files {

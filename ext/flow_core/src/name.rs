@@ -159,3 +159,6 @@ impl JsonSchema for Name {
         String::json_schema(generator)
     }
 }
+
+/// A name in which `*` stands for any text. A `?` is part of a method's name.
+pub type Pattern = wildmatch::WildMatchPattern<'*', '\0'>;

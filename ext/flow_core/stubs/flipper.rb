@@ -5,8 +5,8 @@
 
 module Flipper
   # Every release is before this one, so these ask only which adapter's gem is locked.
-  IN_DATABASE = FlowStub.before?("flipper-active_record", "9999.0")
-  IN_REDIS = FlowStub.before?("flipper-redis", "9999.0")
+  IN_DATABASE = FlowStub.locked?("flipper-active_record")
+  IN_REDIS = FlowStub.locked?("flipper-redis")
 
   SETTERS = %i[enable_actor enable_group].freeze
   REPLACERS = %i[

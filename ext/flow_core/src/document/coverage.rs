@@ -48,8 +48,8 @@ pub struct Use {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct TypeHint {
     pub key: Name,
-    /// The class that defines the most of what is called on the value. It is a guess.
-    pub class: Name,
+    /// A guess, from the key and from what is called on the value. None where those say too little.
+    pub class: Option<Name>,
     /// The calls that it would settle.
     pub calls: usize,
     /// The first of them.

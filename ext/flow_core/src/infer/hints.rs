@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use wildmatch::WildMatch;
 
 use crate::Name;
 use crate::document::Diagnostic;
+use crate::name::Pattern;
 use crate::source::{CONFIG_FILE, Config};
 use crate::syntax::{File, Kind, Node};
 
@@ -23,8 +23,8 @@ pub(super) enum Hint {
 #[derive(Debug)]
 pub(super) struct Rule {
     /// The classes that it is limited to.
-    pub class: Option<WildMatch>,
-    method: WildMatch,
+    pub class: Option<Pattern>,
+    method: Pattern,
     pub hint: Hint,
 }
 
@@ -56,17 +56,12 @@ fn entries(config: &Config) -> impl Iterator<Item = (&'static str, &String, Hint
     listed.chain(config.types.iter().map(move |(method, class)| ("types", method, gives(class))))
 }
 
-/// A `?` is part of a method's name, and no wildcard.
-fn fits(pattern: &WildMatch, name: &str) -> bool {
-    pattern.matches(name) && (name.ends_with('?') || !pattern.pattern_chars().ends_with(&['?']))
-}
-
 impl Hints {
     pub fn new(config: &Config) -> Self {
         let mut hints = Self::default();
         for (_, entry, hint) in entries(config) {
             let (class, method) = parts(entry);
-            let rule = Rule { class: class.map(WildMatch::new), method: WildMatch::new(method), hint };
+            let rule = Rule { class: class.map(Pattern::new), method: Pattern::new(method), hint };
             if method.contains('*') {
                 hints.with_wildcard.push(rule)
             } else {
@@ -78,7 +73,7 @@ impl Hints {
 
     /// A wildcard passes over the methods that `is_noise`, such as `to_s`.
     pub fn rules_for(&self, name: Name, is_noise: impl Fn() -> bool) -> impl Iterator<Item = &Rule> {
-        let by_wildcard = self.with_wildcard.iter().filter(move |rule| fits(&rule.method, &name) && !is_noise());
+        let by_wildcard = self.with_wildcard.iter().filter(move |rule| rule.method.matches(&name) && !is_noise());
         self.by_name.get(&name).into_iter().flatten().chain(by_wildcard)
     }
 }
@@ -90,8 +85,8 @@ pub fn unmatched_hints(config: &Config, files: &[Arc<File>]) -> Vec<Diagnostic> 
     }
     let words: FxHashSet<Name> = files.par_iter().flat_map_iter(|file| words_in(file)).collect();
     let is_written = |pattern: &str| {
-        let pattern = WildMatch::new(pattern);
-        words.iter().any(|word| fits(&pattern, word))
+        let pattern = Pattern::new(pattern);
+        words.iter().any(|word| pattern.matches(word))
     };
     // A class may be written by the last part of its name alone.
     let last_part = |class: &str| class.rsplit("::").next().is_some_and(|last| !last.contains('*') && is_written(last));

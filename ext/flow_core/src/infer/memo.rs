@@ -36,6 +36,7 @@ pub(super) struct Memo {
     pub assigned: FxHashMap<Code, Rc<[Name]>>,
     pub chains: FxHashMap<(NamespaceId, Name), Rc<[Callback]>>,
     pub calls_app: FxHashMap<ClosureId, bool>,
+    pub inert: FxHashMap<MethodId, bool>,
     pub unmodelled: FxHashMap<Name, Option<Name>>,
     pub dispatch: FxHashMap<(Receiver, Name, bool), Option<Rc<Dispatch>>>,
     pub shareable: FxHashMap<MethodId, bool>,

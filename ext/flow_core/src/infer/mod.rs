@@ -20,6 +20,7 @@ mod seeds;
 mod sharing;
 mod solver;
 mod store;
+mod stubs;
 mod tables;
 mod types;
 mod values;

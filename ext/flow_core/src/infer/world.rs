@@ -1,6 +1,5 @@
 //! The frozen program with what Rails adds to it, and the questions that inference asks of both.
 
-use super::facts::{Code, Routine};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -68,28 +67,6 @@ impl World {
 
     pub fn find(&self, side: Side, name: Name) -> Option<Entry> {
         self.hierarchy.find(side, name)
-    }
-
-    /// Whether a stub wrote the routine, or it is the callbacks of a class that a stub defines.
-    pub fn is_stub(&self, routine: Routine) -> bool {
-        match self.written(routine.code) {
-            Some(written) => self.program[written.file].is_stub,
-            None => self.program[routine.receiver.class()].is_stub,
-        }
-    }
-
-    /// The tables that define the name, without those of stubs. A guess from a name goes by these.
-    pub(super) fn own_definers(&self, name: Name) -> impl Iterator<Item = Side> {
-        self.hierarchy.definers(name).iter().copied().filter(|side| !self.program[side.namespace].is_stub)
-    }
-
-    pub fn only_stubs_define(&self, name: Name) -> bool {
-        let is_of_stub = |&side: &Side| {
-            let code = self.find(side, name).map(|entry| Code::Method(entry.method));
-            code.is_some_and(|code| self.is_stub(Routine { code, receiver: Receiver::exactly(side) }))
-        };
-        let definers = self.hierarchy.definers(name);
-        !definers.is_empty() && definers.iter().all(is_of_stub)
     }
 
     pub(super) fn models_with_column(&self, column: Name) -> &[NamespaceId] {

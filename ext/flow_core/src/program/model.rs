@@ -123,8 +123,8 @@ pub struct Namespace {
     pub has_unknown_methods: bool,
     /// It mixes in a module that could not be worked out.
     pub has_unknown_mixins: bool,
-    /// The modules that it mixes in whose code was not read. None is one that could not be worked out.
-    pub outside_mixins: Vec<(Option<NamespaceId>, Place)>,
+    /// The modules that it mixes in whose code was not read, or that could not be worked out.
+    pub outside_mixins: Vec<(Value, Place)>,
     /// Some of its methods have `WILDCARD` in their names.
     pub(super) has_partial_names: bool,
     pub(super) tables: [Table; 2],

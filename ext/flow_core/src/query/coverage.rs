@@ -10,7 +10,7 @@ use crate::flow::Flows;
 use crate::flow::body::{Call, Op};
 use crate::flow::graph::Node;
 use crate::infer::World;
-use crate::program::Side;
+use crate::program::NamespaceId;
 use crate::rails::{self, Role};
 use crate::workers::Interrupt;
 use crate::{Name, Result};
@@ -90,10 +90,9 @@ impl Tally {
     }
 
     fn hints(&self, world: &World) -> Vec<TypeHint> {
-        let mut hints: Vec<_> = self.untyped.iter().filter_map(|(&key, sites)| hint(world, key, sites)).collect();
-        hints.sort_by_key(|hint| Reverse(hint.calls));
-        hints.truncate(MOST_HINTS);
-        hints
+        let mut untyped: Vec<_> = self.untyped.iter().collect();
+        untyped.sort_by_key(|(_, sites)| Reverse(sites.len()));
+        untyped.into_iter().filter_map(|(&key, sites)| hint(world, key, sites)).take(MOST_HINTS).collect()
     }
 }
 
@@ -106,22 +105,23 @@ fn doubt_of(call: &Call) -> Option<Doubt> {
     }
 }
 
-/// None unless one class has most of the methods that are called.
 fn hint(world: &World, key: Name, sites: &BTreeSet<Site>) -> Option<TypeHint> {
-    let definers: BTreeSet<_> =
-        sites.iter().flat_map(|site| world.hierarchy.definers(site.2)).filter(|side| !side.singleton).collect();
-    let classes = definers
-        .into_iter()
-        .filter(|side| world.program[side.namespace].is_class && world.program[side.namespace].is_own());
-    let answered = |side| sites.iter().filter(|site| world.find(side, site.2).is_some()).count();
-    let is_named_so = |side: Side| {
-        let inflector = &world.rails.inflector;
-        key.ends_with(&inflector.underscore(&inflector.demodulize(&world.name(side.namespace))))
+    let (program, inflector) = (&world.program, &world.rails.inflector);
+    let methods: BTreeSet<Name> = sites.iter().map(|site| site.2).collect();
+    let answered =
+        |class: NamespaceId| methods.iter().filter(|&&method| world.find(class.instances(), method).is_some()).count();
+    let word = key.rsplit(['#', '@']).next().unwrap_or_default();
+    let is_named_so = |class| word.ends_with(&inflector.underscore(&inflector.demodulize(&world.name(class))));
+    // One method in common is chance, unless the name fits too.
+    let fits = |&class: &NamespaceId| match answered(class) {
+        0 => false,
+        count => count == methods.len() && count > 1 || count * 2 >= methods.len() && is_named_so(class),
     };
-    let best =
-        *classes.max_by_key(|&&side| (answered(side), is_named_so(side), Reverse(world.name(side.namespace))))?;
-    let calls = Some(answered(best)).filter(|calls| calls * 2 > sites.len())?;
-    Some(TypeHint { key, class: world.name(best.namespace), calls, position: sites.first()?.0 })
+    let classes = program.namespace_ids().filter(|&class| program[class].is_class && program[class].is_own());
+    let rank =
+        |&class: &NamespaceId| (is_named_so(class), answered(class), Reverse(program.superclasses(class).count()));
+    let class = classes.filter(|&class| world.rails.role(class) != Role::Controller).filter(fits).max_by_key(rank);
+    Some(TypeHint { key, class: class.map(|class| world.name(class)), calls: sites.len(), position: sites.first()?.0 })
 }
 
 fn gems(world: &World, constants: &[Use]) -> Option<Vec<Gem>> {

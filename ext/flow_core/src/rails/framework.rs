@@ -1,6 +1,7 @@
 //! The classes of Rails that an app builds on, and what kind of class each makes.
 
-use crate::program::{NamespaceId, Program};
+use super::Eval;
+use crate::program::{Invocation, NamespaceId, Program, Value};
 
 /// Each superclass, and classes directly under it.
 const CLASSES: &[(&str, &str)] = &[
@@ -91,4 +92,17 @@ pub(super) fn role_of(program: &Program, class: NamespaceId) -> Role {
         .or_else(|| by_name().map(|_| Role::Controller))
         .or_else(|| active_model().then_some(Role::ActiveModel))
         .unwrap_or_default()
+}
+
+/// What gems add to every model or controller also reaches one whose parent in the app is not among the files.
+pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Value> {
+    let base = match eval.program[class].name.as_str() {
+        _ if call.name != "inherited" || eval.program[class].place.is_some() => return None,
+        "ApplicationRecord" => "ActiveRecord::Base",
+        "ApplicationController" => "ActionController::Base",
+        _ => return None,
+    };
+    let base = eval.program.foreign(base, None);
+    eval.set_superclass(class, base);
+    None
 }

@@ -133,6 +133,7 @@ type ClassMacros = fn(&mut Eval, NamespaceId, &Invocation) -> Option<Value>;
 
 const CLASS_MACROS: &[ClassMacros] = &[
     concerns::handle,
+    framework::handle,
     |eval, _, call| filters::handle(eval, call),
     exceptions::handle,
     associations::handle,

@@ -4,7 +4,7 @@ use super::Rails;
 use crate::Name;
 use crate::document::{Unmodelled, UnmodelledKind};
 use crate::name::is_among;
-use crate::program::{NamespaceId, Place, Program};
+use crate::program::{NamespaceId, Place, Program, Value};
 
 /// The top-level constants of Ruby and its standard library.
 const RUBY: &str = "ARGV Array Base64 BasicObject Benchmark BigDecimal Binding Bundler CGI CSV Class Comparable Complex Concurrent \
@@ -41,8 +41,10 @@ impl Rails {
         }
         match program.namespace_named(root).map(|root| &program[root]) {
             Some(namespace) if namespace.is_stub => None,
-            // The app has a namespace of that name too.
-            Some(namespace) if namespace.is_app() => Some(constant.into()),
+            // Under the app's own namespace, a name in capitals is a value that it computes.
+            Some(namespace) if namespace.is_app() => {
+                constant.rsplit("::").next()?.contains(char::is_lowercase).then(|| constant.into())
+            }
             _ => Some(root.into()),
         }
     }
@@ -56,13 +58,18 @@ impl Rails {
         let mut marks = vec![];
         let singleton = program.linearize(class.singleton());
         for ancestor in program.linearize(class.instances()).iter().map(|side| side.namespace) {
-            for &(module, place) in &program[ancestor].outside_mixins {
-                let name = match module.map(|module| &program[module]) {
-                    Some(module) if module.is_app() => None,
-                    Some(module) => self.unmodelled_constant(program, module.name).map(|_| module.name),
-                    None => Some("a computed module".into()),
+            for (module, place) in &program[ancestor].outside_mixins {
+                let path = match *module {
+                    Value::Module(side) if program[side.namespace].is_app() => continue,
+                    Value::Module(side) => program[side.namespace].name,
+                    Value::Foreign(path) => path,
+                    _ => {
+                        marks.extend(mark(UnmodelledKind::Mixin, "a computed module".into(), *place));
+                        continue;
+                    }
                 };
-                marks.extend(name.and_then(|name| mark(UnmodelledKind::Mixin, name, place)));
+                let is_unknown = self.unmodelled_constant(program, path).is_some();
+                marks.extend(is_unknown.then(|| mark(UnmodelledKind::Mixin, path, *place)).flatten());
             }
             let macros =
                 self.class(ancestor).filter(|_| with_macros).into_iter().flat_map(|it| &it.columns.unknown_macros);

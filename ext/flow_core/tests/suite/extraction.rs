@@ -1,6 +1,8 @@
 //! Reading the extraction output of each version.
 
 use flow_core::source::Sources;
+use flow_core::workers::Interrupt;
+use flow_core::{App, FlowOptions};
 use serde_json::{Value, json};
 
 use crate::folder::{Folder, assert_refused, diagnostics, paths};
@@ -203,4 +205,29 @@ fn a_damaged_unit_costs_at_most_one_diagnostic() {
         refused += sources.diagnostics.len();
     }
     assert!(refused > 100);
+}
+
+#[test]
+fn a_changed_parent_outdates_its_childs_filters_and_a_document_is_no_code() {
+    let (parent, child) = ("app/controllers/base_controller.rb", "app/controllers/bills_controller.rb");
+    let (was, now) = (
+        "class BaseController < ActionController::API\nbefore_action :guard\nend",
+        "class BaseController < ActionController::API\nend",
+    );
+    let action = "class BillsController < BaseController\ndef show = head(:ok)\nend";
+    let filters = || json!({"filters": [{"kind": "before", "filter": "guard"}]});
+    let filters_with = |parent_code| {
+        let folder = Folder::with(&[]);
+        folder.write(parent, parent_code);
+        folder.write(child, action);
+        folder.write("out/units/0.json", &unit("controller", "BaseController", Some(parent), was, filters()));
+        folder.write("out/units/1.json", &unit("controller", "BillsController", Some(child), action, filters()));
+        folder.write("out/units/2.json", &unit("doc", "notes.md", Some("notes.md"), "# Notes\nclass Bill", json!({})));
+        let sources = folder.load(Some(""), Some("out")).unwrap();
+        assert_eq!(sources.files.len(), 2);
+        let app = App::from_sources(sources, None, &Interrupt::default()).unwrap();
+        let flow = app.flow("BillsController#show", &FlowOptions::default()).unwrap();
+        flow.steps[0].operations.iter().filter(|operation| operation.filter.is_some()).count()
+    };
+    assert_eq!((filters_with(was), filters_with(now)), (1, 0));
 }

@@ -23,4 +23,5 @@ mod routes;
 mod schema;
 mod source;
 mod statuses;
+mod stubs;
 mod trace;

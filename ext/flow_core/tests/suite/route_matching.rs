@@ -114,3 +114,16 @@ fn a_flow_goes_past_a_mounted_app_and_says_so() {
     assert_eq!(flow.diagnostics[0].message, "the request is first offered to Docs::Web");
     assert!(app.flow("GET /other", &Default::default()).unwrap_err().to_string().contains("goes to Docs::Web"));
 }
+
+#[test]
+fn of_routes_that_a_url_cannot_decide_the_likeliest_is_first() {
+    let drawn = r#"
+        match "(*rest)", to: "pages#local", via: :all if Rails.env.development?
+        constraints(host: /pixel/) { get ":code", to: "pages#pixel" }
+        constraints(Staff) { get "shelf", to: "pages#staff" }
+        constraints(Member) { get "shelf", to: "pages#member" }
+    "#;
+    let (routes, _) = draw(&app(drawn, &[]));
+    assert_eq!(actions(&routes, "GET /shelf").unwrap(), "staff member pixel local");
+    assert_eq!(actions(&routes, "GET https://example.com/shelf").unwrap(), "staff member local");
+}

@@ -41,6 +41,7 @@ pub(super) fn named(written: &syntax::Call, call: Call) -> Call {
     if !written.receiver.as_ref().is_some_and(|it| matches!(&it.kind, Kind::Const(it) if it.name == STUB_API)) {
         return call;
     }
-    let label = written.args.iter().rev().find_map(syntax::Node::literal_name).unwrap_or(written.name);
-    Call { receiver: None, method: None, label: Some(label), arguments: vec![], ..call }
+    let literal = || written.args.iter().rev().find_map(syntax::Node::literal_name);
+    let label = call.service.or_else(literal).unwrap_or(written.name);
+    Call { receiver: None, method: None, label: Some(label), arguments: vec![], service: None, ..call }
 }

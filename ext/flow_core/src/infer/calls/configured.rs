@@ -7,11 +7,11 @@ use crate::infer::facts::{CallFacts, CallKind};
 use crate::infer::hints::Hint;
 use crate::infer::types::{Atom, State, Type};
 use crate::infer::walker::CallCx;
+use crate::name::Pattern;
 use crate::rails::Role;
-use wildmatch::WildMatch;
 
 fn hints_for(cx: &CallCx, receiver: &Type, name: Name) -> Vec<Hint> {
-    let is_of = |class: &WildMatch| {
+    let is_of = |class: &Pattern| {
         receiver.atoms().iter().any(|atom| match atom {
             Atom::Object(own, _) => cx.world.ancestor_names(own.class().instances()).any(|name| class.matches(&name)),
             Atom::Foreign(path) => path.split('.').next().is_some_and(|path| class.matches(path)),

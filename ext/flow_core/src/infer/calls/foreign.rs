@@ -140,6 +140,7 @@ pub(super) fn foreign_call(cx: &mut CallCx, path: Name, site: &Site) -> Outcome 
         }
         ("Rails.application" | "Rails.configuration", _)
         | (_, "record" | "call" | "load" | "read" | "fetch" | "locate" | "locate_signed") => Type::unknown(),
+        ("File", _) if !matches!(name, "new" | "open") => Type::plain(),
         ("Sidekiq", "redis") => Type::foreign(name!("redis")),
         (_, "connection" | "lease_connection") if path.starts_with("ActiveRecord") => {
             Type::foreign(name!("connection"))

@@ -48,7 +48,11 @@ pub(super) fn stub_call(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outc
                 .find(|it| Some(it.word().into()) == name_at(0))?;
             Outcome::plain(Type::plain()).writing(args.at(1).names().map(|table| verb.on(table)))
         }
-        "io" => Outcome::plain(Type::plain()).with_effect(Effect::Io(name_at(0))),
+        "io" => {
+            let mut outcome = Outcome::plain(Type::plain()).with_effect(Effect::Io(name_at(0)));
+            outcome.facts.service = name_at(1);
+            outcome
+        }
         "enqueue" => Outcome::of(CallKind::Enqueue, Type::plain()).with_effect(Effect::enqueue(name_at(0)?)),
         "run" => run_chain(cx, site),
         _ => Outcome::unfollowed(Reason::Dynamic),
@@ -96,11 +100,15 @@ fn run_chain(cx: &mut CallCx, site: &Site) -> Outcome {
     outcomes.into_iter().collect::<Outcome>().giving(Type::plain())
 }
 
-/// Whether the app or a stub defines the method, for each class that the object can be of.
+/// Whether the app, its schema or a stub defines the method, for each class that the object can be of.
 fn defines(cx: &CallCx, object: &Type, method: &Type) -> Type {
     let (world, Some(names)) = (cx.world, method.only_names()) else { return Type::plain() };
     let sides: Vec<Side> = object.receivers().flat_map(|receiver| world.sides(receiver)).collect();
-    let answers = sides.iter().flat_map(|&side| names.iter().map(move |&name| world.find(side, name).is_some()));
+    let has = |side: Side, name| {
+        world.find(side, name).is_some()
+            || !side.singleton && world.rails.columns(side.namespace).is_some_and(|it| it.contains(&name))
+    };
+    let answers = sides.iter().flat_map(|&side| names.iter().map(move |&name| has(side, name)));
     let answers: Type = answers.map(|answer| Type::from(Atom::Bool(answer))).collect();
     if answers.is_empty() { Atom::Bool(false).into() } else { answers }
 }
@@ -148,4 +156,14 @@ fn bag_call(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
     };
     let held = foreign::keyed(cx, BAG.into(), key, written).returns;
     Some(Outcome::quiet(if held.is_blank() { Type::unknown() } else { held.guess() }))
+}
+
+/// Whether the call asks which methods a value has. That follows from its classes, whichever object of them it is.
+pub(super) fn asks_of_classes(receiver: &Type, site: &Site) -> bool {
+    let (object, method) = match site.name.as_str() {
+        "respond_to?" => (*receiver, site.args.at(0)),
+        "defines?" if receiver.only() == Some(Atom::Foreign(STUB_API.into())) => (site.args.at(0), site.args.at(1)),
+        _ => return false,
+    };
+    object.has_objects() && !object.unknown && !object.guessed && method.is_exact()
 }

@@ -128,8 +128,7 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
             || outcome.facts.inferred
             || !matches!(outcome.returns.only(), Some(Atom::Path(_))) && operands().any(|given| !given.is_exact());
         outcome.returns.of_environment |= receiver.of_environment || operands().any(|given| given.of_environment);
-        // Which methods a value has follows from its classes, whichever object of them it is.
-        if site.name == "respond_to?" && !is_unsure && !receiver.guessed && site.args.at(0).is_exact() {
+        if intrinsics::asks_of_classes(receiver, site) {
             outcome.returns = outcome.returns.firm();
         }
         outcome.never_yields &= !outcome.facts.inferred && !some_unanswered && !is_unsure;

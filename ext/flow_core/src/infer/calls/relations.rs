@@ -2,7 +2,7 @@
 
 use super::{Outcome, Site, associations, collections, links, methods, vocabulary};
 use crate::infer::context::{Note, Subject};
-use crate::infer::facts::Arguments;
+use crate::infer::facts::{Arguments, Code, Routine};
 use crate::infer::types::{Atom, Receiver, State, Type, Via};
 use crate::infer::walker::CallCx;
 use crate::program::{MethodId, NamespaceId};
@@ -64,7 +64,13 @@ pub(super) fn relation_call(cx: &mut CallCx, class: NamespaceId, via: Option<Via
     let loaded = |cx: &mut CallCx| Atom::list(elements(cx, class, via));
     let takes_block = site.has_block
         && matches!(site.name.as_str(), "select" | "find" | "count" | "sum" | "any?" | "none?" | "many?" | "one?");
-    let is_rails_own = METHODS.get(site.name).is_some()
+    // A gem for soft deletes changes what `delete_all` does on relations too.
+    let is_of_stub = || {
+        world
+            .find(model.side, site.name)
+            .is_some_and(|it| world.is_stub(Routine { code: Code::Method(it.method), receiver: model }))
+    };
+    let is_rails_own = METHODS.get(site.name).is_some_and(|does| !(matches!(does, Does::Direct(_)) && is_of_stub()))
         && !matches!(site.name.as_str(), "page" | "per" | "paginate" | "result" | "import" | "with" | "missing");
     match world.find(model.side, site.name) {
         _ if takes_block => {

@@ -54,7 +54,10 @@ pub(super) fn touch(cx: &mut CallCx, record: Record) -> Outcome {
 
 fn through_override(cx: &mut CallCx, record: Record, name: &str) -> Option<Outcome> {
     let method = cx.world.find(record.receiver.side, name.into())?.method;
-    let is_inside_it = cx.routine().code == Code::Method(method);
+    // Another model may have the same method from a module.
+    let is_kin = |low, high| cx.world.hierarchy.is_a(low, high);
+    let (own, other) = (cx.routine().receiver.class(), record.receiver.class());
+    let is_inside_it = cx.routine().code == Code::Method(method) && (is_kin(own, other) || is_kin(other, own));
     (!is_inside_it).then(|| send_named(cx, &record.into(), name, &Arguments::default()))
 }
 

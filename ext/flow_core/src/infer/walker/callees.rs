@@ -68,7 +68,7 @@ impl Walker<'_, '_> {
             block_self,
             never_yields: false,
             throws: false,
-            is_silent: false,
+            is_silent: matches!(routine.code, Code::Method(method) if self.world.is_inert(method)),
             statuses: Statuses::default(),
         }
     }

@@ -79,7 +79,7 @@ impl<M: Macros> Evaluator<M> {
         for module in &call.args {
             self.program[side.namespace].has_unknown_mixins |= module.namespace().is_none();
             if module.namespace().is_none_or(|module| !self.program[module].is_app()) {
-                self.program[side.namespace].outside_mixins.push((module.namespace(), call.place));
+                self.program[side.namespace].outside_mixins.push((module.clone(), call.place));
             }
         }
         for module in call.args.iter().rev().filter(|module| module.namespace().is_some()) {

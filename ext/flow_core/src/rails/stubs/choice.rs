@@ -5,9 +5,9 @@ use std::sync::{Arc, LazyLock};
 use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use wildmatch::WildMatch;
 
 use crate::Name;
+use crate::name::Pattern;
 use crate::source::{Lockfile, STUB_FOLDER};
 use crate::syntax::{File, Kind};
 
@@ -18,7 +18,7 @@ const BUILT_IN: &str = "<stub>/";
 
 /// A stub's first comment lines, such as `# gem: devise`, say when it is loaded.
 struct Header {
-    gems: Vec<WildMatch>,
+    gems: Vec<Pattern>,
     /// Names of macros and constants, any of which shows that an app with no lockfile uses the gem.
     signs: Vec<Name>,
 }
@@ -29,7 +29,7 @@ impl Header {
         let words = |key: &'static str| {
             text.lines().filter_map(move |line| line.strip_prefix(key)).flat_map(str::split_whitespace)
         };
-        Self { gems: words("# gem:").map(WildMatch::new).collect(), signs: words("# signs:").map(Name::new).collect() }
+        Self { gems: words("# gem:").map(Pattern::new).collect(), signs: words("# signs:").map(Name::new).collect() }
     }
 
     fn names(&self, gem: &str) -> bool {

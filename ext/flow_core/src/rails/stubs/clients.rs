@@ -1,17 +1,17 @@
 //! What stubs say of a gem's plain objects: which of their methods reach the outside, and what each gives.
 
 use rustc_hash::FxHashMap;
-use wildmatch::WildMatch;
 
 use crate::Name;
+use crate::name::Pattern;
 use crate::program::{Invocation, Value};
 
 #[derive(Debug)]
 pub struct ClientRule {
-    object: WildMatch,
+    object: Pattern,
     /// Empty for every method that is not plain noise.
-    methods: Vec<WildMatch>,
-    except: Vec<WildMatch>,
+    methods: Vec<Pattern>,
+    except: Vec<Pattern>,
     /// The channel, such as `http`. None for a method that only builds or reads.
     pub io: Option<Name>,
     pub service: Option<Name>,
@@ -32,12 +32,12 @@ impl Clients {
     pub(super) fn declare(&mut self, call: &Invocation) {
         let patterns = |key| {
             let names = call.option(key).as_ref().and_then(Value::names).unwrap_or_default();
-            names.iter().map(|name| WildMatch::new(name)).collect()
+            names.iter().map(|name| Pattern::new(name)).collect()
         };
         let name = |key| call.option(key)?.name();
         for object in call.names() {
             self.0.entry(first_word(object)).or_default().push(ClientRule {
-                object: WildMatch::new(&object),
+                object: Pattern::new(&object),
                 methods: patterns("methods"),
                 except: patterns("except"),
                 io: name("io"),
@@ -59,7 +59,7 @@ impl Clients {
 
     /// The first rule that fits.
     pub fn rule(&self, object: Name, method: Name, is_noise: bool) -> Option<&ClientRule> {
-        let is_among = |patterns: &[WildMatch]| patterns.iter().any(|pattern| pattern.matches(&method));
+        let is_among = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(&method));
         let fits = |rule: &&ClientRule| {
             let is_meant = if rule.methods.is_empty() { !is_noise } else { is_among(&rule.methods) };
             is_meant && rule.object.matches(&object) && !is_among(&rule.except)

@@ -10,11 +10,15 @@ use super::callbacks::{Callback, Condition, Hook, Passes};
 use super::{Cause, Eval, Rails};
 use crate::Name;
 use crate::document::FilterKind;
+use crate::name::is_among;
 use crate::program::{ClosureId, Invocation, NamespaceId, Place, Program, Value};
 use crate::source::Lockfile;
 
 /// The constant through which a stub says what Ruby and Rails cannot.
 pub const STUB_API: &str = "FlowStub";
+
+const IN_METHODS: &str =
+    "assigns changes class_named_after class_of defines? enqueue io maybe not_followed run stored unknown value write";
 
 #[derive(Debug, Default)]
 pub struct Stubs {
@@ -22,8 +26,8 @@ pub struct Stubs {
     pub lockfile: Option<Lockfile>,
     pub(super) after_initializers: Vec<ClosureId>,
     pub(super) after_boot: Vec<ClosureId>,
-    /// What `FlowStub.here` has given, by number.
-    places: Vec<Place>,
+    /// What `FlowStub.here` has given, by number, with the conditions that were open there.
+    places: Vec<(Place, Vec<Name>)>,
 }
 
 /// One entry of a chain that a stub runs with `FlowStub.run`.
@@ -38,6 +42,7 @@ pub(super) struct StubHook {
 
 pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
     call.receiver.namespace().filter(|&module| eval.program[module].name == STUB_API)?;
+    let doubts = eval.doubts().to_vec();
     let stubs = &mut eval.macros.stubs;
     match call.name.as_str() {
         "client" => stubs.clients.declare(call),
@@ -50,7 +55,7 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
             return Some(Value::Bool(stubs.is_locked_before(gem, (major.parse().ok()?, minor.parse().ok()?))));
         }
         "here" => {
-            stubs.places.push(call.place);
+            stubs.places.push((call.place, doubts));
             return Some(Value::Int(stubs.places.len() as i64 - 1));
         }
         "find_class" => {
@@ -59,10 +64,16 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
                 found.map_or(Value::Nil, |class| eval.constantize(NamespaceId::OBJECT, &{ eval.program[class].name })),
             );
         }
+        "locked?" => {
+            let gem = call.arg(0).name()?;
+            return Some(Value::Bool(stubs.lockfile.as_ref().is_some_and(|it| it.gems.contains_key(&gem))));
+        }
+        // A class body can call a method that is meant for requests.
+        name if is_among(IN_METHODS, name) => return Some(Value::Unknown),
         "known?" => return Some(Value::Bool(call.arg(0).is_known())),
         "hook" => add_hook(eval, call)?,
         name => {
-            let message = format!("a stub calls {STUB_API}.{name} while classes load, where there is no such method");
+            let message = format!("a stub calls {STUB_API}.{name}, and there is no such method");
             eval.program.diagnose("stub", message, call.place);
         }
     }
@@ -88,9 +99,10 @@ fn add_hook(eval: &mut Eval, call: &Invocation) -> Option<()> {
     let tests = ["if", "unless"].into_iter().filter_map(|key| Some((Value::Sym(key.into()), call.option(key)?)));
     callback.conditions = Condition::all_in(&Value::hash(tests));
     let texts = call.option("when").and_then(|texts| texts.names()).unwrap_or_default();
-    callback.conditions.extend(texts.iter().chain(eval.doubts()).copied().map(Condition::from_text));
     let given = number("at").and_then(|number| eval.macros.stubs.places.get(usize::try_from(number).ok()?));
-    callback.place = Some(given.copied().unwrap_or(call.place)).filter(|place| !eval.program[place.file].is_stub);
+    let (place, doubts) = given.map_or((call.place, eval.doubts()), |(place, doubts)| (*place, doubts));
+    callback.conditions.extend(texts.iter().chain(doubts).copied().map(Condition::from_text));
+    callback.place = Some(place).filter(|place| !eval.program[place.file].is_stub);
     callback.passes = if is_set("pass_self") { Passes::SubjectAndArguments } else { Passes::Arguments };
     let hook = StubHook { chain, phase: number("phase").unwrap_or(0), is_prepended: is_set("prepend"), callback };
     eval.macros.class_mut(class).stub_hooks.push(hook);

@@ -1,6 +1,7 @@
 //! How well an app is understood.
 
 use super::{Item, Page, placed, some_of, write};
+use crate::Name;
 use crate::document::coverage::{Calls, Coverage, Gem, TypeHint, Use};
 use crate::render::Format;
 use crate::render::text::count;
@@ -21,7 +22,7 @@ pub fn coverage(report: &Coverage, format: Format) -> String {
             Item::new("Macros that are not modelled", uses(&report.macros)),
             Item::new("Modules that are mixed in and were not read", uses(&report.mixins)),
             Item::new(
-                "Hints for `types` in .codebase_index_flow.yml. Each class is a guess: check it.",
+                "Hints for `types` in .codebase_index_flow.yml. Check each class, and name the others.",
                 report.hints.iter().map(hint),
             ),
         ];
@@ -54,5 +55,6 @@ fn listed(lines: Vec<String>) -> Vec<String> {
 }
 
 fn hint(TypeHint { key, class, calls, position }: &TypeHint) -> String {
+    let class = class.map_or("ItsClass", Name::as_str);
     placed(&format!("\"{key}\": {class}  # {}", count(*calls, "call")), *position)
 }

@@ -1,11 +1,12 @@
 //! Loads an app's files in about the order that Rails would, then adds what an extraction knows.
 
 use crate::Name;
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 use super::{Eval, Rails, Role, STORED_MODELS, framework, mail, routes, schema, tables};
 use crate::Result;
-use crate::program::{Evaluator, FileId, Invocation, NamespaceId, Place, Program, Side, Value};
+use crate::program::{Evaluator, FileId, Invocation, NamespaceId, Place, Program, Value};
 use crate::source::{Sources, Unit};
 use crate::syntax::File;
 use crate::workers::Interrupt;
@@ -77,7 +78,7 @@ pub fn boot(files: Vec<Arc<File>>, sources: &Sources, interrupt: &Interrupt) -> 
     }
     read_schemas(&mut eval, sources);
     let units = sources.extraction.as_ref().map_or(&[][..], |extraction| &extraction.units);
-    let stale: Vec<Name> = units.iter().filter(|unit| unit.stale).filter_map(|unit| unit.file_path).collect();
+    let stale: Vec<&Unit> = units.iter().filter(|unit| unit.stale).collect();
     for unit in units {
         add_unit(&mut eval, unit, &stale);
     }
@@ -120,8 +121,8 @@ fn read_schemas(eval: &mut Eval, sources: &Sources) {
     }
 }
 
-/// `stale` are the files that have changed since the extraction was made.
-fn add_unit(eval: &mut Eval, unit: &Unit, stale: &[Name]) -> Option<()> {
+/// `stale` are the units whose files have changed since the extraction was made.
+fn add_unit(eval: &mut Eval, unit: &Unit, stale: &[&Unit]) -> Option<()> {
     eval.macros.unit_types.extend(unit.file_path.map(|path| (path, unit.unit_type)));
     let class = eval.program.namespace_named(&unit.identifier).filter(|_| !unit.stale)?;
     let place = eval.program[class].place?;
@@ -130,14 +131,11 @@ fn add_unit(eval: &mut Eval, unit: &Unit, stale: &[Name]) -> Option<()> {
         eval.macros.roles[class.index()] = Role::Model;
         eval.macros.schema.extend((!unit.columns.is_empty()).then(|| (table, unit.columns.clone())));
     }
-    // A unit's filters and associations include those of its parents and its concerns.
-    let has_changed =
-        |side: &Side| eval.program[side.namespace].place.is_some_and(|it| stale.contains(&eval.program[it.file].path));
-    if eval.program.linearize(class.instances()).iter().any(has_changed) {
-        return None;
-    }
-    eval.macros.class_mut(class).extracted_filters = unit.filters.clone();
-    for association in &unit.associations {
+    let outdated = outdated_words(&eval.program, class, stale);
+    let filters =
+        unit.filters.iter().filter(|filter| filter.method.is_none_or(|method| !outdated.contains(method.as_str())));
+    eval.macros.class_mut(class).extracted_filters = filters.cloned().collect();
+    for association in unit.associations.iter().filter(|it| !outdated.contains(it.name.as_str())) {
         if eval.find_method(class.instances(), association.name).is_none() {
             let value = |text: &str| text.parse().map_or_else(|_| Value::Sym(text.into()), Value::Bool);
             let class_name = association.target.map(|target| (Value::Sym("class_name".into()), Value::Str(target)));
@@ -147,4 +145,17 @@ fn add_unit(eval: &mut Eval, unit: &Unit, stale: &[Name]) -> Option<()> {
         }
     }
     Some(())
+}
+
+/// The words in the earlier code of the class's parents and concerns that have changed. A unit includes what those
+/// declared, and what they still declare is read from their files.
+fn outdated_words<'a>(program: &Program, class: NamespaceId, stale: &[&'a Unit]) -> FxHashSet<&'a str> {
+    let paths: Vec<Name> = program
+        .linearize(class.instances())
+        .iter()
+        .filter_map(|it| Some(program[program[it.namespace].place?.file].path))
+        .collect();
+    let above = stale.iter().filter(|unit| unit.file_path.is_some_and(|path| paths.contains(&path)));
+    let codes = above.filter_map(|unit| unit.outdated_code.as_deref());
+    codes.flat_map(|code| code.split(|letter: char| !letter.is_alphanumeric() && !"_?!".contains(letter))).collect()
 }

@@ -36,7 +36,8 @@ impl Rails {
         let constant = path.as_str().split('.').next()?;
         let root = constant.split("::").next().filter(|root| root.starts_with(char::is_uppercase))?;
         let is_error = constant.ends_with("Error") || constant.ends_with("Exception");
-        if is_error || is_among(RUBY, root) || is_among(RAILS, root) || self.stubs.clients.knows(path) {
+        let is_value = root.contains('_') && !root.contains(char::is_lowercase);
+        if is_error || is_value || is_among(RUBY, root) || is_among(RAILS, root) || self.stubs.clients.knows(path) {
             return None;
         }
         match program.namespace_named(root).map(|root| &program[root]) {

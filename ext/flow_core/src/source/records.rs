@@ -78,6 +78,8 @@ pub struct Unit {
     pub file_path: Option<Name>,
     /// The file on disk differs from the unit, so the unit's facts may be out of date.
     pub stale: bool,
+    /// For a stale unit, its code as it was.
+    pub outdated_code: Option<String>,
     /// A controller's class names, from itself upwards.
     pub ancestors: Vec<Name>,
     /// A controller's whole chain.

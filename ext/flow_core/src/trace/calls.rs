@@ -1,6 +1,6 @@
 //! Callers and callees.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use super::Tracer;
@@ -8,20 +8,63 @@ use super::index::UnitId;
 use super::source::Source;
 use crate::Name;
 use crate::document::trace::{CallKind, CallSite};
-use crate::flow::body::Site;
-use crate::infer::Code;
+use crate::flow::body::{Site, SiteId};
+use crate::infer::{Code, Routine, Start};
+use crate::rails::Role;
+
+/// A caller that costs more to read in context is kept.
+const MOST_WORK_ON_CALLER: usize = 10_000;
 
 impl Tracer<'_> {
     pub(super) fn callers(&self, traced: &[UnitId]) -> Vec<CallSite> {
         let units = &self.index.units;
-        let calls = traced.iter().flat_map(|&id| units[id].callers.iter().map(move |call| (id, *call)));
-        distinct(calls.map(|(callee, (caller, position))| {
+        let mut calls = vec![];
+        for &id in traced {
+            let (in_stubs, own): (Vec<_>, Vec<_>) = units[id].callers.iter().partition(|call| self.is_in_stub(**call));
+            let behind = self.calls_behind(in_stubs).into_iter().filter(|&(caller, _)| self.may_reach(caller, id));
+            calls.extend(own.into_iter().chain(behind).map(|call| (id, call)));
+        }
+        distinct(calls.into_iter().map(|(callee, (caller, position))| {
             let (unit, site) = (&units[caller], &self.index.sites(caller)[position]);
             // A filter is declared once for all of a controller's actions.
             let is_filter = matches!(unit.routine.code, Code::Request(_)) && site.call != Some(CallKind::Direct);
             let method = if is_filter { self.world.name(unit.routine.receiver.class()) } else { unit.name };
             self.call_site(caller, site, method, callee)
         }))
+    }
+
+    /// A callback that the app declares is at the app's line, whoever runs it.
+    fn is_in_stub(&self, (unit, site): (UnitId, SiteId)) -> bool {
+        self.world.is_stub(self.index.units[unit].routine) && self.index.sites(unit)[site].file.is_none()
+    }
+
+    /// The app's own calls that lead to these calls in stubs.
+    fn calls_behind(&self, mut waiting: Vec<(UnitId, SiteId)>) -> Vec<(UnitId, SiteId)> {
+        let (mut seen, mut found) = (BTreeSet::new(), vec![]);
+        while let Some(call) = waiting.pop() {
+            if !self.is_in_stub(call) {
+                found.push(call);
+            } else if seen.insert(call.0) {
+                waiting.extend(&self.index.units[call.0].callers);
+            }
+        }
+        found
+    }
+
+    /// A stub's method serves all its callers at once, so an action is asked in its own context.
+    fn may_reach(&self, caller: UnitId, callee: UnitId) -> bool {
+        let (routine, wanted) = (self.index.units[caller].routine, self.index.units[callee].routine.code);
+        let action = match routine.code {
+            Code::Request(action) => action,
+            Code::Method(id) if self.world.role(routine.receiver) == Role::Controller => self.world.program[id].name,
+            _ => return true,
+        };
+        if self.index.id(&Routine { code: Code::Request(action), ..routine }).is_none() {
+            return true;
+        }
+        let solution =
+            self.inference.specialise(routine, Start::Request { action, verbs: &[], paths: &[] }, MOST_WORK_ON_CALLER);
+        solution.is_cut || solution.instances.iter().any(|instance| instance.routine.code == wanted)
     }
 
     pub(super) fn callees(&self, traced: &[UnitId], lines: Option<&RangeInclusive<u32>>) -> Vec<CallSite> {

@@ -37,6 +37,9 @@ impl Lowering<'_> {
             out.push(self.raise(call, facts));
         } else {
             let block = self.block(call, facts);
+            if self.is_in_stub() && stubs::only_runs_block(facts, &block) {
+                return out.extend(block);
+            }
             let stands_alone = position != Position::Inner && facts.kind == CallKind::Plain;
             let matters = if self.is_in_stub() { facts.shows_in_stub() } else { facts.matters() || stands_alone };
             let is_shown = matters || shown(&block).next().is_some();

@@ -89,11 +89,12 @@ impl Heading {
         let (method, place, owner, has_def) = match routine.code {
             Code::Method(id) => {
                 let method = &program[id];
+                let is_in_nameless_module = world.is_stub(routine) && program[method.owner.namespace].name.is_empty();
                 let has_def = matches!(method.body, Body::Def(..)) && !program.is_evaluated_string(method.place.file);
                 (
                     Some(starred(&method.name)),
                     Some(method.place),
-                    Some(class_name(world, method.owner.namespace)),
+                    (!is_in_nameless_module).then(|| class_name(world, method.owner.namespace)),
                     has_def,
                 )
             }

@@ -1,5 +1,6 @@
 //! How the code of a stub is shown: at the line of the app that leads to it, and in words.
 
+use crate::infer::{BlockUse, CallFacts, Runs};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -27,6 +28,16 @@ pub(super) fn move_to(ops: &mut [Op], line: Option<u32>) {
         }
         op.each_part_mut(|part| move_to(part, line));
     }
+}
+
+/// A call such as `instance_exec` is only a stub's means, so its block stands in its place.
+pub(super) fn only_runs_block(facts: &CallFacts, block: &[Op]) -> bool {
+    let is_bare = facts.block == BlockUse { runs: Runs::Once, ..BlockUse::default() } && !facts.matters();
+    is_bare && facts.before.is_empty() && facts.after.is_empty() && !facts.is_repeated && !Op::any(block, leaves)
+}
+
+fn leaves(op: &Op) -> bool {
+    matches!(op.kind, OpKind::Exit(_)) || op.as_call().is_some_and(|call| call.transfer.is_some())
 }
 
 /// `FlowStub.maybe("the token is valid")` reads as its text.

@@ -139,6 +139,8 @@ pub(super) fn record_call(cx: &mut CallCx, receiver: Receiver, state: State, sit
             if site.is_bang() { outcome.raising("ActiveRecord::RecordInvalid") } else { outcome }
         }
         Does::Save => {
+            // A gem saves what it has just changed, as `update` does.
+            let record = if world.is_stub(cx.routine()) { record.likely_stored() } else { record };
             let flag = args.option("validate").unwrap_or(Atom::Missing.into());
             let may_skip =
                 flag.atoms().iter().any(|atom| matches!(atom, Atom::Bool(false) | Atom::Plain | Atom::Params(_)));

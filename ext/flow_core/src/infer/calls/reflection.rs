@@ -21,6 +21,8 @@ pub(super) fn dispatch(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
     let (written, rest, receiver) = (site.args.at(0), site.args.after(1), Type::from(*atom));
     let mut names: ThinVec<Name> = written.names().collect();
     let is_literal = written.only_names().is_some();
+    // With no request at hand, a policy's stub knows only that the name ends in `?`.
+    let shortest = if cx.world.is_stub(cx.routine()) { 1 } else { 2 };
     for (start, end) in
         written.atoms().iter().filter_map(|it| if let Atom::Affixed(ends) = it { Some(*ends.get()) } else { None })
     {
@@ -30,7 +32,7 @@ pub(super) fn dispatch(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
             .flat_map(|side| cx.world.hierarchy.ancestors(side));
         let defined = tables.flat_map(|&side| cx.world.program.table(side).methods.keys().copied());
         let fits = |name: &Name| {
-            start.len() + end.len() > 1
+            start.len() + end.len() >= shortest
                 && name.len() > start.len() + end.len()
                 && name.starts_with(start.as_str())
                 && name.ends_with(end.as_str())

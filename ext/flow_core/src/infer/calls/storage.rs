@@ -53,7 +53,8 @@ pub(super) fn attachment_call(cx: &mut CallCx, owner: NamespaceId, name: Name, s
             call.map(|call| Implicit { condition: Some(condition.into()), ..call })
         };
         let saved = saves::save(cx, record, OnFailure::GivesFalse).facts.into_implicit("attach", "save");
-        let replaced = detach(attachment.purges).facts.into_implicit("replace", name).filter(|_| attachment.is_single);
+        let replaced =
+            detach(attachment.purges).facts.into_implicit("replace", "detach").filter(|_| attachment.is_single);
         outcome.facts.before.extend(
             only_if("if it is stored and unchanged", saved).into_iter().chain(only_if("if there is one", replaced)),
         );

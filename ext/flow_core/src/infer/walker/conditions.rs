@@ -5,7 +5,7 @@ use crate::infer::calls;
 use crate::infer::facts::Decision;
 use crate::infer::store::Use;
 use crate::infer::types::{Atom, Row, State, Type};
-use crate::program::NamespaceId;
+use crate::program::{Entry, NamespaceId, Visibility};
 use crate::syntax::{Case, If, Kind, Node, Pattern, Var, VarScope};
 
 impl Walker<'_, '_> {
@@ -88,6 +88,12 @@ impl Walker<'_, '_> {
                 ("is_a?" | "kind_of?", Some(subject), Some(class @ Node { kind: Kind::Const(_), .. })) => {
                     let class = self.constant(class);
                     self.refine(subject, |this, value| this.world.narrowed(value, &class, holds));
+                }
+                ("respond_to?", Some(subject), Some(name)) if !holds && let Some(name) = name.literal_name() => {
+                    let world = self.world;
+                    let is_public = |entry: Entry| entry.visibility == Visibility::Public;
+                    let has_it = |atom: &Atom| matches!(atom, Atom::Object(it, _) if world.find(it.side, name).is_some_and(is_public));
+                    self.refine(subject, |_, value| value.without(has_it));
                 }
                 ("<" | "<=", Some(subject), Some(class @ Node { kind: Kind::Const(_), .. })) if holds => {
                     let world = self.world;

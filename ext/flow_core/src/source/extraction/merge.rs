@@ -61,6 +61,7 @@ impl Output {
             unit.file_path = path.or(record.file_path.as_deref().map(Name::new));
             unit.stale =
                 is_compared && path.and_then(|path| files.get(&path)).is_some_and(|file| differs(record, file));
+            unit.outdated_code = code(record).filter(|_| unit.stale).map(|code| original(record, code).to_string());
             unit
         });
         let units: Vec<_> = units.collect();

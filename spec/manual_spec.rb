@@ -31,7 +31,8 @@ RSpec.describe "the manual" do
         end
       end
 
-      blocks[text, "ruby"].each.with_index(1) do |block, number|
+      # A stub is read, and cannot be run.
+      blocks[text, "ruby"].grep_v(/FlowStub/).each.with_index(1) do |block, number|
         it "gives the values that Ruby example #{number} shows" do
           checked = block.gsub(/^(.+?) +# => (.+)$/, '(\1).then { |value| value == (\2) or warn value.inspect }')
           run = ruby("-rcodebase_index_flow", "-e", checked, chdir: Helpers::EXAMPLE)

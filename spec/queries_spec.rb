@@ -16,6 +16,14 @@ RSpec.describe "questions about a whole app" do
     end
   end
 
+  describe "coverage" do
+    it "gives the shares of calls, and names a gem that is not modelled" do
+      root = example_with
+      File.write(File.join(root, "Gemfile.lock"), "GEM\n  specs:\n    rodauth (2.0.0)\n\nDEPENDENCIES\n  rodauth\n")
+      expect(cli("coverage", chdir: root)).to have_attributes(status: 0, err: "", out: /certain.*rodauth/m)
+    end
+  end
+
   describe "diff" do
     it "finds no change in a clean tree, with or without an extraction" do
       root = committed(example_with)

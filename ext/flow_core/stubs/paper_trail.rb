@@ -91,7 +91,7 @@ module PaperTrail
     class << self
       attr_accessor :model
 
-      def on_create = model.after_create(:record_version, **model.paper_trail_conditions)
+      def on_create = model.after_create(:record_first_version, **model.paper_trail_conditions)
       def on_touch = model.after_touch(:record_version, **model.paper_trail_conditions)
       def on_update = model.after_update(:record_changed_version, **model.paper_trail_conditions)
       def on_destroy(order = "before") = model.send("#{order}_destroy", :record_version, **model.paper_trail_conditions)
@@ -130,11 +130,12 @@ module PaperTrail
         end
       end
       define_method(:version_class) { class_name.constantize }
-      define_method(:record_version) do
+      define_method(:record_first_version) { record_version(prunes: false) }
+      define_method(:record_version) do |prunes: limited|
         if FlowStub.maybe("versioning is on")
           FlowStub.run(self, :version_meta)
           version_class.create(item: self)
-          version_class.all.destroy_all if limited && FlowStub.maybe("it has more versions than the limit")
+          version_class.all.destroy_all if prunes && FlowStub.maybe("it has more versions than the limit")
         end
       end
       if only.empty?

@@ -220,9 +220,9 @@ fn a_changed_parent_outdates_its_childs_filters_and_a_document_is_no_code() {
         let folder = Folder::with(&[]);
         folder.write(parent, parent_code);
         folder.write(child, action);
-        folder.write("out/units/0.json", &unit("controller", "BaseController", Some(parent), was, filters()));
-        folder.write("out/units/1.json", &unit("controller", "BillsController", Some(child), action, filters()));
-        folder.write("out/units/2.json", &unit("doc", "notes.md", Some("notes.md"), "# Notes\nclass Bill", json!({})));
+        folder.write("out/units/0.json", unit("controller", "BaseController", Some(parent), was, filters()));
+        folder.write("out/units/1.json", unit("controller", "BillsController", Some(child), action, filters()));
+        folder.write("out/units/2.json", unit("doc", "notes.md", Some("notes.md"), "# Notes\nclass Bill", json!({})));
         let sources = folder.load(Some(""), Some("out")).unwrap();
         assert_eq!(sources.files.len(), 2);
         let app = App::from_sources(sources, None, &Interrupt::default()).unwrap();

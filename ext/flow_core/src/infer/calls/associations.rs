@@ -5,7 +5,7 @@ use super::queries;
 use super::records::Record;
 use super::saves::{self, OnFailure};
 use super::{Outcome, Site, assignment, autosave, changes, dirty, hooks, implicit, links, methods};
-use crate::infer::context::Note;
+use crate::infer::context::{Note, Subject};
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallKind, Code, Implicit};
 use crate::infer::types::{Atom, Making, Receiver, Row, State, Type, Via};
@@ -186,9 +186,18 @@ fn has_no_rows(cx: &CallCx, id: AssociationId, owner: Record) -> bool {
 /// Whether the collection has no row to load, and nothing was put into it.
 pub(super) fn is_empty(cx: &mut CallCx, via: Via, class: NamespaceId) -> bool {
     let (rails, owner) = (&cx.world.rails, links::known_owner(cx.world, via.id, via.owner()));
-    cx.has_context()
-        && has_no_rows(cx, via.id, owner)
-        && rails.table(class).is_some_and(|table| !cx.may_have_inserted(table))
+    let Some(table) = rails.table(class).filter(|_| cx.has_context()) else { return false };
+    let lacks_rows = if has_no_rows(cx, via.id, owner) {
+        !cx.may_have_inserted(table)
+    } else {
+        // A record that the flow has built has only the children that the flow writes.
+        owner.state.origin.was_built()
+            && rails[via.id].through.is_none()
+            && has_no_rows(cx, via.id, owner.with(Row::Fresh))
+            && rails.join_table(&rails[via.id]).is_none()
+            && !cx.is_noted(Subject::ANYTHING, Note::RowWritten(table))
+    };
+    lacks_rows
         && [Some(via.id), rails[via.id].through].into_iter().flatten().all(|id| links::held(cx, id, owner).is_empty())
 }
 

@@ -1,6 +1,7 @@
 //! Notes what a flow does to a record's attributes. Leaving one out would hide a callback that does run, so whatever
 //! is not understood counts as a change.
 
+use super::Outcome;
 use super::records::Record;
 use super::{Site, vocabulary};
 use crate::Name;
@@ -11,6 +12,7 @@ use crate::infer::types::{Atom, Birth, Receiver, Row, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::{is_among, name};
 use crate::rails::Role;
+use crate::rails::Verb;
 
 pub(super) fn note_assignment(cx: &mut CallCx, record: Record, attribute: Name, value: &Type) {
     if cx.has_context() {
@@ -187,5 +189,12 @@ pub(super) fn note_lost_call(cx: &mut CallCx, site: &Site) {
                 note_any_assignment(cx, Record { receiver: world.receiver(side, true), state: State::UNKNOWN });
             }
         }
+    }
+}
+
+/// Any insert or update may give a row to an owner.
+pub(super) fn note_written_rows(cx: &mut CallCx, outcome: &Outcome) {
+    for sql in outcome.facts.statements().filter(|sql| sql.verb != Verb::Delete) {
+        cx.note(Subject::ANYTHING, Note::RowWritten(sql.table), &Type::plain());
     }
 }

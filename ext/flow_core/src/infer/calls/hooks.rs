@@ -3,7 +3,7 @@
 use thin_vec::ThinVec;
 
 use super::records::Record;
-use super::{Outcome, Site, associations, dirty, implicit, methods, saves, send, send_named, storage};
+use super::{Outcome, Site, associations, changes, dirty, implicit, methods, saves, send, send_named, storage};
 use crate::Name;
 use crate::document::FilterKind;
 use crate::infer::context::{Note, Subject};
@@ -257,6 +257,7 @@ fn run_hook_for(cx: &mut CallCx, hook: &Hook, subject: Option<&Type>, args: &Arg
             // Active Record sends no statement for a record with nothing to write.
             let is_idle = is_update && !Record::all_in(&own).any(|record| dirty::may_have_pending_changes(cx, record));
             let outcome = Outcome::plain(Type::plain()).writing((!is_idle).then_some(*sql));
+            changes::note_written_rows(cx, &outcome);
             let columns = cx.world.rails.columns(cx.routine().receiver.class()).unwrap_or_default();
             let is_checked = !is_idle && sql.verb != Verb::Insert && columns.contains(&name!("lock_version"));
             if is_checked { outcome.raising("ActiveRecord::StaleObjectError") } else { outcome }

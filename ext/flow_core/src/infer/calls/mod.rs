@@ -143,6 +143,7 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
     if cx.keeps_facts() {
         strings::note_sql(cx, site, &mut outcome);
     }
+    changes::note_written_rows(cx, &outcome);
     if !is_linked {
         note_conversions(cx, site, &mut outcome);
     }

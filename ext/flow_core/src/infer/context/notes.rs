@@ -34,6 +34,8 @@ pub(in crate::infer) enum Note {
     Kept,
     /// A class method runs inside a relation, whose conditions are given to any record that it builds.
     Scoped,
+    /// A row of this table is inserted or updated.
+    RowWritten(Name),
     /// A hash of this shape is changed in place at this key, or at one that is computed.
     KeyChanged(Id<Shape>, Option<Name>),
     /// The same, at whatever key.

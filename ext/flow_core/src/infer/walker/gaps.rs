@@ -2,9 +2,10 @@
 
 use super::Walker;
 use crate::Name;
+use crate::infer::facts::Code;
 use crate::infer::types::{Atom, Type};
 use crate::infer::world::name_in;
-use crate::syntax::Node;
+use crate::syntax::{Call, Node};
 
 impl Walker<'_, '_> {
     /// The right side of `target ||= value`.
@@ -19,7 +20,13 @@ impl Walker<'_, '_> {
 
     /// From here on, the association that the expression is named after is taken to hold nothing.
     pub(super) fn note_missing(&mut self, tested: &Node) {
-        let name = name_in(tested).filter(|_| self.has_context()).map(|name| Name::new(name.trim_start_matches('@')));
+        let name = match self.routine.code {
+            Code::Method(method) if tested.as_call().is_some_and(Call::is_super) => {
+                Some(self.world.program[method].name)
+            }
+            _ => name_in(tested),
+        };
+        let name = name.filter(|_| self.has_context()).map(|name| Name::new(name.trim_start_matches('@')));
         if let Some(name) = name.filter(|name| self.world.associations.contains_key(name)) {
             self.env.set(marker(&name), Atom::Bool(true).into());
         }

@@ -6,6 +6,7 @@ use crate::Name;
 use crate::document::Reason;
 use crate::infer::context::{self, Note};
 use crate::infer::memo::remember;
+use crate::program::{Body, MethodId};
 
 use crate::infer::calls::{self, Outcome, Site};
 use crate::infer::effect::{BlockUse, Runs};
@@ -71,7 +72,7 @@ impl Walker<'_, '_> {
             used,
             receiver_name: call.receiver.as_ref().and_then(name_in),
             fills_gap: matches!(part, Part::Writer { fills_gap: true }) || self.fills_missing_association(name),
-            has_literal_receiver: call.receiver.as_ref().is_some_and(is_literal_list),
+            has_literal_receiver: call.receiver.as_ref().is_some_and(|it| self.is_literal_list(it)),
             ..Site::new(name, args)
         };
         self.call = Some(id);
@@ -130,6 +131,18 @@ impl Walker<'_, '_> {
             all.subjects.iter_mut().for_each(|subjects| subjects.extend([(id, Subject::of(receiver))]));
         });
         self.current(&value)
+    }
+
+    /// An array that no other code has added to: one that is written out, here or as a method's body, or a constant.
+    fn is_literal_list(&self, node: &Node) -> bool {
+        let gives_array = |&(_, method): &(_, MethodId)| matches!(&self.world.program[method].body, Body::Def(def, _) if matches!(def.body.kind, Kind::Array(_)));
+        match &node.kind {
+            Kind::Call(call) if call.is_on_self() && call.args.is_empty() && self.has_context() => {
+                let dispatch = self.world.dispatch(self.routine.receiver, call.name, false);
+                dispatch.is_some_and(|it| it.is_own && it.found.iter().all(gives_array))
+            }
+            other => matches!(other, Kind::Array(_) | Kind::Const(_)),
+        }
     }
 
     /// Says what would have to be known to follow the call.
@@ -259,11 +272,6 @@ impl Walker<'_, '_> {
 /// Only a record that was surely new is fresh after its save.
 fn saved_row(before: Row, after: Row) -> Row {
     if after == Row::Fresh && before != Row::New { Row::Stored } else { after }
-}
-
-/// An array that is written out or is a constant, so that no other code has added to it.
-fn is_literal_list(node: &Node) -> bool {
-    matches!(node.kind, Kind::Array(_) | Kind::Const(_))
 }
 
 /// `settings` for `user.settings[:theme]` and for `self[:settings]`.

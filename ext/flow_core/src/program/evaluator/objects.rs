@@ -1,6 +1,7 @@
 //! Objects that hold an app's settings. Their methods run only to find the module that `include` is given.
 
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 
 use super::{Evaluator, Invocation, Macros};
 use crate::Name;
@@ -33,8 +34,8 @@ impl<M: Macros> Evaluator<M> {
 
     /// Runs `initialize` the first time that the object is used.
     pub(super) fn prepare_object(&mut self, class: NamespaceId, call: &Invocation) {
-        if !self.objects.variables.contains_key(&class) {
-            self.objects.variables.insert(class, FxHashMap::default());
+        if let Entry::Vacant(variables) = self.objects.variables.entry(class) {
+            variables.insert(FxHashMap::default());
             self.invoke(&call.to(Value::Object(class), "initialize", vec![]));
         }
     }

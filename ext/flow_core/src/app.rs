@@ -1,5 +1,6 @@
 //! One app, read once: the stages joined into a pipeline, and the questions that can then be asked of it.
 
+use crate::syntax::templates::{self, Handler, Handlers};
 use crate::document::coverage::Coverage;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
@@ -76,11 +77,15 @@ impl App {
         files.extend(
             stubs.par_iter().map(|(path, bytes)| parsed_or_kept(*path, bytes, true)).collect::<Result<Vec<_>>>()?,
         );
+        let mut diagnostics = sources.diagnostics.clone();
+        let templates = parse_templates(&sources, &Handlers::of(&files), &parsed, interrupt)?;
+        files.extend(templates);
         files.sort_by_key(|file| file.path);
-        let mut diagnostics: Vec<_> =
-            sources.diagnostics.iter().chain(files.iter().flat_map(|file| &file.diagnostics)).cloned().collect();
+        let (templates, code): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.language.is_some());
+        diagnostics.extend(code.iter().flat_map(|file| file.diagnostics.clone()));
         diagnostics.extend(unmatched_hints(&sources.config, &files));
         let mut general_diagnostics = diagnostics.len();
+        diagnostics.extend(templates.iter().flat_map(|file| file.diagnostics.clone()));
         let parsing = lap("parse");
 
         let (mut program, mut rails) = rails::boot(files, &sources, interrupt)?;
@@ -100,9 +105,7 @@ impl App {
             diagnostics.insert(general_diagnostics, Diagnostic::new("limit", message));
             general_diagnostics += 1;
         }
-        let templates = (sources.root.is_some() || sources.extraction.is_none() || !sources.templates.is_empty())
-            .then(|| sources.templates.clone());
-        let (flows, stage_times) = (Flows::new(inference, routes, templates), [parsing, replaying, lap("infer")]);
+        let (flows, stage_times) = (Flows::new(inference, routes), [parsing, replaying, lap("infer")]);
         Ok(Self { sources, flows, diagnostics, general_diagnostics, stage_times, trace_index: OnceLock::new() })
     }
 
@@ -236,10 +239,33 @@ impl App {
     }
 }
 
+/// `earlier` are the files of an earlier reading. One whose Ruby is the same is kept.
+fn parse_templates(
+    sources: &Sources,
+    handlers: &Handlers,
+    earlier: &FxHashMap<Name, &Arc<File>>,
+    interrupt: &Interrupt,
+) -> Result<Vec<Arc<File>>> {
+    let unread = Handler::default();
+    let parse = |(&path, bytes): (&Name, &Option<Arc<[u8]>>)| {
+        interrupt.check()?;
+        let handler = if bytes.is_some() { handlers.for_path(&path) } else { &unread };
+        let ruby = catch_unwind(|| templates::translate(bytes.as_deref().unwrap_or_default(), handler));
+        let ruby = ruby.unwrap_or(Err("this tool has a fault"));
+        let is_same = |known: &&&Arc<File>| {
+            known.language == Some(handler.language) && ruby.as_ref().is_ok_and(|ruby| *known.bytes == *ruby.as_bytes())
+        };
+        let kept = earlier.get(&path).filter(is_same).map(|&known| known.clone());
+        Ok(kept.unwrap_or_else(|| File::of_template(path, ruby, handler).into()))
+    };
+    sources.templates.par_iter().map(parse).collect()
+}
+
 /// A panic costs one file.
 fn parse(file: &SourceFile) -> File {
     catch_unwind(|| File::parse(file.path, file.bytes.clone())).unwrap_or_else(|_| File {
         is_stub: false,
+        language: None,
         path: file.path,
         bytes: file.bytes.clone(),
         root: Node { kind: Kind::Nil, span: Span::default(), line: 1 },

@@ -155,7 +155,7 @@ impl Flows {
         };
         let is_action = || {
             entry.map_or_else(
-                || is_routed() || self.has_template(class, name) == Some(true),
+                || is_routed() || world.rails.has_template(&world.program, class, name) == Some(true),
                 |entry| entry.visibility == Visibility::Public,
             )
         };

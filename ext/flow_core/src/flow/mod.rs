@@ -15,7 +15,6 @@ pub mod summary;
 mod whole;
 
 use crate::document::query::Position;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
@@ -25,7 +24,6 @@ pub use assembly::Flow;
 pub use entry::{file_and_line, unquoted};
 pub use suggestions::nearest;
 
-use crate::Name;
 use crate::document::{DEFAULT_MAX_DEPTH, Operation, RouteEntry};
 use crate::infer::{Inference, Routine, World};
 use crate::syntax::{File, Kind, Node};
@@ -50,15 +48,13 @@ pub struct Flows {
     pub inference: Inference,
     /// In the order that Rails tries them.
     pub routes: Vec<RouteEntry>,
-    /// None when the app's views are not there to look at.
-    templates: Option<BTreeSet<Name>>,
     /// For what is asked with no context.
     bodies: RwLock<FxHashMap<Routine, Arc<Body>>>,
 }
 
 impl Flows {
-    pub fn new(inference: Inference, routes: Vec<RouteEntry>, templates: Option<BTreeSet<Name>>) -> Self {
-        Self { inference, routes, templates, bodies: RwLock::default() }
+    pub fn new(inference: Inference, routes: Vec<RouteEntry>) -> Self {
+        Self { inference, routes, bodies: RwLock::default() }
     }
 
     pub fn world(&self) -> &World {

@@ -143,7 +143,8 @@ impl<'a, 'b> Request<'a, 'b> {
     }
 
     fn has_template(&self) -> Option<bool> {
-        self.flows.has_template(self.entry.receiver.class(), self.action)
+        let world = self.flows.world();
+        world.rails.has_template(&world.program, self.entry.receiver.class(), self.action)
     }
 
     fn implicit_response(&self, method: Option<Routine>) -> Op {
@@ -210,22 +211,3 @@ fn answers(statuses: &Statuses, filter: Option<Name>, exception: Option<Name>) -
     all.map(move |status| Answer { status, filter, exception })
 }
 
-impl Flows {
-    /// Whether Rails finds a template for the action. None when the views are not there to look at.
-    pub fn has_template(&self, controller: NamespaceId, action: Name) -> Option<bool> {
-        let (world, templates) = (self.world(), self.templates.as_ref()?);
-        let path = |class| {
-            format!("{}/{action}", world.rails.inflector.underscore(world.name(class).trim_end_matches("Controller")))
-        };
-        // A gem brings the templates of the actions that it defines.
-        let is_of_gem = |class: NamespaceId| {
-            world.program[class].is_stub && world.program.table(class.instances()).methods.contains_key(&action)
-        };
-        Some(
-            world
-                .program
-                .superclasses(controller)
-                .any(|class| templates.contains(&path(class).into()) || is_of_gem(class)),
-        )
-    }
-}

@@ -4,7 +4,7 @@ use crate::Name;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
-use super::{Eval, Rails, Role, STORED_MODELS, framework, mail, routes, schema, tables};
+use super::{Eval, Rails, Role, STORED_MODELS, framework, mail, routes, schema, tables, views};
 use crate::Result;
 use crate::program::{Evaluator, FileId, Invocation, NamespaceId, Place, Program, Value};
 use crate::source::{Sources, Unit};
@@ -29,6 +29,7 @@ fn phase_of(file: &File) -> Option<Phase> {
     let path = file.path.as_str();
     let within = |folder: &str| path.starts_with(&folder[1..]) || path.contains(folder);
     Some(match path {
+        _ if file.language.is_some() => return None,
         _ if file.is_stub => Phase::Stubs,
         "config/application.rb" => Phase::Application,
         _ if path == "config/routes.rb" || path.ends_with("/config/routes.rb") => Phase::Routes,
@@ -71,6 +72,7 @@ pub fn boot(files: Vec<Arc<File>>, sources: &Sources, interrupt: &Interrupt) -> 
 
     let roles = eval.program.namespace_ids().map(|class| framework::role_of(&eval.program, class));
     eval.macros.roles = roles.collect();
+    views::add_view_classes(&mut eval);
     tables::name_tables(&mut eval);
     for (model, table) in STORED_MODELS {
         let model = eval.program.foreign(model, None);
@@ -82,8 +84,10 @@ pub fn boot(files: Vec<Arc<File>>, sources: &Sources, interrupt: &Interrupt) -> 
     for unit in units {
         add_unit(&mut eval, unit, &stale);
     }
+    views::add_templates(&mut eval, sources);
     let Evaluator { program, macros: mut rails, .. } = eval;
     rails.resolve_associations(&program);
+    rails.note_known_tables();
     interrupt.check()?;
     Ok((program, rails))
 }

@@ -33,6 +33,8 @@ pub enum Hook {
     Validator {
         attributes: Vec<Name>,
         options: Vec<Hook>,
+        /// It asks the table whether another row has the value.
+        is_unique: bool,
     },
     Cascade(AssociationId, Cascade),
     /// Saves or destroys an attachment or a rich text, which lives in Rails' own tables.

@@ -27,15 +27,6 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
                 Callback::new(FilterKind::After, "after_action", Hook::Method("verify_same_origin_request".into()));
             add(eval, &call.to(call.receiver.clone(), "after_action", vec![]), same_origin);
         }
-        "layout" if matches!(call.arg(0), Value::Sym(_) | Value::Closure(_)) => {
-            declare(
-                eval,
-                call,
-                "layout",
-                Change::Append,
-                Callback::new(FilterKind::Before, "layout", Hook::of(&call.arg(0), "call")),
-            );
-        }
         "skip_forgery_protection" => {
             declare(eval, call, CHAIN, Change::Skip, Callback { cause: call.name.into(), ..token_check() })
         }

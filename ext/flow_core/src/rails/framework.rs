@@ -3,10 +3,13 @@
 use super::Eval;
 use crate::program::{Invocation, NamespaceId, Program, Value};
 
+pub(super) const FORM_BUILDER: &str = "ActionView::Helpers::FormBuilder";
+
 /// Each superclass, and classes directly under it.
 const CLASSES: &[(&str, &str)] = &[
     ("Object", "ActiveRecord::Base ActionController::Metal ActionMailer::Base ActiveJob::Base ActionView::Base"),
     ("Object", "ActiveSupport::CurrentAttributes ActionCable::Channel::Base"),
+    ("Object", FORM_BUILDER),
     ("ActionController::Metal", "ActionController::Base ActionController::API"),
     ("ActiveRecord::Base", "ActiveStorage::Blob ActiveStorage::Attachment ActionText::RichText"),
     ("StandardError", "ActiveRecord::ActiveRecordError ActionController::ActionControllerError"),
@@ -43,6 +46,9 @@ pub enum Role {
     /// `ActiveSupport::CurrentAttributes`.
     Current,
     Channel,
+    /// What a template and a helper run on.
+    View,
+    FormBuilder,
     /// Includes ActiveModel's attribute assignment or validations.
     ActiveModel,
     #[default]
@@ -60,6 +66,7 @@ const ROLES: &[(&str, Role)] = &[
     ("Sidekiq::IterableJob", Role::Worker),
     ("ActiveSupport::CurrentAttributes", Role::Current),
     ("ActionCable::Channel::Base", Role::Channel),
+    (FORM_BUILDER, Role::FormBuilder),
 ];
 
 /// Where the class that Rails' generators write is not among the files.

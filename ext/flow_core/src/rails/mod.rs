@@ -17,6 +17,7 @@ mod framework;
 mod gems;
 pub mod inflection;
 mod inverses;
+mod joins;
 mod mail;
 pub mod method_names;
 mod model_callbacks;
@@ -24,6 +25,7 @@ mod queues;
 pub mod routes;
 mod schema;
 mod sequences;
+mod serializers;
 mod settings;
 mod sql;
 pub mod statuses;
@@ -31,6 +33,7 @@ mod stubs;
 mod tables;
 mod unmodelled;
 mod validations;
+mod views;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -45,10 +48,12 @@ pub use exceptions::{ACTION_NOT_FOUND, Rescuer, is_rescued_by, may_come_unseen};
 pub use filters::{Filters, unknown_controller_above};
 pub use framework::Role;
 pub use sequences::{Sequence, Stage};
+pub use serializers::{Field, SERIALIZER};
 pub use settings::configured_folders;
 pub use sql::{Sql, Verb};
 pub use stubs::{ClientRule, STUB_API, built_in_stubs, has_stub_for, is_own_stub};
 pub use unmodelled::is_modelled_without_stub;
+pub use views::{Template, Templates};
 
 use crate::Name;
 use crate::document::RouteEntry;
@@ -65,12 +70,15 @@ pub struct Rails {
     /// In the order that Rails tries them.
     pub routes: Vec<RouteEntry>,
     pub mapper: routes::Mapper,
+    pub views: views::Views,
     classes: FxHashMap<NamespaceId, ClassFacts>,
     roles: Vec<Role>,
     generated: FxHashMap<MethodId, Generated>,
     associations: Vec<Association>,
     extensions: FxHashMap<NamespaceId, AssociationId>,
     schema: tables::Schema,
+    /// Those of the schema, of the models, and between two models.
+    known_tables: FxHashSet<Name>,
     /// The columns that hold JSON or an array, each with its table.
     structured_columns: FxHashSet<(Name, Name)>,
     pub stubs: stubs::Stubs,
@@ -101,6 +109,9 @@ struct ClassFacts {
     attachments: Vec<Attachment>,
     delegates_missing_to: Option<Name>,
     extracted_filters: Vec<ExtractedFilter>,
+    views: views::ViewFacts,
+    /// Of a serializer.
+    fields: Vec<Field>,
 }
 
 /// What a method that a macro generated does.
@@ -134,6 +145,8 @@ type ClassMacros = fn(&mut Eval, NamespaceId, &Invocation) -> Option<Value>;
 const CLASS_MACROS: &[ClassMacros] = &[
     concerns::handle,
     framework::handle,
+    views::handle,
+    serializers::handle,
     |eval, _, call| filters::handle(eval, call),
     exceptions::handle,
     associations::handle,
@@ -221,6 +234,7 @@ impl Rails {
             Role::Controller => "controller".into(),
             Role::Mailer => "mailer".into(),
             Role::ActiveJob | Role::Worker => "job".into(),
+            Role::View => "helper".into(),
             _ if program[class].is_stub => "gem".into(),
             _ => self.unit_types.get(&path).copied().unwrap_or_else(by_folder),
         }

@@ -30,6 +30,7 @@ const LOAD_HOOKS: &[(&str, &str)] = &[
     ("action_controller_base", "ActionController::Base"),
     ("action_controller_api", "ActionController::API"),
     ("action_mailer", "ActionMailer::Base"),
+    ("action_view", "ActionView::Base"),
     ("active_job", "ActiveJob::Base"),
     ("active_storage_blob", "ActiveStorage::Blob"),
     ("active_storage_attachment", "ActiveStorage::Attachment"),
@@ -174,7 +175,7 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
         {
             eval.program[side.namespace].variables.insert(setting.into(), call.arg(0));
         }
-        (_, name) if name.ends_with('=') && (path.contains("config") || path.starts_with("ActiveRecord")) => {
+        (_, name) if name.ends_with('=') && (path.contains("config") || path.starts_with("ActiveRecord") || path == "ActionView::Base") => {
             set(eval, name.trim_end_matches('='), call.arg(0));
         }
         _ => return None,

@@ -49,7 +49,7 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
             }
             vec![]
         }
-        name if name.starts_with("validates_") => vec![validation(built_in(call.names(), &call.options()))],
+        name if name.starts_with("validates_") => vec![validation(built_in(name, call.names(), &call.options()))],
         _ => return None,
     };
     callbacks.into_iter().for_each(|callback| declare(eval, call, "validate", Change::Append, callback));
@@ -59,7 +59,7 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
 /// A validation of one attribute that another macro adds, such as `enum` with `validate: true`.
 pub(super) fn implied(eval: &mut Eval, call: &Invocation, attribute: Name, options: Value) {
     let own = call.to(call.receiver.clone(), &call.name, vec![options]);
-    declare(eval, &own, "validate", Change::Append, validation(built_in(vec![attribute], &Value::Nil)));
+    declare(eval, &own, "validate", Change::Append, validation(built_in("", vec![attribute], &Value::Nil)));
 }
 
 fn validation(hook: Hook) -> Callback {
@@ -75,7 +75,7 @@ fn named_validator(eval: &mut Eval, class: NamespaceId, call: &Invocation, name:
             eval.constantize(NamespaceId::OBJECT, &full_name);
             validator_hook(eval, validator)
         }
-        None => built_in(call.names(), options),
+        None => built_in(&name, call.names(), options),
     }
 }
 
@@ -84,12 +84,12 @@ fn validator_hook(eval: &mut Eval, validator: NamespaceId) -> Hook {
     Hook::Object(Value::Object(validator), if whole_record { "validate" } else { "validate_each" }.into())
 }
 
-fn built_in(attributes: Vec<Name>, options: &Value) -> Hook {
+fn built_in(kind: &str, attributes: Vec<Name>, options: &Value) -> Hook {
     let code = CODE_OPTIONS
         .iter()
         .filter_map(|key| options.get(key))
         .filter(|it| matches!(it, Value::Sym(_) | Value::Closure(_)));
-    Hook::Validator { attributes, options: code.map(|value| Hook::of(&value, "call")).collect() }
+    Hook::Validator { attributes, options: code.map(|value| Hook::of(&value, "call")).collect(), is_unique: kind.contains("uniqueness") }
 }
 
 impl Rails {

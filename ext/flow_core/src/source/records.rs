@@ -1,6 +1,6 @@
 //! What the later stages get to know about an app.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -24,8 +24,8 @@ pub struct Sources {
     pub root: Option<PathBuf>,
     /// The app's Ruby files, with its configuration, routes and db/schema.rb, in path order.
     pub files: Vec<SourceFile>,
-    /// Files under any `app/views`, from there and without extensions: `orders/show`.
-    pub templates: BTreeSet<Name>,
+    /// By their paths. None for one that could not be read, or that only an extraction knows of.
+    pub templates: BTreeMap<Name, Option<Arc<[u8]>>>,
     /// The text of db/structure.sql.
     pub structure_sql: Option<String>,
     /// From Gemfile.lock, such as `(8, 1)`.

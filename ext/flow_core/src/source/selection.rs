@@ -21,8 +21,7 @@ const LAYOUT: [&str; 4] = ["app", "config", "db", "lib"];
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Ruby,
-    /// With its name, such as `orders/show`.
-    Template(Name),
+    Template,
     StructureSql,
 }
 
@@ -70,11 +69,9 @@ impl Selection {
             return None;
         }
         let by_layout = match own {
-            ["app", "views", name @ ..] if !is_ruby => {
-                let name = name.join("/");
-                let file = name.rfind('/').unwrap_or(0);
-                Some(Role::Template(name[..name[file..].find('.').map_or(name.len(), |dot| file + dot)].into()))
-            }
+            ["app" | "lib", "views", _, ..] if !is_ruby => Some(Role::Template),
+            // A component's template stands beside its class.
+            ["app", ..] if [".erb", ".haml", ".slim"].iter().any(|end| path.ends_with(end)) => Some(Role::Template),
             ["db", "structure.sql"] if start.is_none() => Some(Role::StructureSql),
             _ => (is_ruby && is_component_code(own, start.is_none())).then_some(Role::Ruby),
         };

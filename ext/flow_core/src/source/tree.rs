@@ -98,22 +98,27 @@ impl Sources {
         let mut wanted = Vec::new();
         for (path, role) in listing.files {
             match role {
-                Role::Template(name) => drop(self.templates.insert(name)),
+                Role::Template => wanted.push((path, role)),
                 Role::Ruby if known.contains(&path) => {}
-                Role::Ruby => wanted.push(path),
+                Role::Ruby => wanted.push((path, role)),
                 Role::StructureSql => match self.tree.read(path, MAX_DATA_BYTES, &mut self.stamps) {
                     Ok(bytes) => self.structure_sql = Some(String::from_utf8_lossy(&bytes).into_owned()),
                     Err(cause) => self.diagnostics.push(skipped(path, cause)),
                 },
             }
         }
-        let read = wanted.into_par_iter().map(|path| {
+        let read = wanted.into_par_iter().map(|(path, role)| {
             let mut stamps = Vec::new();
-            interrupt.check().map(|()| (path, self.tree.read(path, MAX_RUBY_BYTES, &mut stamps), stamps))
+            interrupt.check().map(|()| (path, role, self.tree.read(path, MAX_RUBY_BYTES, &mut stamps), stamps))
         });
-        for (path, bytes, stamps) in read.collect::<Result<Vec<_>>>()? {
+        for (path, role, bytes, stamps) in read.collect::<Result<Vec<_>>>()? {
             self.stamps.extend(stamps);
-            self.add_file(path, bytes);
+            if role == Role::Template {
+                self.diagnostics.extend(bytes.as_ref().err().map(|cause| skipped(path, cause)));
+                self.templates.insert(path, bytes.ok());
+            } else {
+                self.add_file(path, bytes);
+            }
         }
         interrupt.check()
     }

@@ -5,6 +5,7 @@ mod control;
 mod definitions;
 mod lower;
 mod runs;
+pub mod templates;
 mod tree;
 mod variables;
 mod walk;
@@ -26,6 +27,8 @@ pub struct File {
     pub diagnostics: Vec<Diagnostic>,
     /// It stands in for a gem, and is none of the app's code.
     pub is_stub: bool,
+    /// Set for a template, whose `bytes` are the Ruby that was made of it.
+    pub language: Option<templates::Language>,
 }
 
 impl File {
@@ -36,7 +39,7 @@ impl File {
 
     pub fn parse_from_line(path: Name, bytes: Arc<[u8]>, first_line: u32) -> Self {
         let (root, diagnostics) = lower::parse(path, &bytes, first_line);
-        Self { path, bytes, root, diagnostics, is_stub: false }
+        Self { path, bytes, root, diagnostics, is_stub: false, language: None }
     }
 
     pub fn text(&self, span: Span) -> Cow<'_, str> {

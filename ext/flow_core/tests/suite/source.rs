@@ -44,7 +44,7 @@ fn selects_the_same_files_on_disk_in_a_revision_and_in_memory() {
     ["init", "add --force .", "commit -m a"].into_iter().for_each(|command| git(&folder, command));
     for sources in [folder.app(), revision(&folder, "", "HEAD").unwrap(), Sources::in_memory(&files)] {
         assert_eq!(paths(&sources), READ.split_whitespace().collect::<Vec<_>>());
-        assert_eq!(Vec::from_iter(sources.templates), ["orders/show", "posts/v1.0/index"]);
+        assert_eq!(Vec::from_iter(sources.templates.keys().copied()), TEMPLATES.split_whitespace().collect::<Vec<_>>());
         assert_eq!((sources.structure_sql.as_deref(), sources.diagnostics), (Some(""), vec![]));
     }
 }

@@ -210,7 +210,7 @@ fn run_hook_for(cx: &mut CallCx, hook: &Hook, subject: Option<&Type>, args: &Arg
             outcome.facts.statuses = Statuses::of(halts);
             outcome
         }
-        Hook::Validator { attributes, options } => {
+        Hook::Validator { attributes, options, is_unique } => {
             let mut outcome = Outcome::default();
             outcome.facts.before = attributes
                 .iter()

@@ -31,10 +31,9 @@ impl Output {
         let routes = metadata::routes(&self.records);
         self.records.retain(|record| !record.unit_type.starts_with("route") && is_ruby(record));
         let selection = Selection::with(vec![]);
-        let templates = choose_from(self.templates.iter(), &selection).into_iter();
-        sources
-            .templates
-            .extend(templates.filter_map(|(_, role)| if let Role::Template(name) = role { Some(name) } else { None }));
+        for (path, _) in choose_from(self.templates.iter(), &selection).into_iter().filter(|it| it.1 == Role::Template) {
+            sources.templates.entry(path).or_default();
+        }
 
         let selected = by_path(sources);
         let paths: Vec<_> = self.records.iter().map(|record| app_path(record, sources, &selected)).collect();

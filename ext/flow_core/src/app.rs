@@ -1,7 +1,7 @@
 //! One app, read once: the stages joined into a pipeline, and the questions that can then be asked of it.
 
-use crate::syntax::templates::{self, Handler, Handlers};
 use crate::document::coverage::Coverage;
+use crate::syntax::templates::{self, Handler, Handlers};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};

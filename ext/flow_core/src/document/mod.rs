@@ -8,6 +8,7 @@ mod meaning;
 mod operation;
 mod outcome;
 pub mod query;
+mod reads;
 mod routes;
 pub mod status;
 pub mod trace;
@@ -21,6 +22,7 @@ pub use links::StepIndex;
 pub use meaning::{EffectKind, UNKNOWN_STATUS, io_name};
 pub use operation::{Branch, Effect, FilterKind, Handler, Operation, OperationType, Reason};
 pub use outcome::{Condition, Outcome};
+pub use reads::RepeatedRead;
 pub use routes::RouteEntry;
 pub use unmodelled::{Unmodelled, UnmodelledKind};
 
@@ -137,6 +139,14 @@ pub struct Summary {
     pub writes: Vec<Name>,
     /// Job and mailer class names.
     pub enqueues: Vec<Name>,
+    /// The tables that it selects from or joins.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reads: Vec<Name>,
+    /// The paths of the templates, partials and layouts that it can render.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub templates: Vec<Name>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub repeated_reads: Vec<RepeatedRead>,
     /// Where each of `statuses` comes from.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub answers: Vec<Answer>,

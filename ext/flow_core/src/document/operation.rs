@@ -87,6 +87,8 @@ pub struct Operation {
     pub inferred: bool,
     /// It runs one of these steps, the likeliest first.
     pub candidates: Vec<Name>,
+    /// Those of its steps that are templates.
+    pub renders: Vec<Name>,
     /// False when it was not followed.
     pub resolved: Option<bool>,
     pub reason: Option<Reason>,
@@ -98,6 +100,8 @@ pub struct Operation {
     pub service: Option<Name>,
     /// Such as `insert checkouts`. A call that opens a model's sequence has them in that step instead.
     pub writes: Vec<Name>,
+    /// The tables that it selects from or joins.
+    pub reads: Vec<Name>,
     /// The job or mailer classes that an `async` operation can enqueue.
     pub enqueues: Vec<Name>,
     /// Inside a transaction, the enqueue is held back until that commits.
@@ -213,6 +217,7 @@ impl Operation {
     pub fn unlink(&mut self, reason: Reason) {
         self.step = None;
         self.candidates.clear();
+        self.renders.clear();
         self.resolved = Some(false);
         self.reason = Some(reason);
     }
@@ -237,8 +242,8 @@ impl Serialize for Operation {
             method for Call | Async | DynamicDispatch, label, args_hint for Async | DynamicDispatch,
             status_code for Response, status_codes, render_method, resolved_from,
             filter, callback, condition, exception, halts, inherited, line for _, file_path,
-            step, inferred, candidates, resolved, reason,
-            effect, detail, service, writes, enqueues, waits_for_commit, raises, yields_in_transaction, rescues,
+            step, inferred, candidates, renders, resolved, reason,
+            effect, detail, service, writes, reads, enqueues, waits_for_commit, raises, yields_in_transaction, rescues,
             nested for Transaction, then_ops for Conditional, branches, handlers, else_ops for Conditional, ensure_ops,
         }
         map.end()

@@ -1,5 +1,6 @@
 //! One entry point's flow: its graph, and the answers that it can give.
 
+use crate::document::query::Position;
 use indexmap::IndexSet;
 
 use super::builder::Builder;
@@ -91,6 +92,11 @@ impl Flows {
         };
         flow.answers.sort();
         flow.answers.dedup();
+        let missing: IndexSet<_> = flow.graph.nodes.iter().flat_map(|node| &node.body.missing_templates).collect();
+        for &(Position { file_path, line }, name) in missing {
+            let diagnostic = Diagnostic::new("missing_template", format!("the app has no template {name}"));
+            flow.diagnostics.push(Diagnostic { file_path, line, ..diagnostic });
+        }
         if flow.graph.is_cut {
             let message = match flow.graph.nodes.len() >= MOST_NODES {
                 true => format!("the flow is cut at {MOST_NODES} steps"),

@@ -43,6 +43,8 @@ impl<'a, 'b> Request<'a, 'b> {
         request.start();
         if !request.stop_at_dead_end() {
             request.end_action(gem_ancestor);
+            // An exception can come from a template too.
+            request.start();
         }
         request.note_answers();
         request.add_handlers(handlers);
@@ -99,7 +101,18 @@ impl<'a, 'b> Request<'a, 'b> {
         let ending = match (method.and_then(|method| node_of(graph, method)), gem_ancestor) {
             (None, Some(class)) => self.action_of_gem(class),
             (Some(action), _) if !exits::can_end_unanswered(graph, action) => return,
-            _ => self.implicit_response(method),
+            _ => {
+                let response = self.implicit_response(method);
+                for mut op in std::mem::take(&mut self.ops.render) {
+                    if let OpKind::Call(call) = &mut op.kind
+                        && call.file.is_none()
+                    {
+                        op.line = response.line;
+                    }
+                    self.ops.action.push(op);
+                }
+                response
+            }
         };
         self.ops.action.push(ending);
     }
@@ -210,4 +223,3 @@ fn answers(statuses: &Statuses, filter: Option<Name>, exception: Option<Name>) -
     let all = statuses.codes.iter().copied().map(Some).chain(statuses.unknown.then_some(None));
     all.map(move |status| Answer { status, filter, exception })
 }
-

@@ -35,7 +35,7 @@ impl Flows {
             .program
             .method_ids()
             .filter(|&id| !reached.contains(&Code::Method(id)))
-            .map(|id| Routine { code: Code::Method(id), receiver: world.receiver(world.program[id].owner, true) });
+            .map(|id| world.routine_of(id));
         routines
             .extend(never_called.filter(|routine| world.written(routine.code).is_some() && !world.is_stub(*routine)));
 

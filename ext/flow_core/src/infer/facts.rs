@@ -1,5 +1,7 @@
 //! What inference tells the later stages about one routine.
 
+use super::types::Loop;
+use crate::program::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 use thin_vec::ThinVec;
 
@@ -133,6 +135,11 @@ pub struct CallFacts {
     /// Why there are no targets, where it is not simply that the method is Ruby's, Rails' or a gem's.
     pub unfollowed: Option<Reason>,
     pub effects: ThinVec<Effect>,
+    /// The tables that it selects from or joins.
+    pub reads: ThinVec<Name>,
+    pub repeats: ThinVec<RepeatedRead>,
+    /// The template that it asks for, where the app has none of that name.
+    pub missing_template: Option<Name>,
     pub block: BlockUse,
     pub meaning: Meaning,
     pub raises: ThinVec<Name>,
@@ -171,12 +178,23 @@ pub enum Guess {
     PartlyKnownReceiver,
 }
 
+/// A query that is sent once for each element of a collection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RepeatedRead {
+    pub table: Name,
+    pub each: Loop,
+    /// What would mend it, such as `includes(:author)`.
+    pub fix: Name,
+}
+
 /// A call that is not written anywhere.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Implicit {
     pub cause: Cause,
     pub method: Name,
     pub condition: Option<Name>,
+    /// Where it is declared, if that is not the line that leads to it.
+    pub place: Option<Place>,
     pub call: CallFacts,
 }
 
@@ -266,11 +284,16 @@ impl CallFacts {
                 && self.effects.is_empty())
     }
 
+    /// It matters, or it reads the database.
+    pub fn is_listed(&self) -> bool {
+        self.matters() || !self.reads.is_empty()
+    }
+
     /// A stub's `send` and `transaction` are only its means, and count for what they lead to.
     pub fn shows_in_stub(&self) -> bool {
         let acts =
             !(self.targets.is_empty() && self.raises.is_empty() && self.statuses.is_empty() && self.effects.is_empty());
-        acts || self.unfollowed.is_some() || self.kind == CallKind::Enqueue
+        acts || !self.reads.is_empty() || self.unfollowed.is_some() || self.kind == CallKind::Enqueue
     }
 
     pub fn routines(&self) -> impl Iterator<Item = Routine> {
@@ -317,6 +340,9 @@ impl CallFacts {
         self.statuses.add(&other.statuses);
         add_new(&mut self.targets, other.targets);
         add_new(&mut self.effects, other.effects);
+        add_new(&mut self.reads, other.reads);
+        add_new(&mut self.repeats, other.repeats);
+        self.missing_template = self.missing_template.or(other.missing_template);
         add_new(&mut self.raises, other.raises);
         add_new(&mut self.rescues, other.rescues);
 
@@ -329,7 +355,10 @@ impl CallFacts {
 
 impl Implicit {
     pub(super) fn add_to(self, list: &mut ThinVec<Self>) {
-        match list.iter_mut().find(|known| (known.cause, known.method) == (self.cause, self.method)) {
+        match list
+            .iter_mut()
+            .find(|known| (known.cause, known.method, known.place) == (self.cause, self.method, self.place))
+        {
             Some(known) => known.call.add(self.call),
             None => list.push(self),
         }
@@ -340,7 +369,12 @@ impl Facts {
     /// Every call, written or implicit, in no particular order.
     pub fn each_call<'a>(&'a self, visit: &mut impl FnMut(&'a CallFacts)) {
         let hooks = self.plan.hooks();
-        let implicit = self.implicit.values().flatten().chain(hooks.iter().flat_map(|hook| &hook.conditions));
+        let implicit = self
+            .implicit
+            .values()
+            .flatten()
+            .chain(hooks.iter().flat_map(|hook| &hook.conditions))
+            .chain(&self.plan.render);
         let planned = hooks.iter().map(|hook| &hook.call).chain(self.plan.handlers.iter().map(|handler| &handler.call));
         let written = self.calls.values().chain(self.delegation.as_deref());
         for call in written.chain(planned).chain(implicit.map(|implicit| &implicit.call)) {

@@ -1,5 +1,6 @@
 //! Answers that a thread has already worked out about one app. They only save time: none changes a result.
 
+use super::types::Trail;
 use std::cell::RefCell;
 use std::hash::Hash;
 use std::rc::Rc;
@@ -28,6 +29,8 @@ pub(super) struct Memo {
     pub elements: FxHashMap<Atom, Type>,
     pub shallow: FxHashMap<(Type, u8), Type>,
     pub anonymous: FxHashMap<Type, Type>,
+    pub bare: FxHashMap<Type, Type>,
+    pub trails: FxHashMap<[(Trail, bool); 2], Trail>,
     pub gists: FxHashMap<(Type, Grain), Gist>,
     pub strings: FxHashMap<Name, Atom>,
     /// By the address of the constant's node.

@@ -32,10 +32,12 @@ use std::sync::Arc;
 
 pub use context::{Instance, MOST_WORK, Solution, Start};
 pub use effect::{BlockUse, Effect, Enqueue, Runs};
-pub use facts::{CallFacts, CallKind, Code, Decision, Facts, Implicit, Meaning, Routine, Statuses, Target};
+pub use facts::{
+    CallFacts, CallKind, Code, Decision, Facts, Implicit, Meaning, RepeatedRead, Routine, Statuses, Target,
+};
 pub use hints::unmatched_hints;
 pub use plan::{HandlerFacts, HookFacts, PlanFacts, StageFacts};
-pub use types::Receiver;
+pub use types::{Receiver, Spot};
 pub use world::World;
 
 use crate::program::Evaluator;

@@ -8,6 +8,8 @@ pub struct PlanFacts {
     pub stages: Vec<StageFacts>,
     /// The `rescue_from` declarations of a request, in the order that Rails tries them.
     pub handlers: Vec<HandlerFacts>,
+    /// The templates that Rails renders for a request whose action does not answer.
+    pub render: Vec<Implicit>,
 }
 
 #[derive(Debug)]

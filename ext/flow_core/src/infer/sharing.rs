@@ -42,6 +42,18 @@ impl World {
     /// The topmost controller that has this same method, standing for all below it. For a module that many
     /// controllers mix in, it is the class from which they all inherit.
     pub(super) fn shared_receiver(&self, receiver: Receiver, method: MethodId) -> Receiver {
+        if self.role(receiver) == Role::View {
+            let has_it = |&class: &NamespaceId| {
+                self.role(Receiver::exactly(class.instances())) == Role::View
+                    && self.hierarchy.is_a(class, self.program[method].owner.namespace)
+            };
+            return self
+                .program
+                .superclasses(receiver.class())
+                .take_while(has_it)
+                .last()
+                .map_or(receiver, |top| Receiver::exactly(top.instances()));
+        }
         if receiver.side.singleton || self.role(receiver) != Role::Controller || !self.is_shareable(method) {
             return receiver;
         }

@@ -110,6 +110,17 @@ impl World {
         Atom::Object(Receiver::exactly(class.singleton()), State::UNKNOWN).into()
     }
 
+    /// A method as it runs for a caller that is not known.
+    pub fn routine_of(&self, method: MethodId) -> super::Routine {
+        let code = super::Code::Method(method);
+        let home = self.template(code).and_then(|template| self.rails.views.home_of(&self.program, template));
+        let receiver = home.map_or_else(
+            || self.receiver(self.program[method].owner, true),
+            |home| Receiver::exactly(home.instances()),
+        );
+        super::Routine { code, receiver }
+    }
+
     /// The sides that the receiver can really be, itself first.
     pub(super) fn sides(&self, receiver: Receiver) -> impl Iterator<Item = Side> {
         let below = if receiver.open { self.hierarchy.descendants(receiver.class()) } else { &[] };
@@ -219,7 +230,8 @@ impl World {
                 .superclass
                 .is_none_or(|namespace| !self.program[namespace].is_app() || !has_it(Side { namespace, ..*side }))
         };
-        self.hierarchy.users(module).iter().copied().filter(is_topmost)
+        let is_no_view = |side: &Side| self.rails.role(side.namespace) != Role::View;
+        self.hierarchy.users(module).iter().copied().filter(is_no_view).filter(is_topmost)
     }
 
     /// The receivers on which a table's methods run: a module's are the topmost classes that mix it in.

@@ -84,7 +84,12 @@ impl Program {
     }
 
     /// Adds a class that no constant holds and no code defines.
-    pub fn add_implied_class(&mut self, name: Name, superclass: NamespaceId, includes: Vec<NamespaceId>) -> NamespaceId {
+    pub fn add_implied_class(
+        &mut self,
+        name: Name,
+        superclass: NamespaceId,
+        includes: Vec<NamespaceId>,
+    ) -> NamespaceId {
         let class = self.add_namespace(Namespace { name, foreign: true, ..Namespace::default() });
         self.set_superclass(class, superclass);
         self.table_mut(class.instances()).includes = includes;

@@ -21,11 +21,14 @@ impl Rails {
 
     fn add_tables(&self, program: &Program, id: AssociationId, depth: u8, tables: &mut Vec<Name>) {
         let association = &self[id];
-        tables.extend(association.targets.iter().filter_map(|&class| self.table(class)).chain(self.join_table(association)));
+        tables.extend(
+            association.targets.iter().filter_map(|&class| self.table(class)).chain(self.join_table(association)),
+        );
         let Some(through) = association.through.filter(|_| depth > 0) else { return };
         let singular = self.inflector.singularize(&association.name).into();
         let sources = association.option("source").map_or(vec![singular, association.name], |source| vec![source]);
-        let source_on = |&class: &NamespaceId| sources.iter().find_map(|&name| self.association_named(program, class, name));
+        let source_on =
+            |&class: &NamespaceId| sources.iter().find_map(|&name| self.association_named(program, class, name));
         let is_direct = |source: &AssociationId| self[*source].has("polymorphic");
         for next in self[through].targets.iter().filter_map(source_on).filter(|it| !is_direct(it)).chain([through]) {
             self.add_tables(program, next, depth - 1, tables);
@@ -36,7 +39,8 @@ impl Rails {
     pub fn tables_along(&self, program: &Program, class: NamespaceId, path: &[Name]) -> Vec<Name> {
         let (mut classes, mut tables) = (vec![class], vec![]);
         for &name in path {
-            let ids: Vec<_> = classes.iter().filter_map(|&class| self.association_named(program, class, name)).collect();
+            let ids: Vec<_> =
+                classes.iter().filter_map(|&class| self.association_named(program, class, name)).collect();
             tables.extend(ids.iter().flat_map(|&id| self.tables_of(program, id)));
             tables.extend(stored_table(&name).filter(|_| ids.is_empty()).map(Name::new));
             classes = ids.iter().flat_map(|&id| self[id].targets.clone()).collect();
@@ -47,7 +51,8 @@ impl Rails {
     /// Whether a column of the owner says how many records the collection has.
     pub fn has_cached_count(&self, program: &Program, id: AssociationId) -> bool {
         let association = &self[id];
-        let column = association.option("counter_cache").unwrap_or_else(|| format!("{}_count", association.name).into());
+        let column =
+            association.option("counter_cache").unwrap_or_else(|| format!("{}_count", association.name).into());
         let mut parents = association.targets.iter().flat_map(|&class| self.associations_of(program, class));
         let is_counted = parents.any(|it| self[it].has("counter_cache") && self.points_back(program, it, id));
         association.kind == AssociationKind::HasMany
@@ -55,14 +60,27 @@ impl Rails {
             && self.columns(association.owner).is_none_or(|columns| columns.contains(&column))
     }
 
+    /// Whether a gem preloads an association for all the records of a query when one of them reads it.
+    pub fn preloads_by_itself(&self) -> bool {
+        let lockfile = self.stubs.lockfile.as_ref();
+        lockfile.is_some_and(|it| {
+            ["goldiloader", "ar_lazy_preload", "jit_preloader"].iter().any(|&gem| it.gems.contains_key(&gem.into()))
+        })
+    }
+
     /// The tables that a piece of SQL selects from or joins. A piece is no statement, so no parser takes it.
     pub fn tables_in(&self, sql: &str) -> Vec<Name> {
         static SOURCE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"(?i-u)\b(delete\s+from|from|join)\s+(?:["`]?\w+["`]?\.)?["`]?([a-z_]\w*)"#).expect("a valid pattern")
+            Regex::new(r#"(?i-u)\b(delete\s+from|from|join)\s+(?:["`]?\w+["`]?\.)?["`]?([a-z_]\w*)"#)
+                .expect("a valid pattern")
         });
         let is_table = |keyword: &str, name: Name| match keyword {
             _ if keyword.len() > "from".len() => false,
-            "JOIN" if name != "LATERAL" && !sql.contains(&format!("{name} AS")) && !sql.contains(&format!("{name}(")) => true,
+            "JOIN"
+                if name != "LATERAL" && !sql.contains(&format!("{name} AS")) && !sql.contains(&format!("{name}(")) =>
+            {
+                true
+            }
             _ => self.known_tables.contains(&name),
         };
         let found = SOURCE.captures_iter(sql).map(|it| (it.get(1).map_or("", |it| it.as_str()), Name::new(&it[2])));

@@ -48,7 +48,7 @@ pub use exceptions::{ACTION_NOT_FOUND, Rescuer, is_rescued_by, may_come_unseen};
 pub use filters::{Filters, unknown_controller_above};
 pub use framework::Role;
 pub use sequences::{Sequence, Stage};
-pub use serializers::{Field, SERIALIZER};
+pub use serializers::{Field, Library};
 pub use settings::configured_folders;
 pub use sql::{Sql, Verb};
 pub use stubs::{ClientRule, STUB_API, built_in_stubs, has_stub_for, is_own_stub};
@@ -111,7 +111,7 @@ struct ClassFacts {
     extracted_filters: Vec<ExtractedFilter>,
     views: views::ViewFacts,
     /// Of a serializer.
-    fields: Vec<Field>,
+    serializer: serializers::SerializerFacts,
 }
 
 /// What a method that a macro generated does.

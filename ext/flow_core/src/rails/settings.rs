@@ -175,7 +175,10 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
         {
             eval.program[side.namespace].variables.insert(setting.into(), call.arg(0));
         }
-        (_, name) if name.ends_with('=') && (path.contains("config") || path.starts_with("ActiveRecord") || path == "ActionView::Base") => {
+        (_, name)
+            if name.ends_with('=')
+                && (path.contains("config") || path.starts_with("ActiveRecord") || path == "ActionView::Base") =>
+        {
             set(eval, name.trim_end_matches('='), call.arg(0));
         }
         _ => return None,

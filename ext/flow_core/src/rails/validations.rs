@@ -89,7 +89,11 @@ fn built_in(kind: &str, attributes: Vec<Name>, options: &Value) -> Hook {
         .iter()
         .filter_map(|key| options.get(key))
         .filter(|it| matches!(it, Value::Sym(_) | Value::Closure(_)));
-    Hook::Validator { attributes, options: code.map(|value| Hook::of(&value, "call")).collect(), is_unique: kind.contains("uniqueness") }
+    Hook::Validator {
+        attributes,
+        options: code.map(|value| Hook::of(&value, "call")).collect(),
+        is_unique: kind.contains("uniqueness"),
+    }
 }
 
 impl Rails {

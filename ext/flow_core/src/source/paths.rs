@@ -10,7 +10,8 @@ pub fn path_from_root(sources: &Sources, path: &str) -> Result<String> {
     let root = sources.root.as_deref();
     let as_written = inside(path, root);
     let is_known = |path: &String| {
-        sources.files.iter().any(|file| file.path == path.as_str()) || sources.templates.contains_key(&path.into())
+        sources.files.iter().any(|file| file.path == path.as_str())
+            || sources.templates.contains_key(&path.as_str().into())
     };
     let on_disk = || inside(Path::new(path).canonicalize().ok()?.to_str()?, Some(&root?.canonicalize().ok()?));
     as_written.clone().filter(is_known).or_else(on_disk).or(as_written).ok_or_else(|| {

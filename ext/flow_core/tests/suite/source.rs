@@ -9,6 +9,7 @@ use flow_core::workers::{Interrupt, in_pool};
 use crate::folder::{Folder, assert_refused, diagnostics, paths};
 
 const CONFIG: &str = ".codebase_index_flow.yml";
+const TEMPLATES: &str = "app/views/orders/show.html.erb engines/blog/app/views/posts/v1.0/index.json.jbuilder";
 
 const READ: &str = "app/controllers/vendor/orders_controller.rb app/models/ab_test.rb app/models/test/run.rb
     config/application.rb config/environments/production.rb config/initializers/a/b.rb config/routes.rb

@@ -41,7 +41,7 @@ impl Lowering<'_> {
                 return out.extend(block);
             }
             let stands_alone = position != Position::Inner && facts.kind == CallKind::Plain;
-            let matters = if self.is_in_stub() { facts.shows_in_stub() } else { facts.matters() || stands_alone };
+            let matters = if self.is_in_stub() { facts.shows_in_stub() } else { facts.is_listed() || stands_alone };
             let is_shown = matters || shown(&block).next().is_some();
             if is_shown || !block.is_empty() || transfer(call, facts).is_some() {
                 // The receiver of `&:name` is not written, but it is not `self` either.
@@ -144,9 +144,11 @@ impl Lowering<'_> {
     }
 
     pub fn implicit(&self, calls: &[Implicit], line: Option<u32>, receiver: Option<Span>, out: &mut Vec<Op>) {
-        for Implicit { cause, method, condition, call } in calls {
+        for Implicit { cause, method, condition, place, call } in calls {
+            let (line, receiver) = place.map_or((line, receiver), |place| (Some(place.line), None));
+            let first = out.len();
             self.implicit(&call.before, line, receiver, out);
-            if call.matters() {
+            if call.is_listed() {
                 let is_block =
                     call.routines().all(|target| matches!(target.code, Code::Closure(_))) && *method == "call";
                 let named = match is_block {
@@ -158,6 +160,11 @@ impl Lowering<'_> {
                 out.push(Op::call(line, Call { cause: Some(*cause), condition: *condition, ..named }));
             }
             self.implicit(&call.after, line, receiver, out);
+            for op in &mut out[first..] {
+                if let (OpKind::Call(call), Some(place)) = (&mut op.kind, place) {
+                    call.file.get_or_insert(self.world.program[place.file].path);
+                }
+            }
         }
     }
 
@@ -185,6 +192,9 @@ impl Lowering<'_> {
             inferred: facts.inferred,
             is_autosave: facts.is_autosave,
             effects: facts.effects.clone(),
+            reads: facts.reads.clone(),
+            repeats: facts.repeats.clone(),
+            missing_template: facts.missing_template,
             service: facts.service,
             untyped: facts.untyped,
             statuses: facts.statuses.clone(),

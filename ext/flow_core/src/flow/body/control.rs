@@ -304,6 +304,8 @@ impl<'a> Lowering<'a> {
             LoopForm::Until => "until",
             LoopForm::For(_) => {
                 out.append(&mut head);
+                let load = self.facts.implicit.get(&repeat.head.span).map_or(&[][..], Vec::as_slice);
+                self.implicit(load, Some(repeat.head.line), Some(repeat.head.span), out);
                 "for"
             }
         };

@@ -2,6 +2,7 @@
 
 use crate::Name;
 use crate::document::query::Position;
+use crate::infer::Receiver;
 
 use crate::infer::{Code, Routine, World};
 use crate::program::{Body, NamespaceId, Place, WILDCARD};
@@ -21,11 +22,16 @@ pub struct Heading {
     pub line: Option<u32>,
     /// There is no `def`.
     pub generated: bool,
+    pub is_template: bool,
 }
 
 /// `Receiver#method`. A `+` marks a receiver that may be any subclass, and brackets mark what has no `def`.
 pub fn id(world: &World, Routine { code, receiver }: Routine) -> Name {
     let program = &world.program;
+    if let Some(template) = world.template(code) {
+        return template.path;
+    }
+    let receiver = named_receiver(world, Routine { code, receiver });
     let is_record = !receiver.side.singleton && world.role(receiver) == Role::Model;
     let (open, separator) = (if receiver.open && !is_record { "+" } else { "" }, receiver.side.sign());
     let start = format!("{}{open}{separator}", class_name(world, receiver.class()));
@@ -60,6 +66,14 @@ pub fn id(world: &World, Routine { code, receiver }: Routine) -> Name {
     starred(&id)
 }
 
+/// A helper is named after its module, since the class of a view is nowhere in the app.
+fn named_receiver(world: &World, Routine { code, receiver }: Routine) -> Receiver {
+    match code {
+        Code::Method(method) if world.role(receiver) == Role::View => Receiver::exactly(world.program[method].owner),
+        _ => receiver,
+    }
+}
+
 fn starred(name: &str) -> Name {
     if name.contains(WILDCARD) { name.replace(WILDCARD, "*").into() } else { name.into() }
 }
@@ -85,7 +99,20 @@ impl Heading {
     }
 
     pub fn of(world: &World, routine: Routine) -> Self {
-        let (program, class) = (&world.program, routine.receiver.class());
+        if let Some(template) = world.template(routine.code) {
+            let (path, unit_type) = (template.path, "template".into());
+            return Self {
+                id: path,
+                unit: path,
+                unit_type,
+                file_path: Some(path),
+                line: Some(1),
+                generated: true,
+                is_template: true,
+                ..Self::default()
+            };
+        }
+        let (program, class) = (&world.program, named_receiver(world, routine).class());
         let (method, place, owner, has_def) = match routine.code {
             Code::Method(id) => {
                 let method = &program[id];
@@ -106,12 +133,16 @@ impl Heading {
         Self {
             id: id(world, routine),
             unit,
-            unit_type: world.rails.unit_type(program, class),
+            unit_type: world.rails.unit_type(
+                program,
+                if world.role(routine.receiver) == Role::View { routine.receiver.class() } else { class },
+            ),
             owner: owner.filter(|&owner| owner != unit),
             method,
             file_path: place.map(|place| program[place.file].path),
             line: place.map(|place| place.line),
             generated: !has_def,
+            is_template: false,
         }
     }
 }

@@ -24,6 +24,7 @@ pub struct Link {
     pub leaves_self: bool,
     pub position: Position,
     pub enqueued: bool,
+    pub is_template: bool,
     /// Neither inferred nor one of several.
     pub certain: bool,
     /// Set for a filter or a callback, which Rails calls whether or not it is private.
@@ -194,6 +195,7 @@ impl Indexer<'_> {
                 || !world.is_stub(routine) && (is_cascade || call.receiver.is_some_and(|it| it != "self")),
             position: Position { file_path: call.file.or(body.heading.file_path), line },
             enqueued,
+            is_template: world.template(routine.code).is_some(),
             certain: call.is_certain(),
             cause: call.cause,
             scope: around_targets,
@@ -202,6 +204,10 @@ impl Indexer<'_> {
         body.raises.extend(call.raises.iter().map(|&class| (class, scope)));
         body.writes.extend(call.effects.iter().filter_map(|effect| effect.as_sql()));
         body.enqueues.extend(call.effects.iter().filter_map(|effect| Some(effect.as_enqueue()?.job)));
+        let place = Position { file_path: call.file.or(body.heading.file_path), line };
+        body.reads.extend(&call.reads);
+        body.repeats.extend(call.repeats.iter().map(|&repeat| (place, repeat)));
+        body.missing_templates.extend(call.missing_template.map(|name| (place, name)));
         body.incomplete |= call.is_gap();
         if !call.block.is_empty() {
             let kind = match call.transfer {

@@ -23,6 +23,7 @@ use super::export::Exports;
 use crate::Name;
 use crate::document::query::Position;
 use crate::document::{Condition, Unmodelled};
+use crate::infer::RepeatedRead;
 use crate::infer::{Code, Facts, Routine, Statuses, World};
 use crate::program::{Body as MethodBody, Visibility};
 use crate::rails::Sql;
@@ -46,6 +47,10 @@ pub struct Body {
     pub hands_block_over: bool,
     pub writes: Vec<Sql>,
     pub enqueues: Vec<Name>,
+    pub reads: Vec<Name>,
+    pub repeats: Vec<(Position, RepeatedRead)>,
+    /// The templates that it asks for and the app does not have.
+    pub missing_templates: Vec<(Position, Name)>,
     pub permits: Vec<Name>,
     pub statuses: Statuses,
     /// The conditions under which it leaves code out because the environment is production.
@@ -67,7 +72,9 @@ impl Body {
         let mut ops = match (written, routine.code, &facts.delegation) {
             (Some(written), ..) => lowering.method(written.params, written.body),
             (_, Code::Request(_), _) => {
-                return RequestOps::of(world, routine, facts, heading.position()).into_body(world, facts);
+                let mut ops = RequestOps::of(world, routine, facts, heading.position());
+                ops.action.append(&mut ops.render);
+                return ops.into_body(world, facts);
             }
             (_, Code::Method(id), Some(call))
                 if let MethodBody::Delegate { to, method, .. } = world.program[id].body =>
@@ -78,6 +85,7 @@ impl Body {
         };
         let is_private = heading.method.and_then(|name| world.find(routine.receiver.side, name)).is_some_and(|entry| {
             routine.code == Code::Method(entry.method)
+                && !heading.is_template
                 && entry.visibility != Visibility::Public
                 && heading.method != Some("initialize".into())
         });

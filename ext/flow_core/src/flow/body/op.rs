@@ -1,5 +1,6 @@
 //! The things that a routine does, in the order that Ruby evaluates them.
 
+use crate::infer::RepeatedRead;
 use std::ops::Range;
 
 use thin_vec::ThinVec;
@@ -68,6 +69,8 @@ pub struct Call {
     pub is_autosave: bool,
     /// It is a `rescue_from` handler, or runs on the way to one.
     pub is_for_handler: bool,
+    /// Rails makes it only for a request that has no response yet.
+    pub is_for_default_render: bool,
     pub transfer: Option<Transfer>,
     /// The likeliest first.
     pub targets: ThinVec<Routine>,
@@ -80,6 +83,9 @@ pub struct Call {
     pub inferred: bool,
     pub unfollowed: Option<Reason>,
     pub effects: ThinVec<Effect>,
+    pub reads: ThinVec<Name>,
+    pub repeats: ThinVec<RepeatedRead>,
+    pub missing_template: Option<Name>,
     /// Whom its I/O reaches, such as `Stripe`.
     pub service: Option<Name>,
     /// The method or the variable that gives its receiver, where a type for that would settle the call.

@@ -16,6 +16,8 @@ pub(in crate::flow) struct RequestOps {
     pub heading: Heading,
     pub before: Vec<Op>,
     pub action: Vec<Op>,
+    /// The templates for an action that does not answer.
+    pub render: Vec<Op>,
     pub after: Vec<Op>,
     /// One list for each of the plan's handlers.
     pub handlers: Vec<Vec<Op>>,
@@ -51,6 +53,16 @@ impl RequestOps {
                 }
                 FilterKind::After => lowering.filter(request, hook, heading.line, &mut ops.after),
                 _ => lowering.filter(request, hook, heading.line, &mut ops.before),
+            }
+        }
+        lowering.implicit(&facts.plan.render, heading.line, None, &mut ops.render);
+        for op in &mut ops.render {
+            if let OpKind::Call(call) = &mut op.kind {
+                call.is_for_default_render = true;
+                // No code of the app says `render`.
+                if call.method == Some(crate::name::name!("render")) {
+                    call.label = call.method.take();
+                }
             }
         }
         ops.handlers = facts.plan.handlers.iter().map(|handler| lowering.handler(handler, heading.line)).collect();
@@ -100,7 +112,7 @@ impl Lowering<'_> {
             self.beside(callback, &facts.before, line, &mut ops);
             let is_written_by_app =
                 matches!(callback.hook, Hook::Method(_) | Hook::Block(_) | Hook::Object(..) | Hook::Foreign(..));
-            if is_written_by_app && !self.is_of_stub(&callback.hook, facts) || facts.matters() {
+            if is_written_by_app && !self.is_of_stub(&callback.hook, facts) || facts.is_listed() {
                 ops.push(self.placed(callback, line, self.callback(callback, facts)));
             }
             self.beside(callback, &facts.after, line, &mut ops);

@@ -4,6 +4,7 @@ mod instances;
 mod operations;
 mod steps;
 
+use super::summary::reads;
 use std::collections::BTreeSet;
 use std::hash::Hash;
 
@@ -36,7 +37,7 @@ pub(super) fn document(world: &World, flow: Flow, entry_point: &str, options: &F
         max_depth: options.max_depth,
         route: flow.routes.first().cloned(),
         permitted_params: flow.permitted_params(),
-        summary: Some(summary(&flow)),
+        summary: Some(summary(world, &flow)),
         steps,
         routes: flow.routes,
         skipped_filters: flow.skipped_filters,
@@ -66,14 +67,19 @@ pub(super) fn snippet(body: &Body) -> Vec<Operation> {
     operations
 }
 
-fn summary(flow: &Flow) -> Summary {
+fn summary(world: &World, flow: &Flow) -> Summary {
     let graph = &flow.graph;
     let has_unknown_status = flow.answers.iter().any(|answer| answer.status.is_none());
+    let templates: BTreeSet<_> =
+        graph.inline_bodies().filter(|body| body.heading.is_template).map(|body| body.heading.id).collect();
     let has_gaps = flow.has_unknown_ancestor || graph.is_cut || graph.inline_bodies().any(|body| body.incomplete);
     Summary {
         statuses: flow.statuses(),
         writes: sorted(graph, |body| &body.writes, |sql| sql.name()),
         enqueues: sorted(graph, |body| &body.enqueues, |job| job),
+        reads: sorted(graph, |body| &body.reads, |table| table),
+        templates: templates.into_iter().collect(),
+        repeated_reads: reads::repeated(world, graph),
         answers: flow.answers.clone(),
         incomplete: has_unknown_status || has_gaps,
     }

@@ -174,6 +174,7 @@ impl Writer<'_> {
             resolved: call.unfollowed.map(|_| false),
             reason: call.unfollowed,
             raises: call.raises.to_vec(),
+            reads: call.reads.to_vec(),
             rescues: call.rescues.iter().chain(&call.block_use.swallows).copied().collect(),
             status_codes: call.statuses.codes.to_vec(),
             callback: call.cause.filter(|cause| !cause.is_centre() && call.filter.is_none()).map(Cause::word),
@@ -189,6 +190,12 @@ impl Writer<'_> {
         if let [only] = operation.candidates[..] {
             (operation.step, operation.candidates) = (Some(only), vec![]);
         }
+        let templates = call
+            .links
+            .clone()
+            .filter(|&link| self.body.links[link].is_template)
+            .map(|link| self.surroundings.ids[link]);
+        operation.renders = templates.collect::<IndexSet<_>>().into_iter().collect();
         if let Some(filter) = &call.filter {
             (operation.filter, operation.inherited) = (Some(filter.kind), filter.inherited);
             if filter.kind != FilterKind::After {

@@ -152,6 +152,7 @@ fn mark(operations: &mut Vec<Operation>, cut: &[(Name, Reason)], cycles: &[Name]
             Some(reason) if is_all_cut => operation.unlink(reason),
             Some(_) => {
                 operation.candidates.retain(|&id| reason_for(id).is_none());
+                operation.renders.retain(|&id| reason_for(id).is_none());
                 operation.reason = reason;
             }
             None => {}

@@ -7,5 +7,6 @@ pub mod exceptions;
 pub mod exits;
 pub mod guards;
 pub mod outcomes;
+pub mod reads;
 pub mod unmodelled;
 pub mod unwinding;

@@ -14,7 +14,7 @@ static RUNS: Table<Runs> = Table::new(&[
         Runs::Once,
     ),
     (
-        "each each_with_index each_with_object each_pair each_value each_key each_slice each_cons reverse_each find_each \
+        "each each_with_index with_index each_with_object find_all each_pair each_value each_key each_slice each_cons reverse_each find_each \
          find_in_batches in_batches map collect flat_map filter_map select filter reject find detect sum count inject \
          reduce any? all? none? sort_by group_by index_by min_by max_by partition to_h transform_values times upto loop",
         Runs::Each,

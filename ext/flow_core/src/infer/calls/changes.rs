@@ -133,23 +133,31 @@ fn sounds_like_change(method: Name) -> bool {
 
 /// Code that is not followed may change the records that it is given, and may call the lambdas.
 pub(super) fn hand_to_unknown_code(cx: &mut CallCx, site: &Site) {
-    if !cx.has_context() || site.args.is_empty() {
+    hand_lambdas_to_unknown_code(cx, site);
+    if site.name.ends_with('?') || vocabulary::kind_of(site.name) == CallKind::Quiet || cx.is_in_view() {
         return;
     }
-    let given = site.args.all().flattened();
-    let given = given.shape().map_or(given, |shape| given.or(&shape.values().flattened()));
-    let only_reads = site.name.ends_with('?') || vocabulary::kind_of(site.name) == CallKind::Quiet;
-    for atom in given.atoms().iter() {
-        match *atom {
-            Atom::Lambda(key) => _ = cx.call_lambda(key, &Type::list(Type::unknown())),
-            Atom::Object(receiver, state)
-                if !only_reads && !receiver.side.singleton && cx.world.role(receiver) == Role::Model =>
-            {
-                note_any_assignment(cx, Record { receiver, state });
-            }
-            _ => {}
+    for record in Record::all_in(&handed_over(cx, site)) {
+        if cx.world.role(record.receiver) == Role::Model {
+            note_any_assignment(cx, record);
         }
     }
+}
+
+pub(super) fn hand_lambdas_to_unknown_code(cx: &mut CallCx, site: &Site) {
+    for atom in handed_over(cx, site).atoms().iter() {
+        if let Atom::Lambda(key) = *atom {
+            cx.call_lambda(key, &Type::list(Type::unknown()));
+        }
+    }
+}
+
+fn handed_over(cx: &CallCx, site: &Site) -> Type {
+    if !cx.has_context() || site.args.is_empty() {
+        return Type::default();
+    }
+    let given = site.args.all().flattened();
+    given.shape().map_or(given, |shape| given.or(&shape.values().flattened()))
 }
 
 /// A call on a value of unknown class that no guess has answered.

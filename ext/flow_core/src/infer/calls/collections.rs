@@ -75,6 +75,10 @@ static METHODS: Table<Gives> = Table::new(&[
     ),
 ]);
 
+pub(super) fn is_list_method(name: crate::Name) -> bool {
+    METHODS.get(name).is_some()
+}
+
 pub(super) fn list_call(cx: &mut CallCx, list: &Atom, site: &Site) -> Option<Outcome> {
     let (element, args) = (list.elements(), site.args);
     if let Some(outcome) = by_position(list, site).or_else(|| dirty::reversed_call(cx, list, site)) {
@@ -211,7 +215,8 @@ fn opened(memo: &Type) -> Type {
 fn by_position(list: &Atom, site: &Site) -> Option<Outcome> {
     if site.name == "extract_options!" {
         let hashes = list.elements().without(|atom| !matches!(atom, Atom::Hash(_)));
-        let is_sure = matches!(list, Atom::Tuple(items) if items.get().last().is_some_and(|last| *last == hashes));
+        let is_sure =
+            matches!(list, Atom::Tuple(items) if items.get().last().is_some_and(|last| last.bare() == hashes.bare()));
         let options = if is_sure { hashes } else { hashes.or(&Type::hash(Shape::default())) };
         let rest = match list {
             Atom::Tuple(items) if is_sure => Type::array(items.get().split_last()?.1),

@@ -1,7 +1,8 @@
 //! What a controller inherits: the ways to respond, with their statuses, and the request's objects.
 
+use super::views;
 use super::vocabulary::Table;
-use super::{Outcome, Site, hooks, implicit, presenters};
+use super::{Outcome, Site, implicit};
 use crate::Name;
 use crate::infer::facts::{Arguments, CallKind, Implicit, Statuses};
 use crate::infer::types::{Atom, Receiver, State, Type};
@@ -25,6 +26,8 @@ enum Does {
     ControllerName,
     /// Gives an object of Rails, known by the method's name.
     Read,
+    View,
+    RenderToString,
     /// It may call `handle_unverified_request`, which apps override.
     ChecksForgery,
 }
@@ -44,7 +47,9 @@ static METHODS: Table<Does> = Table::new(&[
     ("pagy pagy_array pagy_countless", Does::Paginate),
     ("action_name", Does::ActionName),
     ("controller_name controller_path", Does::ControllerName),
-    ("request response session cookies flash headers performed? view_context helpers", Does::Read),
+    ("request response session cookies flash headers performed? turbo_stream", Does::Read),
+    ("view_context helpers", Does::View),
+    ("render_to_string", Does::RenderToString),
     ("verify_authenticity_token", Does::ChecksForgery),
 ]);
 
@@ -117,15 +122,8 @@ pub(super) fn controller_call(cx: &mut CallCx, receiver: Receiver, site: &Site) 
             let mut statuses = statuses_in(&status.unwrap_or(Atom::Missing.into()), &default);
             statuses.unknown |= may_hold_status;
             let mut outcome = responding(CallKind::Respond, statuses);
-            outcome.facts.before = presenters::render_json(cx, args);
-            let is_page = ["json", "plain", "xml", "body", "js", "partial"]
-                .iter()
-                .all(|key| args.option(key).is_none_or(|it| it.may_be_missing()));
-            if site.name == "render" && is_page && args.option("layout").is_none_or(|it| it.may_be_missing()) {
-                outcome
-                    .facts
-                    .before
-                    .extend(hooks::load_callbacks(cx, receiver, state_of(cx, receiver), &[name!("layout")]).pop());
+            if site.name == "render" {
+                outcome.facts.before = views::render_response(cx, receiver, state_of(cx, receiver), site);
             }
             outcome
         }
@@ -147,6 +145,8 @@ pub(super) fn controller_call(cx: &mut CallCx, receiver: Receiver, site: &Site) 
             if receiver.open { outcome.loosened() } else { outcome }
         }
         Does::Read => Outcome::quiet(Atom::Foreign(site.name)),
+        Does::View => Outcome::quiet(views::view_of(cx, receiver, state_of(cx, receiver))),
+        Does::RenderToString => views::render_to_string(cx, receiver, state_of(cx, receiver), site),
         // Rails does not check a GET, nor the HEAD that shares its route.
         Does::ChecksForgery if cx.verbs().only() == Some(Atom::Str(name!("GET"))) => Outcome::plain(Type::plain()),
         Does::ChecksForgery => {

@@ -31,14 +31,15 @@ pub(in crate::infer) fn run_declared(cx: &mut CallCx, args: &Arguments) -> Facts
                 Sequence::Update { .. } => Some(Row::Stored),
                 _ => None,
             };
-            let subject = cx.self_type().map_states(|_, state| row.map_or(state, |row| state.with(row)));
+            let subject = cx.self_type().bare().map_states(|_, state| row.map_or(state, |row| state.with(row)));
             facts.plan.stages = Chain { subject, args }.run(cx, &stages);
         }
         Code::Request(action) => {
             let Filters { before, after, .. } = world.rails.filters(&world.program, class, action);
-            let action = Callback::new(FilterKind::Before, Cause::Action, Hook::Method(action));
-            let stages: Vec<_> = before.into_iter().chain([action]).chain(after).map(Stage::Run).collect();
+            let main = Callback::new(FilterKind::Before, Cause::Action, Hook::Method(action));
+            let stages: Vec<_> = before.into_iter().chain([main]).chain(after).map(Stage::Run).collect();
             facts.plan.stages = Chain { subject: cx.self_type(), args }.run(cx, &stages);
+            facts.plan.render = super::views::render_by_default(cx, receiver, action);
             let rescuers = world.rails.rescuers(&world.program, class);
             facts.plan.handlers = rescuers.into_iter().map(|rescuer| run_handler(cx, rescuer)).collect();
         }
@@ -211,7 +212,7 @@ fn run_hook_for(cx: &mut CallCx, hook: &Hook, subject: Option<&Type>, args: &Arg
             outcome
         }
         Hook::Validator { attributes, options, is_unique } => {
-            let mut outcome = Outcome::default();
+            let mut outcome = Outcome::default().reading(super::reads::of_validator(cx, attributes, *is_unique));
             outcome.facts.before = attributes
                 .iter()
                 .filter_map(|name| implicit(cx, &own, name, "validate", &Arguments::default()))
@@ -227,7 +228,10 @@ fn run_hook_for(cx: &mut CallCx, hook: &Hook, subject: Option<&Type>, args: &Arg
             outcome
         }
         Hook::Cascade(id, cascade) => {
-            Record::all_in(&own).map(|owner| associations::cascade(cx, *id, *cascade, owner)).collect()
+            let outcome: Outcome =
+                Record::all_in(&own).map(|owner| associations::cascade(cx, *id, *cascade, owner)).collect();
+            let tables = super::reads::of_cascade(cx, *id, *cascade, &outcome);
+            outcome.reading(tables)
         }
         Hook::Stored { owner, name, rich_text, destroys } => {
             let verb = match cx.routine().code {
@@ -256,7 +260,9 @@ fn run_hook_for(cx: &mut CallCx, hook: &Hook, subject: Option<&Type>, args: &Arg
             let is_update = matches!(cx.routine().code, Code::Sequence(Sequence::Update { .. }));
             // Active Record sends no statement for a record with nothing to write.
             let is_idle = is_update && !Record::all_in(&own).any(|record| dirty::may_have_pending_changes(cx, record));
-            let outcome = Outcome::plain(Type::plain()).writing((!is_idle).then_some(*sql));
+            let outcome = Outcome::plain(Type::plain())
+                .writing((!is_idle).then_some(*sql))
+                .reading(super::reads::of_required_parents(cx, &own));
             changes::note_written_rows(cx, &outcome);
             let columns = cx.world.rails.columns(cx.routine().receiver.class()).unwrap_or_default();
             let is_checked = !is_idle && sql.verb != Verb::Insert && columns.contains(&name!("lock_version"));

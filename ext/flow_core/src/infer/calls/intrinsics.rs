@@ -26,7 +26,11 @@ pub(super) fn stub_call(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outc
     Some(match site.name.as_str() {
         "maybe" | "value" => Outcome::quiet(Type::plain()),
         "unknown" => Outcome::quiet(Type::unknown()),
-        "stored" => Outcome::quiet(stored(cx, &args.at(0))),
+        "stored" => {
+            let records = stored(cx, &args.at(0));
+            let tables: Vec<_> = records.receivers().filter_map(|record| world.rails.table(record.class())).collect();
+            Outcome::quiet(super::reads::loaded_alone(cx, records)).reading(tables)
+        }
         "class_of" => Outcome::quiet(
             args.at(0).flattened().map(|atom| model_of(atom).map(|it| world.class_object(it)).unwrap_or_default()),
         ),
@@ -55,6 +59,8 @@ pub(super) fn stub_call(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outc
         }
         "enqueue" => Outcome::of(CallKind::Enqueue, Type::plain()).with_effect(Effect::enqueue(name_at(0)?)),
         "run" => run_chain(cx, site),
+        "template" => super::views::render_component(cx, &args.at(0)),
+        "view" => Outcome::quiet(super::views::view_or_default(cx, &args.at(0))).given_by_code(),
         _ => Outcome::unfollowed(Reason::Dynamic),
     })
 }

@@ -20,7 +20,7 @@ pub(super) fn call_method(cx: &mut CallCx, receiver: Receiver, state: State, met
     let is_scope = matches!(world.rails.generated(method), Some(Generated::Scope));
     let call = |cx: &CallCx, receiver: Receiver| Invocation {
         routine: Routine { code: Code::Method(method), receiver },
-        own: real_self(cx, receiver, state, site),
+        own: real_self(cx, receiver, state, site).with_trail(site.trail),
         args: site.args,
         used: site.used,
         has_block: site.has_block,
@@ -36,7 +36,7 @@ pub(super) fn call_method(cx: &mut CallCx, receiver: Receiver, state: State, met
         }
         Body::Reader(Storage::Instance(name)) => {
             changes::note_read(cx, receiver, state, world.program[method].name);
-            Outcome::quiet(cx.read_instance(receiver, state, name))
+            Outcome::quiet(cx.read_instance(receiver, state, name)).given_by_code()
         }
         Body::Reader(Storage::Shared(holder, name)) => Outcome::quiet(cx.read_shared(receiver, holder, name)),
         Body::Writer(storage) => {
@@ -52,12 +52,14 @@ pub(super) fn call_method(cx: &mut CallCx, receiver: Receiver, state: State, met
         }
         Body::Delegate { to, method: name, allows_nil } => {
             let mut outcome = delegate(cx, receiver, state, to, &site.named(name));
-            if !outcome.facts.targets.is_empty() || !outcome.facts.before.is_empty() {
+            let does_more_than_read =
+                |way: &Implicit| way.call.matters() || !way.call.before.is_empty() || !way.call.after.is_empty();
+            if !outcome.facts.targets.is_empty() || outcome.facts.before.iter().any(does_more_than_read) {
                 outcome.facts =
                     run(cx, Invocation { used: Use::EffectsOnly, has_block: false, ..call(cx, receiver) }).facts;
             }
             outcome.facts.is_repeated |= allows_nil;
-            outcome
+            outcome.given_by_code()
         }
         Body::Foreign(name) => {
             beyond_app(cx, receiver, state, &site.named(name)).unwrap_or_else(|| Outcome::plain(Type::unknown()))
@@ -85,11 +87,11 @@ fn real_self(cx: &CallCx, receiver: Receiver, state: State, site: &Site) -> Type
 pub(super) fn run(cx: &mut CallCx, call: Invocation) -> Outcome {
     let Entered { target, returns, yields, block_self, never_yields, throws, is_silent, statuses } = cx.enter(call);
     if is_silent {
-        return Outcome { never_yields, ..Outcome::quiet(returns) };
+        return Outcome { never_yields, ..Outcome::quiet(returns).given_by_code() };
     }
     let block_self = Some(block_self).filter(|it| !it.is_blank());
     let facts = CallFacts { kind: CallKind::Plain, targets: [target].into(), statuses, ..CallFacts::default() };
-    Outcome { yields, block_self, never_yields, throws, facts, ..Outcome::quiet(returns) }
+    Outcome { yields, block_self, never_yields, throws, facts, ..Outcome::quiet(returns).given_by_code() }
 }
 
 pub(super) fn run_sequence(
@@ -108,7 +110,7 @@ pub(super) fn run_sequence(
 fn call_scope(cx: &mut CallCx, call: Invocation) -> Outcome {
     let outcome = run(cx, call);
     let loaded = outcome.returns.without(|atom| !matches!(atom, Atom::List(_)));
-    let relation = Type::from(Atom::Relation(call.routine.receiver.class(), None));
+    let relation = Type::from(Atom::Relation(call.routine.receiver.class(), None)).with_trail(outcome.returns.trail);
     outcome.giving(if loaded.is_blank() { relation } else { loaded })
 }
 
@@ -162,11 +164,12 @@ pub(super) fn delegate(cx: &mut CallCx, receiver: Receiver, state: State, to: Na
         return Outcome::quiet(Type::unknown());
     }
     cx.indirectly(|cx| {
-        let (own, mut way) = (Type::from(Atom::Object(receiver, state)), vec![]);
+        let (own, mut way) = (site.own(Atom::Object(receiver, state)), vec![]);
         let target = if to == "self" {
             own
         } else if to.starts_with('@') {
-            cx.read_instance(receiver, state, to)
+            let held = cx.read_instance(receiver, state, to);
+            if site.trail.has_loop() { held } else { held.out_of_loop(None) }
         } else if to.starts_with(char::is_uppercase) {
             let class =
                 class_near(&cx.world.program, receiver.class(), &to).or_else(|| cx.world.program.namespace_named(&to));
@@ -202,8 +205,10 @@ pub(in crate::infer) fn call_procs(
         }
         for (receiver, state) in objects {
             let receiver = cx.world.receiver(receiver.side, receiver.open);
-            let (routine, own) =
-                (Routine { code: Code::Closure(closure), receiver }, Atom::Object(receiver, state).into());
+            let (routine, own) = (
+                Routine { code: Code::Closure(closure), receiver },
+                Type::from(Atom::Object(receiver, state)).with_trail(self_type.unwrap_or(&own).trail),
+            );
             outcome = outcome.or(run(cx, Invocation { routine, own, args, used: Use::Value, has_block: false }));
         }
     }

@@ -18,6 +18,7 @@ mod hashes;
 mod hooks;
 mod intrinsics;
 mod jobs;
+mod json;
 mod links;
 mod methods;
 mod missing;
@@ -25,13 +26,16 @@ mod objects;
 mod outcome;
 mod presenters;
 mod queries;
+mod reads;
 mod records;
 mod reflection;
 mod relations;
 mod requests;
 mod saves;
+mod serializers;
 mod storage;
 mod strings;
+mod views;
 mod vocabulary;
 
 pub(super) use changes::{note_any_assignments, note_unplaced_assignment};
@@ -41,7 +45,9 @@ pub(super) use hooks::run_declared;
 pub(super) use methods::call_procs;
 pub(super) use missing::Fallbacks;
 pub(super) use outcome::{Outcome, Site};
+pub(super) use reads::each_of;
 pub(super) use requests::as_compared;
+pub(super) use views::builder_of;
 pub(super) use vocabulary::is_core;
 
 use super::facts::{Arguments, Code, Guess, Implicit, Meaning};
@@ -69,7 +75,11 @@ macro_rules! first_of {
 pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
     let (mut answered, mut some_foreign, mut some_unanswered) = (None::<Outcome>, false, false);
     let general = cx.world.generalized(receiver, site.name);
-    let site = &Site { members: if general == *receiver { Type::default() } else { *receiver }, ..*site };
+    let site = &Site {
+        members: if general == *receiver { Type::default() } else { *receiver },
+        trail: receiver.trail,
+        ..*site
+    };
     let (atoms, mut has_seen_scalar) = (general.atoms(), false);
     // No code means the same `delete` or `update` for a hash and for a table. Only a guess has put both in one value.
     let is_for_hash =
@@ -144,6 +154,9 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
         strings::note_sql(cx, site, &mut outcome);
     }
     changes::note_written_rows(cx, &outcome);
+    if !is_linked && site.name.starts_with("broadcast_") && outcome.facts.effects.contains(&Effect::Broadcast) {
+        views::broadcast(cx, receiver, site, &mut outcome);
+    }
     if !is_linked {
         note_conversions(cx, site, &mut outcome);
     }
@@ -154,6 +167,9 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
     if site.has_block {
         blocks::note_block_use(cx, site, &mut outcome);
     }
+    if cx.keeps_facts() {
+        reads::note(cx, receiver, site, &mut outcome);
+    }
     outcome
 }
 
@@ -162,6 +178,15 @@ fn send_to(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
     cx.count_work();
     let own = match atom {
         Atom::Object(receiver, state) => return send_to_object(cx, *receiver, *state, site),
+        Atom::Relation(..) | Atom::List(_) | Atom::Tuple(_) | Atom::Hash(_) if json::encodes(site.name) => {
+            Some(json::encoding_call(cx, *atom, site))
+        }
+        Atom::Relation(..)
+            if site.name == "decorate"
+                && let Some(decorated) = presenters::decorate_relation(cx, *atom, site) =>
+        {
+            Some(decorated)
+        }
         Atom::Relation(class, via) => relations::relation_call(cx, *class, *via, site),
         Atom::Changes(..) | Atom::NoChanges => return Some(dirty::changes_call(cx, atom, site)),
         Atom::List(_) | Atom::Tuple(_) => collections::list_call(cx, atom, site),
@@ -190,6 +215,8 @@ fn send_to(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
         Atom::Delayed(receiver) => Some(jobs::delayed_call(cx, *receiver, site)),
         Atom::Foreign(path) => {
             return first_of!(
+                views::object_call(cx, *path, site),
+                serializers::library_call(cx, *path, site),
                 requests::request_call(cx, *path, site),
                 intrinsics::stub_call(cx, *path, site),
                 objects::object_call(cx, atom, site),
@@ -266,7 +293,11 @@ fn beyond_app(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) ->
         (Role::Controller, false) => {
             controllers::controller_call(cx, receiver, site).or_else(|| requests::helper_call(cx, site))
         }
+        (Role::Controller, true) => views::controller_class_call(cx, receiver, site),
         (Role::Mailer, true) => jobs::mailer_call(cx, receiver.class(), site),
+        (Role::Mailer, false) => views::mailer_call(cx, receiver, state, site),
+        (Role::View, false) => views::view_call(cx, receiver, state, site),
+        (Role::FormBuilder, false) => views::form_builder_call(cx, receiver, state, site),
         (Role::Current, true) => objects::current_call(cx, receiver, site),
         (Role::ActiveModel, false) => records::active_model_call(cx, receiver, state, site),
         _ => None,
@@ -274,7 +305,9 @@ fn beyond_app(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) ->
     first_of!(
         by_role,
         jobs::job_call(cx, receiver, state, site),
-        presenters::presenter_call(cx, receiver, site),
+        presenters::decorator_call(cx, receiver, state, site),
+        serializers::serializer_call(cx, receiver, state, site),
+        json::object_call(cx, receiver, state, site),
         objects::class_call(cx, receiver, site),
         objects::object_call(cx, &Atom::Object(receiver, state), site),
         foreign::by_name(site),
@@ -286,7 +319,7 @@ fn beyond_app(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) ->
 pub(super) fn send_super(cx: &mut CallCx, site: &Site) -> Outcome {
     let (world, receiver, own) = (cx.world, cx.routine().receiver, cx.self_type());
     let Code::Method(current) = cx.routine().code else { return Outcome::plain(Type::unknown()) };
-    let site = Site { members: own, ..site.named(world.program[current].name) };
+    let site = Site { members: own, trail: own.trail, ..site.named(world.program[current].name) };
     let state = match own.only() {
         Some(Atom::Object(_, state)) => state,
         _ => State::UNKNOWN,
@@ -302,10 +335,14 @@ pub(super) fn send_super(cx: &mut CallCx, site: &Site) -> Outcome {
         }
         _ => beyond_app(cx, receiver, state, &site),
     };
-    inherited.unwrap_or_else(|| {
+    let mut outcome = inherited.unwrap_or_else(|| {
         changes::note_unknown_method(cx, receiver, state, &site);
         Outcome::plain(Type::unknown())
-    })
+    });
+    if cx.keeps_facts() {
+        reads::note(cx, &own, &site, &mut outcome);
+    }
+    outcome
 }
 
 pub(super) fn send_named(cx: &mut CallCx, receiver: &Type, name: impl Into<Name>, args: &Arguments) -> Outcome {
@@ -327,6 +364,17 @@ pub(super) fn implicit(
     send(cx, &definers, &Site { used: Use::EffectsOnly, ..Site::new(name, args) }).facts.into_implicit(cause, name)
 }
 
+/// What Rails or a gem gets by calling a reader on those of the values that are objects of the app, and that call.
+fn ask(cx: &mut CallCx, values: &Type, reader: Name, cause: &str) -> (Type, Option<Implicit>) {
+    let mut objects = values.without(|atom| !matches!(atom, Atom::Object(..)));
+    objects.unknown = false;
+    if !objects.has_objects() {
+        return (Type::unknown(), None);
+    }
+    let Outcome { returns, facts, .. } = send_named(cx, &objects, reader, &Arguments::default());
+    (returns, facts.into_implicit(cause, reader))
+}
+
 /// Route helpers ask a record for its `to_param`, Turbo and `dom_id` for its `to_key`, and caches for its `cache_key`.
 fn note_conversions(cx: &mut CallCx, site: &Site, outcome: &mut Outcome) {
     let is_route_helper = site.name.ends_with("_path") || site.name.ends_with("_url") || site.name == "url_for";
@@ -336,11 +384,13 @@ fn note_conversions(cx: &mut CallCx, site: &Site, outcome: &mut Outcome) {
     }
     let method = match site.name.as_str() {
         _ if site.args.is_empty() => return,
-        name if is_route_helper || name == "redirect_to" => "to_param",
+        name if is_route_helper || matches!(name, "redirect_to" | "link_to" | "button_to") => "to_param",
         name if matches!(name, "fresh_when" | "stale?") || outcome.facts.effects.contains(&Effect::Cache) => {
             "cache_key"
         }
-        name if name == "dom_id" || outcome.facts.effects.contains(&Effect::Broadcast) => "to_key",
+        name if matches!(name, "dom_id" | "turbo_frame_tag") || outcome.facts.effects.contains(&Effect::Broadcast) => {
+            "to_key"
+        }
         _ => return,
     };
     let given = site.args.all();

@@ -16,7 +16,7 @@ use crate::name::name;
 use crate::rails::Role;
 
 pub(super) fn object_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
-    let itself = || Type::from(*atom);
+    let itself = || site.own(*atom);
     Some(match site.name.as_str() {
         "dup" | "clone" | "deep_dup" => match atom {
             Atom::Object(receiver, _) if cx.world.role(*receiver) == Role::Model => {
@@ -77,10 +77,9 @@ pub(super) fn object_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<O
         }
         "instance_variable_get" | "instance_variable_set" => reflect_on_variable(cx, atom, site),
         "delay" => Outcome::quiet(Atom::Delayed(itself().receivers().next()?)),
-        "blank?" | "present?" | "to_json" if matches!(atom, Atom::Object(..)) => {
+        "blank?" | "present?" if matches!(atom, Atom::Object(..)) => {
             let mut outcome = Outcome::quiet(Type::plain());
             let asked: &[&str] = match site.name.as_str() {
-                "to_json" => &["as_json"],
                 "present?" => &["blank?", "empty?"],
                 _ => &["empty?"],
             };

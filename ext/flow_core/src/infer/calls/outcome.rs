@@ -5,6 +5,7 @@ use crate::document::Reason;
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallFacts, CallKind, Implicit, add_new};
 use crate::infer::store::Use;
+use crate::infer::types::{Atom, Trail};
 use crate::infer::types::{Row, Type};
 use crate::rails::{Cause, Sql};
 
@@ -23,6 +24,8 @@ pub(in crate::infer) struct Site<'a> {
     pub has_literal_receiver: bool,
     /// Where one receiver stands for several that share the method, what it can really be.
     pub members: Type,
+    /// The marks of the receiver.
+    pub trail: Trail,
 }
 
 #[derive(Default)]
@@ -44,6 +47,12 @@ pub(in crate::infer) struct Outcome {
     pub asks_any: bool,
     /// What it switches off inside its block.
     pub mutes: Type,
+    /// The format that is being answered inside its block.
+    pub format: Option<Name>,
+    /// Inside its block, a RABL template speaks of what the block is given.
+    pub binds_subject: bool,
+    /// Its result comes from code or a variable, which has already said whether that varies in a loop.
+    pub is_from_code: bool,
     pub facts: CallFacts,
 }
 
@@ -59,6 +68,7 @@ impl<'a> Site<'a> {
             fills_gap: false,
             has_literal_receiver: false,
             members: Type::default(),
+            trail: Trail::default(),
         }
     }
 
@@ -68,6 +78,11 @@ impl<'a> Site<'a> {
 
     pub(super) fn receiver_word(&self) -> Option<&'static str> {
         Some(self.receiver_name?.as_str().trim_start_matches('@'))
+    }
+
+    /// One thing that the receiver can be, as a value.
+    pub(super) fn own(&self, atom: Atom) -> Type {
+        Type::from(atom).with_trail(self.trail)
     }
 
     pub(super) fn is_bang(&self) -> bool {
@@ -113,6 +128,21 @@ impl Outcome {
         statements.into_iter().map(Effect::Sql).fold(self, Self::with_effect)
     }
 
+    pub(super) fn reading(mut self, tables: impl IntoIterator<Item = Name>) -> Self {
+        add_new(&mut self.facts.reads, tables);
+        self
+    }
+
+    /// For a call that runs its block once.
+    pub(super) fn running_block(mut self) -> Self {
+        self.facts.block.runs = crate::infer::Runs::Once;
+        self
+    }
+
+    pub(super) fn given_by_code(self) -> Self {
+        Self { is_from_code: true, ..self }
+    }
+
     pub(super) fn raising(mut self, exception: &str) -> Self {
         self.facts.raises.push(exception.into());
         self
@@ -149,6 +179,7 @@ impl Outcome {
         self.never_yields &= other.never_yields;
         self.asks_any &= other.asks_any;
         self.throws |= other.throws;
+        self.is_from_code |= other.is_from_code;
         self.facts.add(other.facts);
     }
 }
@@ -169,7 +200,12 @@ impl CallFacts {
             || !self.effects.is_empty()
             || !self.before.is_empty()
             || !self.after.is_empty()
-            || !self.raises.is_empty();
-        shows.then(|| Implicit { cause: cause.into(), method: method.into(), condition: None, call: self })
+            || !self.raises.is_empty()
+            || !self.reads.is_empty();
+        shows.then(|| self.implied_by(cause, method))
+    }
+
+    pub(super) fn implied_by(self, cause: impl Into<Cause>, method: impl Into<Name>) -> Implicit {
+        Implicit { cause: cause.into(), method: method.into(), condition: None, place: None, call: self }
     }
 }

@@ -18,7 +18,7 @@ const MOST_DISPATCHED: usize = 200;
 
 /// `send` and `try`, followed where the name is a literal or has a literal start or end.
 pub(super) fn dispatch(cx: &mut CallCx, atom: &Atom, site: &Site) -> Outcome {
-    let (written, rest, receiver) = (site.args.at(0), site.args.after(1), Type::from(*atom));
+    let (written, rest, receiver) = (site.args.at(0), site.args.after(1), site.own(*atom));
     let mut names: ThinVec<Name> = written.names().collect();
     let is_literal = written.only_names().is_some();
     // With no request at hand, a policy's stub knows only that the name ends in `?`.

@@ -37,6 +37,18 @@ pub(super) struct Context {
     pub inserted: Type,
     /// What `suppress` and `no_touching` have switched off.
     pub muted: Type,
+    pub scene: Scene,
+}
+
+/// What decides which template a `render` means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Scene {
+    /// That of the `respond_to` arm around the call.
+    pub format: Option<Name>,
+    /// The mailer's action that led to the call.
+    pub action: Option<Name>,
+    /// A template led to it. What happens there comes too late to change what the action saves.
+    pub is_in_view: bool,
 }
 
 /// What an instance hands back to its callers.

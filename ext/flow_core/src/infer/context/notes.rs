@@ -48,6 +48,28 @@ pub(in crate::infer) enum Note {
     LambdaCalled,
     /// This instance variable is set on an object that is not known, or one whose name is computed on any object.
     VariableSet(Option<Name>),
+    /// Code preloads an association of this name for records that it already has.
+    Preloaded(Name),
+    /// Code asks whether this association is loaded, and so chooses whether to query.
+    AsksIfLoaded(Name),
+}
+
+impl Note {
+    /// Whether it matters to the action even if a template made it.
+    pub(super) fn is_seen_by_action(self) -> bool {
+        matches!(self, Self::Raised | Self::LambdaCalled)
+    }
+
+    /// A hash or a list is the same one whatever its marks.
+    pub fn bare(self) -> Self {
+        let shape = |id| if let Some(Atom::Hash(bare)) = Type::from(Atom::Hash(id)).bare().only() { bare } else { id };
+        match self {
+            Self::KeyChanged(id, key) => Self::KeyChanged(shape(id), key),
+            Self::HashChanged(id) => Self::HashChanged(shape(id)),
+            Self::ListGrown(list) => Self::ListGrown(Type::from(list).bare().only().unwrap_or(list)),
+            other => other,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

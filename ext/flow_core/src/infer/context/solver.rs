@@ -24,10 +24,14 @@ pub(in crate::infer) struct Solver<'a> {
     instances: Vec<Instance>,
     progress: Vec<Progress>,
     by_context: FxHashMap<Context, Number>,
+    /// Contexts that differ only in their marks are one instance.
+    by_bare_context: FxHashMap<Context, Number>,
     sharing: Sharing,
     cells: FxHashMap<Slot, Cell>,
     notes: Notes,
     waiting: VecDeque<Number>,
+    /// What templates note, which only templates see.
+    view_notes: Notes,
     open: Vec<Number>,
     work: usize,
     most_work: usize,
@@ -61,9 +65,11 @@ impl<'a> Solver<'a> {
             instances,
             progress,
             by_context,
+            by_bare_context: FxHashMap::default(),
             sharing,
             cells,
             notes,
+            view_notes: Notes::default(),
             waiting,
             open,
             work,
@@ -106,6 +112,7 @@ impl<'a> Solver<'a> {
             params: self.inference.general_params(routine),
             inserted: Type::default(),
             muted: Type::default(),
+            scene: Default::default(),
         }
     }
 
@@ -134,6 +141,14 @@ impl<'a> Solver<'a> {
         if let Some(&number) = self.by_context.get(context) {
             return number;
         }
+        let bare = context.bare().unwrap_or_else(|| context.clone());
+        if let Some(&number) = self.by_bare_context.get(&bare) {
+            self.by_context.insert(context.clone(), number);
+            if self.instances[number as usize].context.take_marks(context) {
+                self.wake(number);
+            }
+            return number;
+        }
         let next = self.instances.len() as Number;
         let minds_records = |number: Number| {
             self.instances[number as usize].walk.is_none() || self.progress[number as usize].minds_records()
@@ -141,6 +156,7 @@ impl<'a> Solver<'a> {
         let number =
             self.sharing.instance_to_share(&self.inference.world, context, next, minds_records).unwrap_or(next);
         self.by_context.insert(context.clone(), number);
+        self.by_bare_context.insert(bare, number);
         if number != next {
             if self.instances[number as usize].context.widen(context) {
                 self.wake(number);
@@ -200,10 +216,15 @@ impl<'a> Solver<'a> {
 
     pub(super) fn answer(&mut self, query: Query) -> Type {
         let (world, walking) = (self.world(), self.open.last().copied());
+        let is_in_view = walking.is_some_and(|number| self.instances[number as usize].context.scene.is_in_view);
         let stale = match (query, self.start) {
             (Query::Read(slot), _) => return self.cells.entry(slot).or_default().read(walking),
             (Query::Recall(subject, note), _) => {
-                return self.notes.recall(world, subject, note, walking.unwrap_or_default());
+                let mut noted = self.notes.recall(world, subject, note, walking.unwrap_or_default());
+                if is_in_view {
+                    noted.add(&self.view_notes.recall(world, subject, note, walking.unwrap_or_default()));
+                }
+                return noted;
             }
             (Query::Action, Start::Request { action, .. }) => return Atom::Str(action).into(),
             (Query::Verbs, Start::Request { verbs: names, .. })
@@ -213,6 +234,9 @@ impl<'a> Solver<'a> {
             (Query::StartsChanged, Start::Anywhere) => return Type::plain(),
             (Query::Action | Query::Verbs | Query::Paths | Query::StartsChanged, _) => return Type::default(),
             (Query::Write(slot, value), _) => self.cells.entry(slot).or_default().write(&value),
+            (Query::Note(subject, note, value), _) if is_in_view && !note.is_seen_by_action() => {
+                self.view_notes.add(world, subject, note, &value).into()
+            }
             (Query::Note(subject, note, value), _) => self.notes.add(world, subject, note, &value).into(),
         };
         for reader in stale {

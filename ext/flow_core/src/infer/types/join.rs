@@ -37,6 +37,7 @@ impl Type {
             return loosens;
         }
         let before = *self;
+        self.trail = self.joined_trail(other);
         let adds_no_atom = (other.atoms == Kept::None || other.atoms == self.atoms) && (self.widened || !other.widened);
         let Joined { atoms, widened, overflows, has_new_class, covers } = if adds_no_atom {
             Joined { atoms: self.atoms, widened: self.widened, covers: other.atoms == self.atoms, ..Joined::default() }

@@ -4,10 +4,12 @@ mod atom;
 mod atoms;
 mod gist;
 mod join;
+mod marks;
 mod nesting;
 mod pool;
 mod shape;
 mod state;
+mod trail;
 
 use std::sync::Arc;
 
@@ -17,9 +19,11 @@ pub use atom::{Atom, Receiver};
 pub use gist::Gist;
 pub(super) use gist::Grain;
 pub(super) use join::{JoinKey, Joined};
+pub use marks::{Loading, Loop, Path, Preloaded, Spot};
 pub use pool::{Id, Pool};
 pub use shape::Shape;
 pub use state::{Birth, Making, Origin, Row, State, Via};
+pub use trail::Trail;
 
 use crate::Name;
 use crate::infer::memo::remember;
@@ -47,6 +51,7 @@ pub struct Type {
     pub of_environment: bool,
     /// It had too many literals, and `Plain` stands for the later ones.
     widened: bool,
+    pub trail: Trail,
 }
 
 impl From<Atom> for Type {
@@ -113,7 +118,7 @@ impl Type {
         mapped.inexact |= self.inexact;
         mapped.of_environment |= self.of_environment;
         mapped.guessed |= self.guessed && !matches!(mapped.atoms, Kept::None);
-        mapped
+        mapped.with_trail(mapped.trail.or_else(self.trail))
     }
 
     pub fn without(&self, unwanted: impl Fn(&Atom) -> bool) -> Self {

@@ -20,6 +20,8 @@ pub struct Nesting {
     awaits_block: bool,
     pub has_young_record: bool,
     pub has_known_origin: bool,
+    pub has_trail: bool,
+    pub has_loop: bool,
 }
 
 impl Sum for Nesting {
@@ -30,6 +32,8 @@ impl Sum for Nesting {
             awaits_block: all.awaits_block || part.awaits_block,
             has_young_record: all.has_young_record || part.has_young_record,
             has_known_origin: all.has_known_origin || part.has_known_origin,
+            has_trail: all.has_trail || part.has_trail,
+            has_loop: all.has_loop || part.has_loop,
         })
     }
 }
@@ -58,11 +62,14 @@ impl Atom {
 
 impl Type {
     pub fn nesting(&self) -> Nesting {
-        match &self.atoms {
+        let mut nesting = match &self.atoms {
             Kept::None => Nesting::default(),
             Kept::One(atom) => atom.nesting(),
             Kept::Many(atoms, _) => atoms.nesting,
-        }
+        };
+        nesting.has_trail |= !self.trail.is_empty();
+        nesting.has_loop |= self.trail.has_loop();
+        nesting
     }
 
     /// Each type directly inside its collections replaced.

@@ -3,6 +3,7 @@
 //! Whole-app inference fills a pool, which then never changes. A thread that asks about the app adds what else it
 //! needs to a pool of its own on top of that one, so nothing is locked and all is freed with the app.
 
+use super::marks::Marks;
 use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::marker::PhantomData;
@@ -30,6 +31,7 @@ pub struct Pool {
     shapes: Shelf<Shape>,
     ends: Shelf<Ends>,
     births: Shelf<Birth>,
+    marks: Shelf<Marks>,
     /// An estimate.
     pub bytes: usize,
 }
@@ -115,6 +117,7 @@ parts! {
     shapes: Shape, Shape::bytes, |shape: &Shape| shape.types().map(Type::nesting).sum();
     ends: Ends, size_of_val, |_| Nesting::default();
     births: Birth, size_of_val, |_| Nesting::default();
+    marks: Marks, size_of_val, |_| Nesting::default();
 }
 
 /// What the allocator and the shelf spend on each part.
@@ -161,7 +164,8 @@ impl<T: Part + ?Sized> Shelf<T> {
     }
 }
 
-impl Id<Birth> {
+/// For a part that holds no types.
+impl<T> Id<T> {
     pub(super) fn at(index: u32) -> Self {
         Self { index, nesting: Nesting::default(), part: PhantomData }
     }

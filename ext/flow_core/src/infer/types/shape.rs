@@ -122,6 +122,11 @@ impl Shape {
         Self { entries, other_keys: each(&self.other_keys), other_values: each(&self.other_values), ..*self }
     }
 
+    pub(super) fn with_marks_of(&self, other: &Self) -> Self {
+        let entries = self.entries.iter().map(|(key, value)| (*key, value.with_marks_of(&other.get(*key)))).collect();
+        Self { entries, other_values: self.other_values.with_marks_of(&other.other_values), ..*self }
+    }
+
     /// With no key that is sure to be there.
     pub fn thinned(&self) -> Self {
         let entries = self.entries.iter().map(|(key, value)| (*key, value.or(&Atom::Missing.into()))).collect();

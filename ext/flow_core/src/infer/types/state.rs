@@ -2,6 +2,7 @@
 
 use super::pool::Id;
 use super::{Gist, Receiver};
+use crate::Name;
 use crate::infer::facts::Code;
 use crate::program::NamespaceId;
 use crate::rails::AssociationId;
@@ -35,6 +36,11 @@ pub struct Origin(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Birth {
     Controller,
+    /// What a controller or a mailer of this origin renders its templates on.
+    View {
+        owner: Origin,
+        format: Option<Name>,
+    },
     /// A record that a call builds or finds.
     Record {
         code: Code,
@@ -196,7 +202,7 @@ impl Origin {
 impl Birth {
     fn depth(self) -> u8 {
         match self {
-            Self::Controller | Self::Record { .. } | Self::Object { .. } => 0,
+            Self::Controller | Self::View { .. } | Self::Record { .. } | Self::Object { .. } => 0,
             Self::Member { depth, .. } => depth,
         }
     }

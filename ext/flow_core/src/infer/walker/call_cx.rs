@@ -4,6 +4,7 @@ use super::{Entered, Invocation, Walker};
 use crate::Name;
 use crate::infer::context::{Note, Query, Subject};
 use crate::infer::facts::Routine;
+use crate::infer::types::Spot;
 
 use crate::infer::tables::{Output, Slot};
 use crate::infer::types::{Atom, Birth, Gist, Making, Origin, Receiver, State, Type};
@@ -41,6 +42,36 @@ impl CallCx<'_, '_, '_> {
         self.walker.action()
     }
 
+    /// That of the `respond_to` arm around the call.
+    pub fn format(&self) -> Option<Name> {
+        self.walker.scene.format
+    }
+
+    pub fn mail_action(&self) -> Option<Name> {
+        self.walker.mail_action()
+    }
+
+    pub fn is_in_view(&self) -> bool {
+        self.walker.scene.is_in_view
+    }
+
+    /// The call that is being worked out. None where only types are wanted.
+    pub fn spot(&self) -> Option<Spot> {
+        self.walker.spot()
+    }
+
+    /// The object of which a RABL template speaks.
+    pub fn subject(&self) -> Type {
+        self.walker.env.get(name!("root_object")).unwrap_or_default()
+    }
+
+    /// Gives the earlier one.
+    pub fn replace_subject(&mut self, subject: Type) -> Type {
+        let earlier = self.subject();
+        self.walker.env.set(name!("root_object"), subject);
+        earlier
+    }
+
     /// The verbs that the request can have. Empty where that is not known.
     pub fn verbs(&mut self) -> Type {
         self.walker.ask(Query::Verbs)
@@ -67,7 +98,7 @@ impl CallCx<'_, '_, '_> {
 
     /// Empty if nothing of the kind was noted.
     pub fn recall(&mut self, subject: Subject, note: Note) -> Type {
-        self.walker.ask(Query::Recall(subject, note))
+        self.walker.ask(Query::Recall(subject, note.bare()))
     }
 
     pub fn is_noted(&mut self, subject: Subject, note: Note) -> bool {

@@ -87,6 +87,7 @@ impl Walker<'_, '_> {
             params: given.iter().map(|value| value.shallow(3)).collect(),
             inserted: if holds_records { records } else { Type::default() },
             muted: self.muted,
+            scene: self.scene_for(routine),
         };
         let key = (context, used);
         if let (Knowledge::Flow(solver), false) = (&mut self.knowledge, self.callees.contains_key(&key)) {

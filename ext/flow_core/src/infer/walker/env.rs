@@ -1,5 +1,6 @@
 //! Locals, and the instance variables that a routine has assigned on the way to some place in it.
 
+use crate::infer::types::Spot;
 use std::rc::Rc;
 
 use crate::Name;
@@ -52,8 +53,17 @@ impl Env {
         }
     }
 
+    /// What a loop has put into a variable no longer varies after it.
+    pub fn end_loop(&mut self, ended: Spot) {
+        if self.variables.iter().any(|(_, value)| value.nesting().has_loop) {
+            for (_, value) in Rc::make_mut(&mut self.variables) {
+                *value = value.out_of_loop(Some(ended));
+            }
+        }
+    }
+
     pub fn holders_of(&self, value: &Type) -> usize {
-        self.variables.iter().filter(|(_, known)| known == value).count()
+        self.variables.iter().filter(|(_, known)| known.bare() == value.bare()).count()
     }
 
     pub fn has_new_record(&self) -> bool {

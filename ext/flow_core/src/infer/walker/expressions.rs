@@ -21,15 +21,24 @@ const MOST_SPELLINGS: usize = 16;
 /// A method, a class, a key or a table in SQL. Keeping any other text would only make types grow.
 fn can_name_something(text: &str) -> bool {
     let is_name =
-        || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:?!=@./".contains(&byte) || !byte.is_ascii());
+        || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:?!=@./-,*".contains(&byte) || !byte.is_ascii());
     let starts_sql =
         |word: &[u8]| [b"insert", b"update", b"delete"].iter().any(|verb| word.eq_ignore_ascii_case(*verb));
     (text.len() < 80 && is_name() && !text.contains(WILDCARD))
         || text.trim_start().as_bytes().get(..6).is_some_and(starts_sql)
         || text.contains("FOR UPDATE")
+        || names_a_table(text)
         || text.trim_start().starts_with("-- ")
         || (text.len() < 40
             && text.split_once(' ').is_some_and(|(code, _)| code.len() == 3 && code.parse::<u16>().is_ok()))
+}
+
+/// Whether it is a piece of SQL that selects from a table or joins one.
+fn names_a_table(text: &str) -> bool {
+    text.contains("JOIN ")
+        || text.contains("FROM ")
+        || text.contains(" join ") && text.contains(" on ")
+        || text.contains("select ") && text.contains(" from ")
 }
 
 type Texts = SmallVec<[Name; 2]>;
@@ -95,11 +104,15 @@ impl Walker<'_, '_> {
             Kind::Loop(repeat) => {
                 self.loosen_changed_in(node);
                 let head = self.eval(&repeat.head);
+                let mut spot = None;
                 if let LoopForm::For(target) = &repeat.form {
-                    self.assign(target, &head.elements().loosened());
+                    let elements = self.elements_for(&repeat.head, &head);
+                    spot = elements.own_loop().map(|each| each.at);
+                    self.assign(target, &elements.loosened());
                 }
                 self.block_exits.push(Default::default());
                 self.repeatedly(node, Runs::Each, |this| this.eval_for(&repeat.body, Use::EffectsOnly));
+                self.end_loop(spot);
                 self.block_exits.pop().unwrap_or_default().1.or(&Atom::Nil.into())
             }
             Kind::Begin(begin) => self.eval_begin(node, begin, used),
@@ -237,7 +250,12 @@ impl Walker<'_, '_> {
 
     fn stringify(&mut self, part: &Node) -> Type {
         let value = self.eval(part);
-        if value.receivers().any(|receiver| !receiver.side.singleton) {
+        if value.only() == Some(Atom::Foreign(name!("ActionText"))) {
+            let call = calls::send_named(&mut self.cx(), &value, "to_s", &Default::default())
+                .facts
+                .into_implicit("implicit", "to_s");
+            self.record(|facts| drop(facts.implicit.insert(part.span, call.into_iter().collect())));
+        } else if value.receivers().any(|receiver| !receiver.side.singleton) {
             let call = calls::implicit(&mut self.cx(), &value, "to_s", "implicit", &Default::default());
             self.record(|facts| drop(facts.implicit.insert(part.span, call.into_iter().collect())));
         }

@@ -5,12 +5,28 @@ use crate::Name;
 use crate::infer::calls;
 use crate::infer::context::{Note, Query, Subject};
 use crate::infer::tables::Slot;
+use crate::infer::types::Origin;
 use crate::infer::types::{Atom, Birth, Receiver, Row, State, Type};
 use crate::program::{NamespaceId, Side};
 use crate::rails::{Role, unknown_controller_above};
 
 impl Walker<'_, '_> {
+    /// A view has the variables of its controller.
+    fn holder_of(&self, receiver: Receiver, state: State) -> (Receiver, State) {
+        let is_view = self.world.role(receiver) == Role::View;
+        let Some(owner) = is_view.then(|| self.world.rails.views.owner_of(receiver.class())).flatten() else {
+            return (receiver, state);
+        };
+        let origin = if let Some(Birth::View { owner, .. }) = state.origin.birth() { owner } else { Origin::ANY };
+        (Receiver::exactly(owner.instances()), State { origin, ..State::UNKNOWN })
+    }
+
     pub(super) fn read_instance(&mut self, receiver: Receiver, state: State, name: Name) -> Type {
+        let (receiver, state) = self.holder_of(receiver, state);
+        self.read_field(receiver, state, name)
+    }
+
+    fn read_field(&mut self, receiver: Receiver, state: State, name: Name) -> Type {
         if let Some(hinted) = calls::hinted_type(&self.cx(), &Atom::Object(receiver, State::UNKNOWN).into(), name) {
             return hinted;
         }
@@ -89,6 +105,7 @@ impl Walker<'_, '_> {
 
     /// A superclass's open receiver stands for this one too, so it sees the value as well.
     pub(super) fn write_instance(&mut self, receiver: Receiver, state: State, name: Name, value: &Type) {
+        let (receiver, state) = self.holder_of(receiver, state);
         let (world, holder) = (self.world, self.world.variable_holder(receiver));
         let value = value.with_block_result(&Type::unknown());
         if self.has_context() {

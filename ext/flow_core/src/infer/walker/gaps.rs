@@ -10,10 +10,13 @@ use crate::syntax::{Call, Node};
 impl Walker<'_, '_> {
     /// The right side of `target ||= value`.
     pub(super) fn eval_for_gap(&mut self, target: &Node, value: &Node) -> Type {
+        let was_memoised = self.is_memoised;
+        self.is_memoised |= self.facts.is_some() && self.outlives_round(target);
         let value = self.maybe(|this| {
             this.note_missing(target);
             this.eval(value)
         });
+        self.is_memoised = was_memoised;
         self.note_kept(&value);
         value
     }

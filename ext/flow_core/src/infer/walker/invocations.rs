@@ -36,6 +36,9 @@ impl Walker<'_, '_> {
             self.record(|all| drop(all.calls.insert(call.id, CallFacts { block: block_use, ..CallFacts::default() })));
             return self.eval_lambda(block);
         }
+        if let Some(local) = self.template_local(call) {
+            return local;
+        }
         let receiver = self.receiver_of(call);
         let was_optional = self.is_optional;
         self.is_optional |= call.form == CallForm::Safe;
@@ -66,6 +69,8 @@ impl Walker<'_, '_> {
             Part::Whole(used) => (call.id, call.name, used),
             Part::Writer { .. } => (call.id.writer(), format!("{}=", call.name).into(), Use::EffectsOnly),
         };
+        let settled = self.is_memoised.then(|| (receiver.out_of_loop(None), super::loops::settled(args)));
+        let (receiver, args) = settled.as_ref().map_or((receiver, args), |(receiver, args)| (receiver, args));
         let site = Site {
             has_block: call.block.is_some() || passed.is_some() || call.is_super(),
             on_self: call.is_on_self(),
@@ -75,7 +80,7 @@ impl Walker<'_, '_> {
             has_literal_receiver: call.receiver.as_ref().is_some_and(|it| self.is_literal_list(it)),
             ..Site::new(name, args)
         };
-        self.call = Some(id);
+        (self.call, self.line) = (Some(id), call.line);
         let mut outcome = if call.is_super() {
             calls::send_super(&mut self.cx(), &site)
         } else {
@@ -168,16 +173,26 @@ impl Walker<'_, '_> {
         if outcome.never_yields {
             return Type::default();
         }
-        let outer = (self.self_type, self.muted);
+        let (outer, spot) = ((self.self_type, self.muted, self.scene), self.spot());
+        self.scene.format = outcome.format.or(self.scene.format);
+        let outer_subject = outcome.binds_subject.then(|| self.cx().replace_subject(outcome.yields.part(0)));
         self.self_type = outcome.block_self.take().unwrap_or(self.self_type);
         self.muted.add(&outcome.mutes);
         let gives_it = used == Use::Value && (outcome.returns.awaits_block() || outcome.asks_any)
             || outcome.changed_receiver.is_some();
         let block_use = if gives_it { Use::Value } else { Use::EffectsOnly };
         let (result, broke) = self.eval_block(block, &outcome.yields, outcome.facts.block.runs, block_use);
-        (self.self_type, self.muted) = outer;
-        outcome.returns.add(&broke);
-        result
+        (self.self_type, self.muted, self.scene) = outer;
+        if let Some(subject) = outer_subject {
+            self.cx().replace_subject(subject);
+        }
+        if outcome.facts.block.runs != Runs::Each || spot.is_none() {
+            outcome.returns.add(&broke);
+            return result;
+        }
+        self.end_loop(spot);
+        outcome.returns.add(&broke.out_of_loop(spot));
+        result.out_of_loop(spot)
     }
 
     /// Other code may hold the same hash or list, and must no longer trust what it has.

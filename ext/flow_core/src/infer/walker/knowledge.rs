@@ -44,12 +44,12 @@ impl Walker<'_, '_> {
         // What is only enqueued happens to other copies of the records.
         if !self.is_deferring {
             let value = if value.is_empty() { Type::unknown() } else { value.with_block_result(&Type::unknown()) };
-            self.ask(Query::Note(subject, note, value));
+            self.ask(Query::Note(subject, note.bare(), value.bare()));
         }
     }
 
     pub(super) fn is_noted(&mut self, subject: Subject, note: Note) -> bool {
-        !self.ask(Query::Recall(subject, note)).is_empty()
+        !self.ask(Query::Recall(subject, note.bare())).is_empty()
     }
 
     pub(super) fn action(&mut self) -> Option<Name> {

@@ -11,9 +11,13 @@ mod gaps;
 mod invocations;
 mod knowledge;
 mod lambdas;
+mod loops;
 mod parameters;
+mod templates;
 mod variables;
 
+use super::context::Scene;
+use super::types::Loading;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -51,6 +55,10 @@ pub(super) struct Walker<'s, 'a> {
     rescuing: Vec<Vec<Name>>,
     /// The written call that is being worked out.
     call: Option<CallId>,
+    line: u32,
+    scene: Scene,
+    /// The code is the value of a `||=`, which later rounds of a loop do not work out again.
+    is_memoised: bool,
     /// The routines that are entered now run later, from a queue, and so take no context.
     is_deferring: bool,
     /// The code is an argument of a call with `&.`.
@@ -111,12 +119,18 @@ impl World {
         }
     }
 
+    pub fn template(&self, code: Code) -> Option<&crate::rails::Template> {
+        if let Code::Method(method) = code { self.rails.views.templates.of(method) } else { None }
+    }
+
+    pub(super) fn is_scope(&self, code: Code) -> bool {
+        matches!(code, Code::Method(method) if matches!(self.rails.generated(method), Some(Generated::Scope)))
+    }
+
     pub(super) fn self_type(&self, routine: Routine) -> Type {
         let class = routine.receiver.class();
         match (routine.code, self.rails.extended_by(class)) {
-            (Code::Method(method), _) if matches!(self.rails.generated(method), Some(Generated::Scope)) => {
-                Atom::Relation(class, None).into()
-            }
+            (code, _) if self.is_scope(code) => Atom::Relation(class, None).into(),
             (_, Some(id)) if !self.rails[id].targets.is_empty() => self.rails[id]
                 .targets
                 .iter()
@@ -151,6 +165,9 @@ impl<'s, 'a> Walker<'s, 'a> {
             block_exits: vec![],
             rescuing: vec![],
             call: None,
+            line: 0,
+            scene: Scene::default(),
+            is_memoised: false,
             is_deferring: false,
             is_optional: false,
             muted: Type::default(),
@@ -183,7 +200,8 @@ impl<'s, 'a> Walker<'s, 'a> {
         let walker = Self::new(Knowledge::Flow(solver), context.routine);
         // A scope and an association's extension run on a relation, whatever they are called on.
         let self_type = if walker.self_type.has_objects() { context.own } else { walker.self_type };
-        let mut walker = Self { facts: Some(Facts::default()), self_type, muted: context.muted, ..walker };
+        let mut walker =
+            Self { facts: Some(Facts::default()), self_type, muted: context.muted, scene: context.scene, ..walker };
         walker.env.inserted = context.inserted;
         walker.read_body(Some(&context.params));
         walker.hand_out_statuses();
@@ -224,6 +242,11 @@ impl<'s, 'a> Walker<'s, 'a> {
         };
         (self.lexical, self.captured, self.params) = (written.lexical, written.captured, written.params);
         self.receive(params);
+        self.receive_locals();
+        if self.facts.is_some() && self.self_type.has_relation() && self.world.is_scope(self.routine.code) {
+            // The caller adds what the scope joins and preloads to what its own relation has.
+            self.self_type = self.self_type.with_loading(Loading::fresh(None));
+        }
         self.block_exits.push(Default::default());
         let last = self.eval(written.body);
         let next = self.block_exits.pop().unwrap_or_default().0;

@@ -30,6 +30,8 @@ impl Walker<'_, '_> {
             VarScope::Instance => {
                 let value: Type =
                     self.self_type.objects().map(|(own, state)| self.read_instance(own, state, var.name)).collect();
+                // An object that is the same in every round may have been given the value in any of them.
+                let value = if self.self_type.trail.has_loop() { value } else { value.out_of_loop(None) };
                 if self.self_type.is_exact() && !value.is_empty() { value } else { value.loosened() }
             }
             VarScope::Class | VarScope::Global => {

@@ -17,8 +17,7 @@ use crate::source::Lockfile;
 /// The constant through which a stub says what Ruby and Rails cannot.
 pub const STUB_API: &str = "FlowStub";
 
-const IN_METHODS: &str =
-    "assigns changes class_named_after class_of defines? enqueue io maybe not_followed run stored unknown value write";
+const IN_METHODS: &str = "assigns changes class_named_after class_of defines? enqueue io maybe not_followed run stored template unknown value view write";
 
 #[derive(Debug, Default)]
 pub struct Stubs {

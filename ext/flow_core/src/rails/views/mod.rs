@@ -53,7 +53,8 @@ impl Layout {
 }
 
 pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Value> {
-    let is_macro = matches!(call.name.as_str(), "layout" | "helper" | "helper_method" | "helper_attr" | "default_form_builder");
+    let is_macro =
+        matches!(call.name.as_str(), "layout" | "helper" | "helper_method" | "helper_attr" | "default_form_builder");
     if !is_macro || !matches!(framework::role_of(&eval.program, class), Role::Controller | Role::Mailer) {
         return None;
     }
@@ -69,8 +70,11 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
     let actions = |key| call.option(key).and_then(|actions| actions.names());
     match call.name.as_str() {
         "layout" => {
-            facts.layout =
-                Some(Layout { choice: call.arg(0), only: actions("only"), except: actions("except").unwrap_or_default() });
+            facts.layout = Some(Layout {
+                choice: call.arg(0),
+                only: actions("only"),
+                except: actions("except").unwrap_or_default(),
+            });
         }
         "helper" => facts.helpers.extend(helpers),
         "default_form_builder" => facts.form_builder = Some(call.arg(0)),

@@ -35,7 +35,8 @@ pub struct Templates {
 /// Each becomes a method that no name can call.
 pub(in crate::rails) fn add_templates(eval: &mut Eval, sources: &Sources) {
     let holder = eval.program.foreign("ActionView::CompiledTemplates", None).instances();
-    let mut files: Vec<FileId> = eval.program.file_ids().filter(|&file| eval.program[file].language.is_some()).collect();
+    let mut files: Vec<FileId> =
+        eval.program.file_ids().filter(|&file| eval.program[file].language.is_some()).collect();
     // The app's own template takes the place of an engine's.
     files.sort_by_key(|&file| !eval.program[file].path.starts_with("app/"));
     let are_known = sources.root.is_some() || sources.extraction.is_none() || !files.is_empty();
@@ -53,7 +54,15 @@ pub(in crate::rails) fn add_templates(eval: &mut Eval, sources: &Sources) {
             templates.by_component.entry(component).or_default().push(templates.all.len());
         }
         let language = parsed.language.unwrap_or_default();
-        templates.all.push(Template { method, path: parsed.path, name: name.into(), format, variant, language, component });
+        templates.all.push(Template {
+            method,
+            path: parsed.path,
+            name: name.into(),
+            format,
+            variant,
+            language,
+            component,
+        });
     }
     eval.macros.views.templates = templates;
 }
@@ -61,9 +70,16 @@ pub(in crate::rails) fn add_templates(eval: &mut Eval, sources: &Sources) {
 /// For each class that renders itself, the paths without extensions at which its template may stand.
 fn sidecar_names(eval: &Eval) -> FxHashMap<String, NamespaceId> {
     let (program, inflector, mut names) = (&eval.program, &eval.macros.inflector, FxHashMap::default());
-    let renders = |class: NamespaceId| program.find_in(&program.linearize(class.instances()), "render_in".into()).is_some();
-    let may_render = |&class: &NamespaceId| program[class].is_own() && program[class].superclass.is_some_and(|it| program[it].is_app());
-    for class in program.namespace_ids().filter(may_render).filter(|&class| eval.macros.role(class) == Default::default() && renders(class)) {
+    let renders =
+        |class: NamespaceId| program.find_in(&program.linearize(class.instances()), "render_in".into()).is_some();
+    let may_render = |&class: &NamespaceId| {
+        program[class].is_own() && program[class].superclass.is_some_and(|it| program[it].is_app())
+    };
+    for class in program
+        .namespace_ids()
+        .filter(may_render)
+        .filter(|&class| eval.macros.role(class) == Default::default() && renders(class))
+    {
         let path = program[class].place.map(|place| program[place.file].path).unwrap_or_default();
         let Some((folder, file)) = path.trim_end_matches(".rb").rsplit_once('/') else { continue };
         let word = inflector.underscore(&inflector.demodulize(&program[class].name));
@@ -114,8 +130,12 @@ impl Templates {
             let chosen = format.map(|wanted| here().map(|it| it.format).min_by_key(|&own| rank(own, wanted)));
             let is_acceptable = |own: Option<Name>| format.is_none_or(|wanted| rank(own, wanted).is_ok());
             let nearer = found.len();
-            for template in here().filter(|it| is_acceptable(it.format) && chosen.is_none_or(|own| own == Some(it.format))) {
-                let hides = |known: &&Template| known.variant.is_none() && (format.is_some() || known.format == template.format);
+            for template in
+                here().filter(|it| is_acceptable(it.format) && chosen.is_none_or(|own| own == Some(it.format)))
+            {
+                let hides = |known: &&Template| {
+                    known.variant.is_none() && (format.is_some() || known.format == template.format)
+                };
                 let is_same = |known: &&Template| (known.format, known.variant) == (template.format, template.variant);
                 if !found[..nearer].iter().any(hides) && !found.iter().any(is_same) {
                     found.push(template);
@@ -128,7 +148,9 @@ impl Templates {
 
     /// The names that start and end so, with no folder in between.
     pub fn names_between(&self, start: &str, end: &str) -> Vec<Name> {
-        let fits = |name: &Name| name.strip_prefix(start).and_then(|it| it.strip_suffix(end)).is_some_and(|it| !it.contains('/'));
+        let fits = |name: &Name| {
+            name.strip_prefix(start).and_then(|it| it.strip_suffix(end)).is_some_and(|it| !it.contains('/'))
+        };
         let names: std::collections::BTreeSet<Name> = self.all.iter().map(|it| it.name).filter(fits).collect();
         names.into_iter().collect()
     }

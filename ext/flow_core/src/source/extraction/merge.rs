@@ -31,7 +31,8 @@ impl Output {
         let routes = metadata::routes(&self.records);
         self.records.retain(|record| !record.unit_type.starts_with("route") && is_ruby(record));
         let selection = Selection::with(vec![]);
-        for (path, _) in choose_from(self.templates.iter(), &selection).into_iter().filter(|it| it.1 == Role::Template) {
+        for (path, _) in choose_from(self.templates.iter(), &selection).into_iter().filter(|it| it.1 == Role::Template)
+        {
             sources.templates.entry(path).or_default();
         }
 

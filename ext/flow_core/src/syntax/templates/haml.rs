@@ -60,7 +60,8 @@ fn html_attributes<'a>(outline: &mut Outline<'_, 'a>, mut rest: &'a str) -> &'a 
             return value;
         }
         let value = value.trim_start();
-        let quoted = value.chars().next().filter(|it| matches!(it, '"' | '\'')).and_then(|it| until_quote(&value[1..], it));
+        let quoted =
+            value.chars().next().filter(|it| matches!(it, '"' | '\'')).and_then(|it| until_quote(&value[1..], it));
         rest = match quoted {
             Some((text, after)) => {
                 outline.ruby.interpolations(text);

@@ -56,7 +56,8 @@ impl Handlers {
     pub fn of(files: &[Arc<File>]) -> Self {
         let mut by_extension = FxHashMap::default();
         for &(extensions, language) in EXTENSIONS {
-            by_extension.extend(extensions.split(' ').map(|it| (it.into(), Handler { language, ..Handler::default() })));
+            by_extension
+                .extend(extensions.split(' ').map(|it| (it.into(), Handler { language, ..Handler::default() })));
         }
         let registering: Vec<_> = files.par_iter().filter(|file| mentions(file, REGISTER)).collect();
         for file in registering {

@@ -28,7 +28,9 @@ pub fn translate(bytes: &[u8], handler: &Handler) -> Result<String, &'static str
     let mut ruby = Ruby::new(source, format!("def template({LOCALS}{}); {}", strict_locals(source), handler.before));
     match handler.language {
         Language::Text | Language::Unknown => {}
-        _ if source.contains('\0') => return Err("it is binary or UTF-16, which Rails cannot compile; save it as UTF-8"),
+        _ if source.contains('\0') => {
+            return Err("it is binary or UTF-16, which Rails cannot compile; save it as UTF-8");
+        }
         Language::Erb => erb::translate(source, &mut ruby),
         Language::Haml => indented::translate(source, &mut ruby, haml::line),
         Language::Slim => indented::translate(source, &mut ruby, slim::line),
@@ -43,7 +45,8 @@ fn strict_locals(source: &str) -> String {
         Regex::new(r"(?m)(?:<%-?\s*#|^\s*[-/]?#)\s+locals:\s+\(((?s:.*?))\)\s*(?:-?%>|$)").expect("a valid pattern")
     });
     let found = source.contains("locals:").then(|| COMMENT.captures(source)).flatten();
-    let words: Vec<&str> = found.iter().filter_map(|it| it.get(1)).flat_map(|it| it.as_str().split_whitespace()).collect();
+    let words: Vec<&str> =
+        found.iter().filter_map(|it| it.get(1)).flat_map(|it| it.as_str().split_whitespace()).collect();
     if words.is_empty() { String::new() } else { format!(", {}", words.join(" ").trim_end_matches(',')) }
 }
 

@@ -56,7 +56,9 @@ fn attributes<'a>(outline: &mut Outline<'_, 'a>, text: &'a str) -> &'a str {
         let has_name = after_name.len() < next.len();
         rest = match (next.strip_prefix('*'), after_name.trim_start_matches(is_gap).strip_prefix('=')) {
             (Some(splat), _) if !splat.starts_with(char::is_whitespace) => value(outline, splat, close),
-            (_, Some(given)) if has_name => value(outline, given.trim_start_matches('=').trim_start_matches(is_gap), close),
+            (_, Some(given)) if has_name => {
+                value(outline, given.trim_start_matches('=').trim_start_matches(is_gap), close)
+            }
             _ if has_name && close.is_some() => after_name,
             _ => return rest,
         };

@@ -21,6 +21,10 @@ impl<'a> Walk<'a> {
             let answered = before.take(|group| group.response.is_some());
             return before.then(&self.responses(Place { node, op }, call)).or(answered);
         }
+        if call.is_for_default_render {
+            let answered = before.take(|group| group.response.is_some());
+            return before.then(&self.call(Place { node, op }, call)).or(answered);
+        }
         before.then(&self.call(Place { node, op }, call))
     }
 

@@ -1,0 +1,200 @@
+//! What a controller or a mailer renders: a template inside its layout, or a partial alone.
+
+use thin_vec::ThinVec;
+
+use super::lookup::{Found, Sought};
+use super::{Options, View, layouts, partials};
+use crate::Name;
+use crate::document::Reason;
+use crate::infer::calls::{Outcome, Site, json, serializers};
+use crate::infer::facts::{Code, Implicit};
+use crate::infer::types::{Atom, Receiver, Shape, State, Type};
+use crate::infer::walker::CallCx;
+use crate::name::is_among;
+use crate::name::name;
+
+/// The options of `render` that leave it to render a template.
+const FOR_TEMPLATE: &str = "action alert assigns content_type flash formats handlers layout locale locals location \
+    notice prefixes status template variants";
+
+/// The calls that a controller's `render` makes.
+pub(in crate::infer::calls) fn render_response(
+    cx: &mut CallCx,
+    owner: Receiver,
+    state: State,
+    site: &Site,
+) -> ThinVec<Implicit> {
+    let options = Options::of(site.args);
+    let mut calls = ThinVec::new();
+    if let Some(body) = options.get("json") {
+        let given = site.args.given.last().copied().unwrap_or_default();
+        calls =
+            serializers::render(cx, owner.class(), &body, &given).unwrap_or_else(|| json::encode(cx, &body, &given));
+    }
+    if let Some(view) = View::of_owner(cx, owner, state) {
+        calls.extend(render(cx, view, site));
+    }
+    calls
+}
+
+pub(in crate::infer::calls) fn render_to_string(
+    cx: &mut CallCx,
+    owner: Receiver,
+    state: State,
+    site: &Site,
+) -> Outcome {
+    let mut outcome = Outcome::plain(Type::plain());
+    outcome.facts.before = render_response(cx, owner, state, site);
+    outcome
+}
+
+/// What Rails renders for an action that does not answer.
+pub(in crate::infer::calls) fn render_by_default(cx: &mut CallCx, controller: Receiver, action: Name) -> Vec<Implicit> {
+    let Some(view) = View::at_hand(cx).filter(|view| view.owner == controller.class() && cx.keeps_facts()) else {
+        return vec![];
+    };
+    let found = Found::of(view.exactly(cx, &action, Sought::Action));
+    page(cx, view, &found, &Options(Shape::default()), Some(action))
+}
+
+fn render(cx: &mut CallCx, view: View, site: &Site) -> Vec<Implicit> {
+    if !cx.keeps_facts() {
+        return vec![];
+    }
+    let (options, first) = (Options::of(site.args), site.args.at(0));
+    let view = view.in_format(options.format());
+    let action = cx.mail_action().or_else(|| cx.action()).or_else(|| own_name(cx));
+    let named = first.without(|atom| matches!(atom, Atom::Hash(_)));
+    let mut calls = vec![];
+    if options.get("partial").is_some()
+        || named.has_objects()
+        || named.has_relation()
+        || options.get("renderable").is_some()
+    {
+        calls.extend(shown(partials::render(cx, view, site), "render", site.name));
+        if options.get("partial").is_none() && named.receivers().any(|it| partials::renders_itself(cx, it)) {
+            calls.extend(layouts::around(cx, view, &[view.format.or(Some(name!("html")))], &options, action));
+        }
+        if options.is_sure_to_have("partial") || !named.is_empty() {
+            return calls;
+        }
+    }
+    let is_for_template = |key: &Name| is_among(FOR_TEMPLATE, key) || !options.is_sure_to_have(key);
+    let found = match (options.get("template"), options.get("action")) {
+        (Some(template), _) => view.find(cx, &template, Sought::Template),
+        (None, Some(action)) => view.find(cx, &action, Sought::Action),
+        _ if !site.args.is_empty() && first.shape().is_none() || !named.is_blank() => {
+            view.find(cx, &named, Sought::Template)
+        }
+        _ if options.get("inline").is_some() => {
+            return Vec::from_iter(shown(Outcome::unfollowed(Reason::Dynamic), "render", site.name));
+        }
+        _ if !options.0.entries().iter().all(|(key, _)| is_for_template(key)) => return calls,
+        _ => {
+            // Options that are not all known may well hold the body.
+            let is_sure = cx.has_context()
+                && !options.0.is_open()
+                && options.0.entries().iter().all(|it| is_among(FOR_TEMPLATE, &it.0));
+            let Some(name) = action.map(|action| Type::from(Atom::Str(action))) else { return calls };
+            if is_sure {
+                view.find(cx, &name, Sought::Action)
+            } else {
+                Found::guessed(view.exactly(cx, &action.unwrap_or_default(), Sought::Action))
+            }
+        }
+    };
+    calls.extend(
+        page(cx, view, &found, &options, action).into_iter().map(|call| Implicit { method: site.name, ..call }),
+    );
+    calls
+}
+
+/// With no request at hand, a method is taken for the action.
+fn own_name(cx: &CallCx) -> Option<Name> {
+    if let (Code::Method(method), false) = (cx.routine().code, cx.has_context()) {
+        Some(cx.world.program[method].name)
+    } else {
+        None
+    }
+}
+
+fn page(cx: &mut CallCx, view: View, found: &Found, options: &Options, action: Option<Name>) -> Vec<Implicit> {
+    let mut calls = Vec::from_iter(shown(found.run(cx, view, false, |_| options.locals()), "render", name!("render")));
+    let mut formats: Vec<_> = found.templates.iter().map(|template| template.format.or(view.format)).collect();
+    formats.dedup();
+    // A template that is not known still has a layout.
+    formats.extend((formats.is_empty() && !calls.is_empty()).then(|| view.format.or(Some(name!("html")))));
+    calls.extend(layouts::around(cx, view, &formats, options, action));
+    calls
+}
+
+/// None if there is neither a template nor a gap to show.
+pub(super) fn shown(outcome: Outcome, cause: &str, method: Name) -> Option<Implicit> {
+    match outcome.facts.unfollowed {
+        Some(_) => Some(outcome.facts.implied_by(cause, method)),
+        None => outcome.facts.into_implicit(cause, method),
+    }
+}
+
+/// `ApplicationController.render` and its kin, which need no request.
+pub(in crate::infer::calls) fn controller_class_call(cx: &mut CallCx, class: Receiver, site: &Site) -> Option<Outcome> {
+    let view = View { format: None, ..View::of_owner(cx, class, State::UNKNOWN)? };
+    match site.name.as_str() {
+        "helpers" => Some(Outcome::quiet(view.object(cx))),
+        "renderer" => Some(Outcome::quiet(Type::foreign(site.name))),
+        "render" => renderer_call(cx, view, site),
+        _ => None,
+    }
+}
+
+pub(super) fn renderer_call(cx: &mut CallCx, view: View, site: &Site) -> Option<Outcome> {
+    matches!(site.name.as_str(), "render" | "render_to_string").then_some(())?;
+    let assigns = Options::in_hash(&Options::of(site.args).get("assigns").unwrap_or_default());
+    for (name, value) in assigns.0.entries() {
+        cx.write_instance(Receiver::exactly(view.owner.instances()), State::UNKNOWN, format!("@{name}").into(), value);
+    }
+    let mut outcome = Outcome::plain(Type::plain());
+    outcome.facts.before = render(cx, view, site).into();
+    Some(outcome)
+}
+
+pub(in crate::infer::calls) fn mailer_call(
+    cx: &mut CallCx,
+    mailer: Receiver,
+    state: State,
+    site: &Site,
+) -> Option<Outcome> {
+    let view = View::of_owner(cx, mailer, state)?;
+    match site.name.as_str() {
+        "render" | "render_to_string" => renderer_call(cx, view, site),
+        "view_context" | "helpers" => Some(Outcome::quiet(view.object(cx))),
+        "mail" if cx.keeps_facts() => {
+            let mut outcome = Outcome::plain(Type::unknown()).yielding([Type::foreign(name!("format"))]);
+            outcome.facts.after = parts_of_mail(cx, view, &Options::of(site.args));
+            Some(outcome)
+        }
+        _ => None,
+    }
+}
+
+/// A mail has a part for each format in which its action has a template.
+fn parts_of_mail(cx: &mut CallCx, view: View, options: &Options) -> ThinVec<Implicit> {
+    let (action, mut calls) = (cx.mail_action(), ThinVec::new());
+    let names = options.get("template_name").or(action.map(|action| Atom::Str(action).into())).unwrap_or_default();
+    let folders = options
+        .get("template_path")
+        .map(|paths| paths.flattened().names().collect())
+        .unwrap_or_else(|| view.prefixes(cx));
+    for name in names.names().filter(|_| !options.is_sure_to_have("body")) {
+        for template in cx.world.rails.views.templates.find(&name, &folders, None) {
+            let view = View { format: template.format, ..view };
+            let part = page(cx, view, &Found::of(vec![template]), &Options(Shape::default()), action);
+            let is_one_of_several = names.only().is_none() || template.variant.is_some();
+            calls.extend(part.into_iter().map(|mut call| {
+                call.call.is_repeated |= is_one_of_several;
+                Implicit { method: name!("mail"), ..call }
+            }));
+        }
+    }
+    calls
+}

@@ -64,10 +64,12 @@ module CodebaseIndexFlow
     end
 
     # Every route and job that can reach a method, a class, a job, "table:NAME" or "FILE:LINE".
+    # With +reads+, a table stands for the queries that read it.
     #
     # @return [Hash] with +:entries+, each with +:entry_point+, +:routes+, +:certain+, +:crosses_enqueue+ and +:path+
-    def reach(target)
-      report = Native::Report.reach(@native, Arguments.text(target, "target"), true, { format: "json" })
+    def reach(target, reads: false)
+      report = Native::Report.reach(@native, Arguments.text(target, "target"), reads ? true : false, true,
+                                    { format: "json" })
       JSON.parse(report.text, symbolize_names: true)
     end
 

@@ -15,7 +15,7 @@ use crate::{convert, work};
 pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
     native.define_singleton_method("serve_mcp", function!(serve_mcp, 3))?;
     let class = convert::class::<Report>(ruby, native, "Report")?;
-    class.define_singleton_method("reach", function!(Report::reach, 4))?;
+    class.define_singleton_method("reach", function!(Report::reach, 5))?;
     class.define_singleton_method("diff", function!(Report::diff, 3))?;
     class.define_singleton_method("audit", function!(Report::audit, 3))?;
     class.define_singleton_method("coverage", function!(Report::coverage, 2))?;
@@ -41,10 +41,17 @@ struct Report {
 }
 
 impl Report {
-    fn reach(ruby: &Ruby, app: &App, target: RString, paths: bool, rendering: RHash) -> Result<Self, Error> {
+    fn reach(
+        ruby: &Ruby,
+        app: &App,
+        target: RString,
+        reads: bool,
+        paths: bool,
+        rendering: RHash,
+    ) -> Result<Self, Error> {
         let (target, rendering) = (convert::text(target), Rendering::from_ruby(ruby, rendering)?);
         app.ask(ruby, move |core, interrupt| {
-            let (format, reach) = (rendering.format()?, core.reach(&target, interrupt)?);
+            let (format, reach) = (rendering.format()?, core.reach_for(&target, reads, interrupt)?);
             let text = render::reach(&reach, format, paths);
             Ok(Self { text, is_empty: reach.entries.is_empty(), diagnostics: reach.diagnostics })
         })

@@ -165,7 +165,12 @@ impl App {
 
     /// Every route and job that can reach a method, a class, a line or the writes to a table.
     pub fn reach(&self, target: &str, interrupt: &Interrupt) -> Result<Reach> {
-        let mut reach = workers::in_pool(|| query::reach(&self.flows, target, interrupt))?;
+        self.reach_for(target, false, interrupt)
+    }
+
+    /// With `reads`, the target is a table and the answer has its readers.
+    pub fn reach_for(&self, target: &str, reads: bool, interrupt: &Interrupt) -> Result<Reach> {
+        let mut reach = workers::in_pool(|| query::reach(&self.flows, target, reads, interrupt))?;
         reach.diagnostics.extend_from_slice(&self.diagnostics);
         Ok(reach)
     }

@@ -172,13 +172,16 @@ impl Question for Trace {
 struct Reach {
     /// Class#method, Class.method, a class, a job, table:NAME for the writes to a table, or FILE:LINE.
     target: String,
+    /// With table:NAME, find what reads the table instead.
+    #[serde(default)]
+    reads: bool,
     #[serde(default)]
     budget: Budget,
 }
 
 impl Question for Reach {
     const NAME: &str = "reach";
-    const ABOUT: &str = "Every route and job that can reach a method, a class, a job or a line, or write to a table, \
+    const ABOUT: &str = "Every route and job that can reach a method, a class, a job, a template or a line, or use a table, \
         each with its shortest path. Shows what a change there can affect.";
 
     fn budget(&self) -> Budget {
@@ -186,7 +189,7 @@ impl Question for Reach {
     }
 
     fn answer(&self, app: &App, interrupt: &Interrupt) -> Result<String> {
-        let reach = app.reach(&self.target, interrupt)?;
+        let reach = app.reach_for(&self.target, self.reads, interrupt)?;
         let [whole, brief] =
             [true, false].map(|paths| warned(&reach.diagnostics, &render::reach(&reach, Format::Tree, paths)));
         // Who reaches it matters more than how.

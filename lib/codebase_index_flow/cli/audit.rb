@@ -6,7 +6,7 @@ module CodebaseIndexFlow
   module CLI
     # Prints the places that break the audit's rules.
     class Audit < Command
-      describe "I/O and enqueues inside transactions, GET actions that write, and routes that lead nowhere"
+      describe "N+1 queries, I/O and enqueues inside transactions, GET actions that write, and what is missing"
       report_options "there are findings"
       option "--require-filter NAME", "Also report routes without this filter; can be repeated", type: :list
 

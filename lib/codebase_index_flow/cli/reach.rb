@@ -9,13 +9,14 @@ module CodebaseIndexFlow
       describe "Every route and job that can reach a method, a class, a job, table:NAME or FILE:LINE",
                operands: "TARGET"
       report_options "anything reaches it"
+      option "--reads", "With table:NAME, find what reads the table instead of what writes to it"
       option "--no-paths", "List the routes and jobs alone"
 
       private
 
       def call
         target = operand
-        report(Native::Report.reach(app, target, !settings[:no_paths], rendering))
+        report(Native::Report.reach(app, target, settings.fetch(:reads, false), !settings[:no_paths], rendering))
       end
     end
   end

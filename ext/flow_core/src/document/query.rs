@@ -55,6 +55,9 @@ pub struct Hop {
 pub struct Reach {
     /// As it was understood.
     pub target: String,
+    /// The target is a table, and these are its readers.
+    #[serde(skip_serializing_if = "super::is_false")]
+    pub reads: bool,
     /// Routes in the table's order, then jobs.
     pub entries: Vec<Reacher>,
     /// Calls by the target's name that were not followed, and so may be more ways to it.
@@ -90,13 +93,15 @@ pub enum Rule {
     EnqueueInTransaction,
     WriteInGet,
     MissingAction,
+    MissingTemplate,
+    RepeatedRead,
 }
 
 /// One place that breaks a rule.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
     pub rule: Rule,
-    /// The effect, the filter that is lacking, or the controller that lacks an action.
+    /// The effect, the filter that is lacking, the controller that lacks an action, a template or a table.
     pub subject: Name,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<EffectKind>,
@@ -108,6 +113,9 @@ pub struct Finding {
     /// The declaration that skips a required filter.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skipped_by: Option<Name>,
+    /// For a repeated read, the loop, the relation and what mends it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeated_read: Option<super::RepeatedRead>,
     /// From the first of `endpoints`, which has the shortest.
     pub path: Vec<Hop>,
     pub endpoints: Vec<Endpoint>,

@@ -6,6 +6,8 @@ use crate::infer::{Code, Receiver, Routine};
 use crate::program::{Body, FileId, MethodId, NamespaceId, Side, Visibility};
 use crate::rails::{Cause, MAIN_METHODS, Role, Sequence, routes};
 use crate::{Error, Name, Result};
+use regex::Regex;
+use std::sync::LazyLock;
 
 const FORMS: &str = "An entry point is Class#method, Class.method, a service or job class, orders#create, FILE:LINE or \"POST /orders\".";
 
@@ -23,6 +25,9 @@ impl Flows {
         }
         if let Some((path, line)) = file_and_line(text) {
             return Ok(Entry { routine: self.at_line(path, line)?, route: None, note: None });
+        }
+        if let Some(template) = self.template_named(text) {
+            return Ok(Entry { routine: self.world().routine_of(template), route: None, note: None });
         }
         if let Some(matched) = routes::matching(&self.routes, text) {
             return self.routed(text, &matched);
@@ -206,9 +211,19 @@ impl Flows {
         })
     }
 
+    /// A template's path needs no line.
+    fn template_named(&self, path: &str) -> Option<MethodId> {
+        let method = self.method_at(Some(path).filter(|path| path.contains('/') && path.contains('.'))?, 1).ok()?;
+        self.world().template(Code::Method(method)).map(|template| template.method)
+    }
+
     fn at_line(&self, path: &str, line: u32) -> Result<Routine> {
         let world = self.world();
-        let method = &world.program[self.method_at(path, line)?];
+        let id = self.method_at(path, line)?;
+        if world.template(Code::Method(id)).is_some() {
+            return Ok(world.routine_of(id));
+        }
+        let method = &world.program[id];
         let own = self.routine_on(method.owner, method.name);
         own.ok_or_else(|| {
             Error::NotFound(format!("The method at {path}:{line} is replaced by a later definition. Give that one."))
@@ -231,7 +246,7 @@ impl Flows {
         match files[..] {
             [only] => Ok(only),
             [] => Err(Error::NotFound(format!(
-                "{path} is not one of the app's Ruby files.{}",
+                "{path} is not one of the app's Ruby files or templates.{}",
                 nearest(path, program.file_ids().map(|file| program[file].path.to_string()))
             ))),
             _ => Err(Error::Ambiguous(format!(
@@ -257,8 +272,10 @@ impl Flows {
 
 /// Also as a backtrace or an editor writes it, with a column or a label after the line.
 pub fn file_and_line(text: &str) -> Option<(&str, u32)> {
-    let end = text.find(".rb:")? + ".rb".len();
-    Some((&text[..end], text[end + 1..].split(':').next()?.trim().parse().ok()?))
+    static PLACE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(.+?\.[a-z]+):\s*([0-9]+)\s*(?::|$)").expect("a valid pattern"));
+    let parts = PLACE.captures(text).filter(|_| !text.contains("://"))?;
+    Some((parts.get(1)?.as_str(), parts[2].parse().ok()?))
 }
 
 /// Without the spaces and quotes that come along when it is pasted.

@@ -1,5 +1,9 @@
 //! The routines from which whole-app inference starts.
 
+use super::facts::Arguments;
+use super::types::Types;
+use super::walker::distribute;
+use crate::program::Value;
 use rustc_hash::FxHashSet;
 
 use super::facts::{Code, Routine};
@@ -47,4 +51,17 @@ pub(super) fn seeds(world: &World, actions: &[(Name, Name)]) -> Vec<Routine> {
         .chain(classes.flat_map(callbacks))
         .chain(program.method_ids().filter_map(own_method).filter(|&routine| !world.is_stub(routine)))
         .collect()
+}
+
+/// The `initialize` of each object that is made while classes load, with what it is given.
+pub(super) fn constructions(world: &World) -> Vec<(Routine, Types)> {
+    let call = |(class, given): &(NamespaceId, Vec<Value>)| {
+        let code = Code::Method(world.find(class.instances(), "initialize".into())?.method);
+        let args = Arguments::of(given.iter().map(|value| world.type_of(value)));
+        Some((
+            Routine { code, receiver: world.receiver(class.instances(), false) },
+            distribute(world.written(code)?.params, &args),
+        ))
+    };
+    world.program.constructions.iter().filter_map(call).collect()
 }

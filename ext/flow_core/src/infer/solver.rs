@@ -18,6 +18,9 @@ const MOST_WORK_ANYHOW: usize = 200_000;
 impl Store<'_> {
     /// False if the limit on work was reached.
     pub fn solve(&mut self, seeds: &[Routine], interrupt: &Interrupt) -> Result<bool> {
+        for (constructor, args) in super::seeds::constructions(self.world) {
+            self.enter(constructor, &args);
+        }
         for &routine in seeds {
             interrupt.check()?;
             self.enter(routine, &[]);

@@ -59,6 +59,8 @@ pub struct Program {
     pub(super) real_files: usize,
     /// The names of constants that are set under a condition which could not be decided.
     pub doubtful_constants: FxHashSet<Name>,
+    /// Each object of an app's class that is made with arguments while classes load.
+    pub constructions: Vec<(NamespaceId, Vec<Value>)>,
     pub diagnostics: Vec<Diagnostic>,
 }
 

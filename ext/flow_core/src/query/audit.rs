@@ -1,5 +1,7 @@
 //! Places that break a rule of thumb, each proved by a path of certain links.
 
+use crate::document::RepeatedRead;
+use crate::flow::summary::reads;
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
@@ -25,7 +27,13 @@ pub fn audit(flows: &Flows, required_filters: &[String], interrupt: &Interrupt) 
         let names = filter_names(&flow.graph);
         let findings = match missing_action(flows, flow) {
             Some(finding) => vec![finding],
-            None => [missing_filters(flow, &names, &required), misplaced_effects(flows, flow)].concat(),
+            None => [
+                missing_filters(flow, &names, &required),
+                misplaced_effects(flows, flow),
+                missing_templates(flow),
+                repeated_reads(flows, flow),
+            ]
+            .concat(),
         };
         let skipped = flow.skipped_filters.iter().map(|skipped| skipped.method);
         (findings, names.into_iter().chain(skipped).collect::<Vec<_>>())
@@ -39,7 +47,12 @@ pub fn audit(flows: &Flows, required_filters: &[String], interrupt: &Interrupt) 
     let (searched, mut merged) = (survey.answers.len(), IndexMap::<_, Finding>::new());
     for (endpoint, (findings, _)) in survey.answers {
         for finding in findings {
-            let kept = match merged.entry((finding.rule, finding.position, finding.subject)) {
+            let kept = match merged.entry((
+                finding.rule,
+                finding.position,
+                finding.subject,
+                finding.repeated_read.map(|it| it.each),
+            )) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(place) => place.insert(finding.clone()),
             };
@@ -65,6 +78,7 @@ fn finding(rule: Rule, subject: Name, position: Position) -> Finding {
         effect: None,
         transaction: None,
         skipped_by: None,
+        repeated_read: None,
         path: vec![],
         endpoints: vec![],
     }
@@ -86,6 +100,19 @@ fn missing_action(flows: &Flows, flow: &Flow) -> Option<Finding> {
         || ancestors.iter().any(|ancestor| world.program[ancestor.namespace].has_unknown_methods);
     let position = Position { file_path: route.file_path, line: route.line };
     (!may_define_it).then(|| finding(Rule::MissingAction, world.name(class), position))
+}
+
+fn missing_templates(flow: &Flow) -> Vec<Finding> {
+    let missing = flow.graph.inline_bodies().flat_map(|body| &body.missing_templates);
+    missing.map(|&(position, name)| finding(Rule::MissingTemplate, name, position)).collect()
+}
+
+fn repeated_reads(flows: &Flows, flow: &Flow) -> Vec<Finding> {
+    let found = |read: RepeatedRead| {
+        let position = Position { file_path: read.file_path, line: read.line };
+        Finding { repeated_read: Some(read), ..finding(Rule::RepeatedRead, read.table, position) }
+    };
+    reads::repeated(flows.world(), &flow.graph).into_iter().map(found).collect()
 }
 
 fn missing_filters(flow: &Flow, present: &[Name], required: &[Name]) -> Vec<Finding> {

@@ -22,8 +22,9 @@ use crate::workers::Interrupt;
 
 type Jobs = IndexMap<Routine, Sighting>;
 
-pub fn reach(flows: &Flows, target: &str, interrupt: &Interrupt) -> Result<Reach> {
-    let target = Target::parse(flows, target)?;
+/// With `reads`, a table stands for the queries that read it.
+pub fn reach(flows: &Flows, target: &str, reads: bool, interrupt: &Interrupt) -> Result<Reach> {
+    let target = Target::parse(flows, target, reads)?;
     let mut survey = Survey::of(flows, Effort::THOROUGH, interrupt, |flow| Sighting::of(&flow.graph, &target))?;
     for (_, sighting) in survey.answers.iter_mut().filter(|(endpoint, _)| endpoint.without_context) {
         sighting.doubt();
@@ -43,6 +44,7 @@ pub fn reach(flows: &Flows, target: &str, interrupt: &Interrupt) -> Result<Reach
         Some(refusal) if entries.is_empty() => Err(refusal),
         _ => Ok(Reach {
             target: target.name,
+            reads,
             entries,
             not_followed: not_followed.into_iter().collect(),
             diagnostics: survey.diagnostics,

@@ -34,11 +34,15 @@ enum Subject {
     },
     /// A model's create, update or destroy, with or without its validations.
     Lifecycle(Sequence),
+    Template(Position),
     /// Anything else without a `def`, such as an action that only has a template.
     Generated(Name),
     /// With whatever a module or a parent defines for its users.
     Class(Name),
+    /// Its writes.
     Table(Name),
+    /// The reads of this table.
+    Reads(Name),
     /// A line outside any `def`, such as a callback's declaration or a line of a scope.
     Line(Position),
 }
@@ -50,12 +54,17 @@ struct Family {
 }
 
 impl Target {
-    pub fn parse(flows: &Flows, written: &str) -> Result<Self> {
+    pub fn parse(flows: &Flows, written: &str, reads: bool) -> Result<Self> {
         let text = unquoted(written);
         let table =
             text.split_once(':').filter(|(word, rest)| word.eq_ignore_ascii_case("table") && !rest.starts_with(':'));
         if let Some((_, table)) = table {
-            return Ok(Self::table(flows, table.trim()));
+            return Ok(Self::table(flows, table.trim(), reads));
+        }
+        if reads {
+            return Err(Error::Invalid(format!(
+                "Only a table has reads, and {text} is not one. Write it as table:orders."
+            )));
         }
         if let Some((path, line)) = file_and_line(text) {
             return Self::line(flows, path, line);
@@ -79,7 +88,7 @@ impl Target {
     }
 
     /// A model's name stands for its table.
-    fn table(flows: &Flows, written: &str) -> Self {
+    fn table(flows: &Flows, written: &str, reads: bool) -> Self {
         let world = flows.world();
         let tables = || world.program.namespace_ids().filter_map(|class| world.rails.table(class));
         let known = tables()
@@ -91,7 +100,8 @@ impl Target {
             Error::NotFound(format!("No model of the app has the table {written:?}.{near} Write it as table:orders."))
         });
         let table = known.unwrap_or(written.into());
-        Self { unknown, ..Self::new(format!("table:{table}"), Subject::Table(table), None) }
+        let subject = if reads { Subject::Reads(table) } else { Subject::Table(table) };
+        Self { unknown, ..Self::new(format!("table:{table}"), subject, None) }
     }
 
     fn line(flows: &Flows, path: &str, line: u32) -> Result<Self> {
@@ -132,6 +142,10 @@ impl Target {
     fn method(flows: &Flows, id: MethodId, asked_of: Option<NamespaceId>) -> Self {
         let program = &flows.world().program;
         let method = &program[id];
+        if let Some(template) = flows.world().template(Code::Method(id)) {
+            let start = Position { file_path: Some(template.path), line: Some(1) };
+            return Self::new(template.path.to_string(), Subject::Template(start), None);
+        }
         let heir = asked_of.filter(|&class| class != method.owner.namespace);
         let class = program[heir.unwrap_or(method.owner.namespace)].name;
         let position = Position { file_path: Some(program[method.place.file].path), line: Some(method.place.line) };
@@ -150,11 +164,12 @@ impl Target {
             Subject::Lifecycle(wanted) => {
                 matches!(node.routine.code, Code::Sequence(it) if discriminant(&it) == discriminant(&wanted))
             }
+            Subject::Template(start) => heading.is_template && start_of(heading) == start,
             Subject::Generated(name) => heading.generated && heading.method == Some(name),
             Subject::Class(name) if heading.owner == Some(name) => return Some(true),
             Subject::Class(_) => true,
             Subject::Line(position) => heading.method.is_none() && start_of(heading) == position,
-            Subject::Table(_) => false,
+            Subject::Table(_) | Subject::Reads(_) => false,
         };
         match &self.family {
             _ if !fits => None,
@@ -167,6 +182,7 @@ impl Target {
     pub fn may_stand_in(&self, node: &Node) -> bool {
         match self.subject {
             Subject::Table(table) => node.body.writes.iter().any(|sql| sql.table == table),
+            Subject::Reads(table) => node.body.reads.contains(&table),
             Subject::Class(name) => node.body.enqueues.contains(&name),
             // A filter or a callback may be declared in any file.
             Subject::Line(position) => {
@@ -183,6 +199,7 @@ impl Target {
             (&Subject::Table(table), Some(call)) => {
                 call.effects.iter().filter_map(|effect| effect.as_sql()).any(|sql| sql.table == table)
             }
+            (Subject::Reads(table), Some(call)) => call.reads.contains(table),
             // A job whose code is a gem's has no node.
             (&Subject::Class(name), Some(call)) if call.links.is_empty() => {
                 call.effects.iter().filter_map(|effect| effect.as_enqueue()).any(|enqueue| enqueue.job == name)

@@ -11,9 +11,12 @@ use crate::document::Document;
 const TEXT_WIDTH: usize = 140;
 
 /// The sections whose lines are dropped, last line first, when even the wholly folded flow is over the budget.
-const LEAST_NEEDED_FIRST: [&str; 12] = [
+const LEAST_NEEDED_FIRST: [&str; 15] = [
     "Step",
     "Left out",
+    "Views",
+    "Reads",
+    "N+1",
     "Rescues",
     "After",
     "Warnings",

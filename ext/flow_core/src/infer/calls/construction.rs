@@ -44,7 +44,7 @@ pub(super) fn instantiate(cx: &mut CallCx, class: Receiver, args: &Arguments, ma
     if world.program.inherits(class.class(), "SimpleDelegator") {
         cx.write_instance(receiver, state, "@__wrapped".into(), &args.at(0));
     }
-    (outcome.facts.kind, outcome.never_yields) = (CallKind::Plain, false);
+    (outcome.facts.kind, outcome.never_yields, outcome.is_from_code) = (CallKind::Plain, false, false);
     if outcome.yields.is_empty() {
         outcome = outcome.yielding([made]);
     }

@@ -27,12 +27,14 @@ pub(super) fn call_method(cx: &mut CallCx, receiver: Receiver, state: State, met
     };
     match world.program[method].body {
         Body::Macro if is_scope => Outcome::quiet(Atom::Relation(receiver.class(), None)),
-        Body::Block(_) if is_scope => call_scope(cx, Invocation { has_block: false, ..call(cx, receiver) }),
+        Body::Block(_) if is_scope => {
+            call_scope(cx, Invocation { has_block: false, ..call(cx, receiver) }).given_by_code()
+        }
         Body::Def(..) | Body::Block(_) => {
             let receiver = if cx.has_context() { receiver } else { world.shared_receiver(receiver, method) };
             let mut outcome = run(cx, call(cx, receiver));
             outcome.facts.inferred = world.program[method].has_rival && !outcome.facts.targets.is_empty();
-            outcome
+            outcome.given_by_code()
         }
         Body::Reader(Storage::Instance(name)) => {
             changes::note_read(cx, receiver, state, world.program[method].name);
@@ -87,11 +89,11 @@ fn real_self(cx: &CallCx, receiver: Receiver, state: State, site: &Site) -> Type
 pub(super) fn run(cx: &mut CallCx, call: Invocation) -> Outcome {
     let Entered { target, returns, yields, block_self, never_yields, throws, is_silent, statuses } = cx.enter(call);
     if is_silent {
-        return Outcome { never_yields, ..Outcome::quiet(returns).given_by_code() };
+        return Outcome { never_yields, ..Outcome::quiet(returns) };
     }
     let block_self = Some(block_self).filter(|it| !it.is_blank());
     let facts = CallFacts { kind: CallKind::Plain, targets: [target].into(), statuses, ..CallFacts::default() };
-    Outcome { yields, block_self, never_yields, throws, facts, ..Outcome::quiet(returns).given_by_code() }
+    Outcome { yields, block_self, never_yields, throws, facts, ..Outcome::quiet(returns) }
 }
 
 pub(super) fn run_sequence(
@@ -212,7 +214,7 @@ pub(in crate::infer) fn call_procs(
             outcome = outcome.or(run(cx, Invocation { routine, own, args, used: Use::Value, has_block: false }));
         }
     }
-    outcome
+    outcome.given_by_code()
 }
 
 /// A method that the app adds to one of Ruby's own classes.

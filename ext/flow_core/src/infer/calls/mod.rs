@@ -47,7 +47,7 @@ pub(super) use missing::Fallbacks;
 pub(super) use outcome::{Outcome, Site};
 pub(super) use reads::each_of;
 pub(super) use requests::as_compared;
-pub(super) use views::builder_of;
+pub(super) use views::{builder_of, shown_text};
 pub(super) use vocabulary::is_core;
 
 use super::facts::{Arguments, Code, Guess, Implicit, Meaning};
@@ -379,7 +379,13 @@ fn ask(cx: &mut CallCx, values: &Type, reader: Name, cause: &str) -> (Type, Opti
 fn note_conversions(cx: &mut CallCx, site: &Site, outcome: &mut Outcome) {
     let is_route_helper = site.name.ends_with("_path") || site.name.ends_with("_url") || site.name == "url_for";
     if is_route_helper && site.on_self {
-        let own = cx.self_type();
+        if let Some(block) = cx.world.rails.mapper.block_of_helper(&site.name) {
+            let mut args = site.args.clone();
+            args.given.push(Type::unknown());
+            let called = methods::call_procs(cx, &Atom::Proc(block).into(), Some(&Type::default()), &args);
+            outcome.facts.before.extend(called.facts.into_implicit("direct", "call"));
+        }
+        let own = views::controller_behind(cx, &cx.self_type());
         outcome.facts.before.extend(implicit(cx, &own, "default_url_options", "implicit", &Arguments::default()));
     }
     let method = match site.name.as_str() {

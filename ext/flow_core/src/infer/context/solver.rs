@@ -17,6 +17,7 @@ use crate::infer::{Inference, World};
 /// Instances that are walked inside one another. A deeper one waits for its turn.
 const DEEPEST_NESTING: usize = 150;
 const MOST_INSTANCES: usize = 60_000;
+const VIEW_DISCOUNT: usize = 16;
 
 pub(in crate::infer) struct Solver<'a> {
     pub inference: &'a Inference,
@@ -193,7 +194,9 @@ impl<'a> Solver<'a> {
         self.open.push(number);
         let walk = self.replay_or_walk(&self.instances[index].context.clone());
         self.open.pop();
-        self.work += walk.work + 1;
+        // Pages share most of their templates and helpers, whose walks are then only replayed.
+        let share = if self.instances[index].context.scene.is_in_view { VIEW_DISCOUNT } else { 1 };
+        self.work += walk.work / share + 1;
         let callee_minds = self.instances[index].callees.iter().any(|&it| self.progress[it as usize].minds_records);
         let Progress { outputs, callers, minds_records, .. } = &mut self.progress[index];
         *minds_records |= walk.minds_records || callee_minds;

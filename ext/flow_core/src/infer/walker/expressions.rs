@@ -250,10 +250,7 @@ impl Walker<'_, '_> {
 
     fn stringify(&mut self, part: &Node) -> Type {
         let value = self.eval(part);
-        if value.only() == Some(Atom::Foreign(name!("ActionText"))) {
-            let call = calls::send_named(&mut self.cx(), &value, "to_s", &Default::default())
-                .facts
-                .into_implicit("implicit", "to_s");
+        if let call @ Some(_) = calls::shown_text(&mut self.cx(), &value) {
             self.record(|facts| drop(facts.implicit.insert(part.span, call.into_iter().collect())));
         } else if value.receivers().any(|receiver| !receiver.side.singleton) {
             let call = calls::implicit(&mut self.cx(), &value, "to_s", "implicit", &Default::default());

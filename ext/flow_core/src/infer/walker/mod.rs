@@ -36,6 +36,7 @@ pub(super) use call_cx::CallCx;
 pub(super) use callees::{Entered, Invocation};
 use env::Env;
 use knowledge::Knowledge;
+pub(super) use parameters::distribute;
 
 pub(super) struct Walker<'s, 'a> {
     world: &'a World,

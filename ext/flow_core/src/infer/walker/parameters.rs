@@ -15,7 +15,7 @@ use crate::name::name;
 use crate::syntax::{Block, Kind, Node, Param, ParamKind};
 
 /// What each parameter is given. `Missing` leaves it to its default.
-pub(super) fn distribute(params: &[Param], args: &Arguments) -> Types {
+pub(in crate::infer) fn distribute(params: &[Param], args: &Arguments) -> Types {
     let takes_keywords = params.iter().any(|param| matches!(param.kind, ParamKind::Keyword | ParamKind::KeywordRest));
     let required = params.iter().filter(|param| param.kind == ParamKind::Positional && param.default.is_none()).count();
     let (keywords, given) = match args.given.split_last() {

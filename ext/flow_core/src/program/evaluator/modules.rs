@@ -205,7 +205,10 @@ impl<M: Macros> Evaluator<M> {
             ("Array" | "Set", "new") if !matches!(call.arg(0), Value::Int(_)) => {
                 return Some(Value::array(call.arg(0).items()));
             }
-            (_, "new" | "instance") if self.program[class].is_app() => return Some(Value::Object(class)),
+            (_, "new" | "instance") if self.program[class].is_app() => {
+                self.program.constructions.extend((!call.args.is_empty()).then(|| (class, call.args.to_vec())));
+                return Some(Value::Object(class));
+            }
             _ => return None,
         };
         let made = self.program.add_namespace(Namespace {

@@ -53,9 +53,15 @@ pub struct Mapper {
     devise: devise::Declared,
     /// The paths of the app's roots, and of the routes outside any resource that `as:` names.
     named: FxHashMap<Name, Vec<Name>>,
+    direct: FxHashMap<Name, ClosureId>,
 }
 
 impl Mapper {
+    /// The block of the `direct` that defines a helper such as `avatar_path`.
+    pub fn block_of_helper(&self, helper: &str) -> Option<ClosureId> {
+        self.direct.get(&helper.strip_suffix("_path").or_else(|| helper.strip_suffix("_url"))?.into()).copied()
+    }
+
     /// The patterns that a helper such as `root_path` can fill in. Empty if that is not known.
     pub fn paths_of_helper(&self, helper: &str) -> &[Name] {
         // An isolated engine has helpers of its own by the same names.
@@ -167,7 +173,8 @@ fn statement(eval: &mut Eval, scope: &Scope, call: &Invocation) -> Option<Value>
         "concerns" => resources::concerns(eval, scope, &call.positional(), call.options(), call),
         "draw" => files::draw(eval, scope, call),
         "instance_eval" | "eval" | "load" if call.block.is_none() => files::evaluate(eval, scope, call),
-        "direct" | "resolve" | "default_url_options" | "default_url_options=" => {}
+        "direct" => _ = eval.macros.mapper.direct.insert(call.arg(0).name()?, call.block?),
+        "resolve" | "default_url_options" | "default_url_options=" => {}
         "has_named_route?" => return Some(Value::Unknown),
         "__dir__" => return Some(Value::string(files::folder_of(&eval.program[call.place.file].path))),
         name if name == "instance_eval" || is_among(NOT_ROUTING, name) => return None,

@@ -166,7 +166,9 @@ impl<'a> Builder<'a> {
             && scope.calls >= GUESS_CALLS
             && only_guesses()
             && self.graph.digest(targets).steps > 1;
-        let aside = is_cascade
+        let is_view = !operation.renders.is_empty() && self.view.detail == Detail::Summary;
+        let aside = is_view
+            || is_cascade
             || is_far_guess
             || operation.op_type == OperationType::Async
             || Origin::of(operation) != Origin::Action;

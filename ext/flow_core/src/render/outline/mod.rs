@@ -7,6 +7,7 @@ mod builder;
 mod control;
 mod entry;
 mod node;
+mod reads;
 mod summary;
 mod wording;
 

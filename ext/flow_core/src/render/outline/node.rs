@@ -68,7 +68,7 @@ pub struct Fold {
 pub enum Folded {
     /// Folds are opened lowest rank first.
     ForRoom { rank: usize },
-    /// Opened only when asked for: a job's body, a filter, a cascading write, or a far guess.
+    /// Opened only when asked for: a job's body, a filter, a template, a cascading write, or a far guess.
     Aside,
     /// It is open further up.
     Repeat,

@@ -61,7 +61,18 @@ pub fn sections(graph: &Graph, detail: Detail) -> Vec<Section> {
     sent.extend(Node::list(Kind::Note, others_label, phrases(by_verb(&others, |found| sends(found.kind)), limit)));
 
     let named = if detail == Detail::All { usize::MAX } else { NAMED };
+    let mut rendered = IndexSet::new();
+    if let Some(entry) = document.steps.first() {
+        Operation::walk(&entry.operations, &mut |operation| {
+            rendered.extend(operation.renders.iter().filter(|id| summary.templates.contains(id)))
+        });
+    }
+    let [views, reads, repeats] =
+        super::reads::sections(&summary, &Vec::from_iter(rendered.into_iter().copied()), detail);
     vec![
+        views,
+        reads,
+        repeats,
         Section { label: "Writes", nodes: writes },
         Section { label: "Sends", nodes: sent },
         Section { label: "Answers", nodes: answers(document, &all, detail).into_iter().collect() },

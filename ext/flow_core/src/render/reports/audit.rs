@@ -26,10 +26,28 @@ fn heading(rule: Rule) -> &'static str {
         Rule::EnqueueInTransaction => "Enqueued before the transaction commits",
         Rule::WriteInGet => "GET actions that write",
         Rule::MissingAction => "Routes with no action or template",
+        Rule::MissingTemplate => "Templates that are rendered and missing",
+        Rule::RepeatedRead => "Queries sent once for each element (N+1)",
     }
 }
 
-fn finding(Finding { rule, subject, effect, position, transaction, skipped_by, path, endpoints }: &Finding) -> Item {
+fn finding(finding: &Finding) -> Item {
+    let Finding { rule, subject, effect, position, transaction, skipped_by, repeated_read, path, endpoints } = finding;
+    let from = match &endpoints[..] {
+        [only] => format!("from {}", endpoint_text(only)),
+        several => format!("from {}: {}", count(several.len(), "endpoint"), entry_points(several)),
+    };
+    if let Some(read) = repeated_read {
+        let built = read.built.map(|built| placed("over the relation", built));
+        let lines = [placed("in the loop", read.each)]
+            .into_iter()
+            .chain(built)
+            .chain([format!("mend with {}", read.fix), from]);
+        return Item::new(placed(&format!("read {subject}"), *position), lines);
+    }
+    if *rule == Rule::MissingTemplate {
+        return Item::new(placed(subject, *position), [from]);
+    }
     let Some(kind) = effect else {
         let text = match (rule, skipped_by) {
             (Rule::MissingAction, _) => subject.to_string(),
@@ -37,10 +55,6 @@ fn finding(Finding { rule, subject, effect, position, transaction, skipped_by, p
             (_, None) => format!("{subject} does not run"),
         };
         return Item::new(placed(&text, *position), endpoints.iter().map(endpoint_text));
-    };
-    let from = match &endpoints[..] {
-        [only] => format!("from {}", endpoint_text(only)),
-        several => format!("from {}: {}", count(several.len(), "endpoint"), entry_points(several)),
     };
     let opened = transaction.iter().map(|hop| placed(&format!("in the transaction of {}", hop.step), hop.position));
     let mut item = Item::new(placed(&effect_text(*kind, subject), *position), [from].into_iter().chain(opened));

@@ -25,17 +25,18 @@ pub fn reach(report: &Reach, format: Format, paths: bool) -> String {
             let places = some_of(report.not_followed.iter().map(|&place| position_text(place).unwrap_or_default()));
             notes.push(format!("Calls of this name that were not followed, and may reach it too: {places}."));
         }
-        notes.push("Not searched: views, rake tasks, channels, and calls that a flow lists as not followed.".into());
+        notes.push("Not searched: rake tasks, channels, and calls that a flow lists as not followed.".into());
         Page { title: title(report), sections: SECTIONS.into_iter().filter_map(section).collect(), notes }
     })
 }
 
-fn title(Reach { target, entries, .. }: &Reach) -> String {
+fn title(Reach { target, reads, entries, .. }: &Reach) -> String {
+    let verb = if *reads { "read" } else { "reach" };
     let jobs = entries.iter().filter(|entry| entry.endpoint.routes.is_empty()).count();
     let counts = [(entries.len() - jobs, "action"), (jobs, "job")].into_iter().filter(|&(number, _)| number > 0);
     match join(counts.map(|(number, noun)| count(number, noun)), " and ") {
-        none if none.is_empty() => format!("No action or job was found to reach {target}"),
-        some => format!("{some} can reach {target}"),
+        none if none.is_empty() => format!("No action or job was found to {verb} {target}"),
+        some => format!("{some} can {verb} {target}"),
     }
 }
 

@@ -41,7 +41,7 @@ pub(super) fn pass_on(cx: &CallCx, call: &Reading, outcome: &mut Outcome) {
         // Calls from inside a loop and from outside may share one reading of the method.
         None if outcome.is_from_code => returns.out_of_loop(None),
         None => returns,
-        Some(_) if outcome.is_from_code && !returns.has_relation() && site.name != "new" => returns,
+        Some(_) if outcome.is_from_code && !returns.has_relation() => returns,
         Some(_) if holds_others && !is_lookup && !call.receiver.trail.has_loop() => returns,
         each => returns.in_loop(returns.own_loop().or(each)),
     };

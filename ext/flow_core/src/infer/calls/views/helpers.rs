@@ -119,6 +119,7 @@ fn unknown_helper(cx: &mut CallCx, view: Receiver, site: &Site) -> Option<Outcom
     for given in site.args.given.iter().filter(|given| given.has_relation()) {
         outcome.facts.before.extend(reads::each_of(cx, given, site.name).1);
     }
+    outcome.facts.before.extend(super::shown_text(cx, &site.args.all()));
     crate::infer::calls::changes::hand_lambdas_to_unknown_code(cx, site);
     Some(outcome)
 }

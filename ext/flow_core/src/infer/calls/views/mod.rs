@@ -16,6 +16,7 @@ mod turbo;
 pub(super) use forms::form_builder_call;
 pub(super) use helpers::view_call;
 pub(super) use pages::{controller_class_call, mailer_call, render_by_default, render_response, render_to_string};
+pub(in crate::infer) use rich_text::shown_text;
 pub(super) use turbo::broadcast;
 
 use super::{Outcome, Site, methods, send_named};
@@ -120,12 +121,18 @@ fn enter(cx: &mut CallCx, template: &Template, own: &Type, locals: &Shape, has_b
     let mut outcome =
         methods::run(cx, Invocation { routine, own: *own, args: &args, used: Use::EffectsOnly, has_block });
     outcome.facts.has_more_targets = template.language == Language::Unknown;
-    Outcome { never_yields: false, ..outcome }
+    Outcome { never_yields: false, ..outcome.given_by_code() }
 }
 
 /// What `view_context` and `helpers` give.
 pub(super) fn view_of(cx: &CallCx, owner: Receiver, state: State) -> Type {
     View::of_owner(cx, owner, state).map_or_else(Type::unknown, |view| view.object(cx))
+}
+
+/// The controller of a view. Any other value stands for itself.
+pub(super) fn controller_behind(cx: &CallCx, own: &Type) -> Type {
+    let is_view = own.receivers().any(|it| cx.world.role(it) == Role::View);
+    View::in_value(cx, own).filter(|_| is_view).map_or(*own, View::controller)
 }
 
 pub(super) fn view_or_default(cx: &CallCx, given: &Type) -> Type {
@@ -177,7 +184,7 @@ pub(super) fn object_call(cx: &mut CallCx, path: Name, site: &Site) -> Option<Ou
         MARKUP => Some(Outcome::quiet(Type::plain()).yielding_to(site, || [Type::foreign(MARKUP)]).running_block()),
         jbuilder::JBUILDER => Some(jbuilder::call(cx, site)),
         "turbo_stream" => Some(turbo::stream_call(cx, site)),
-        "ActionText" => rich_text::call(cx, site),
+        "ActionText" | "ActionText::Content" => rich_text::call(cx, site),
         "renderer" => pages::renderer_call(cx, View::standing_alone(cx)?, site),
         "format" if site.has_block && !matches!(site.name.as_str(), "any" | "all" | "custom") => {
             // The receiver of a variant, as in `format.html.phone`, is its format.

@@ -1,0 +1,38 @@
+//! The sections for what a flow renders and reads, and for the queries that it repeats.
+
+use super::node::{Kind, Node, Place, Section};
+use crate::Name;
+use crate::document::{RepeatedRead, Summary};
+use crate::render::Detail;
+use crate::render::text::{count, some_of};
+
+const TEMPLATES: usize = 3;
+const TABLES: usize = 10;
+const REPEATS: usize = 3;
+
+/// `own` are the templates that the entry step renders itself, which are named first.
+pub fn sections(summary: &Summary, own: &[Name], detail: Detail) -> [Section; 3] {
+    let most = |limit: usize| if detail == Detail::Summary { limit } else { usize::MAX };
+    let others = summary.templates.iter().filter(|path| !own.contains(path));
+    let names = own.iter().chain(others).map(|path| path.strip_prefix("app/views/").unwrap_or(path).to_owned());
+    let views = Node::list(Kind::Call, "", some_of(names, most(TEMPLATES)));
+    let tables = Node::list(Kind::Call, "", some_of(summary.reads.iter().map(Name::to_string), most(TABLES)));
+    let mut repeats: Vec<_> = summary.repeated_reads.iter().take(most(REPEATS)).map(repeat).collect();
+    let rest = summary.repeated_reads.len() - repeats.len();
+    repeats.extend((rest > 0).then(|| Node::new(Kind::Note, format!("and {}", count(rest, "other")))));
+    [
+        Section { label: "Views", nodes: views.into_iter().collect() },
+        Section { label: "Reads", nodes: tables.into_iter().collect() },
+        Section { label: "N+1", nodes: repeats },
+    ]
+}
+
+fn repeat(read: &RepeatedRead) -> Node {
+    let short = |file: Option<Name>, line: Option<u32>| {
+        format!("{}:{}", file.unwrap_or_default().rsplit('/').next().unwrap_or_default(), line.unwrap_or_default())
+    };
+    let each = format!("for each at {}", short(read.each.file_path, read.each.line));
+    let built = read.built.map(|built| format!("built at {}", short(built.file_path, built.line)));
+    let items = [each].into_iter().chain(built).chain([format!("mend with {}", read.fix)]).collect();
+    Node { place: Place::new(read.file_path, read.line), items, ..Node::new(Kind::Gap, read.table.as_str()) }
+}

@@ -96,7 +96,7 @@ fn plain<'a>(outline: &mut Outline<'_, 'a>, text: &'a str) -> &'a str {
 fn script<'a>(outline: &mut Outline<'_, 'a>, text: &'a str, is_shown: bool) -> &'a str {
     let (first, mut rest) = split_line(text);
     if !has_bar(first) {
-        let (code, rest) = joined_lines(text, |line| line.ends_with(',') && !line.ends_with(" ?,"));
+        let (code, rest) = joined_lines(text, is_unfinished);
         outline.script(code, rest, is_shown, false);
         return rest;
     }
@@ -105,11 +105,18 @@ fn script<'a>(outline: &mut Outline<'_, 'a>, text: &'a str, is_shown: bool) -> &
     {
         rest = after;
     }
+    if is_unfinished(before(text, rest).trim_end().trim_end_matches('|').trim_end()) {
+        rest = joined_lines(rest.trim_ascii_start(), is_unfinished).1;
+    }
     let code = before(text, rest).trim_end().trim_end_matches('|');
     let (earlier, last) = code.split_at(code.rfind('\n').map_or(0, |end| end + 1));
     put_without_bars(outline, earlier);
     outline.script(last, rest, is_shown && earlier.is_empty(), false);
     rest
+}
+
+fn is_unfinished(line: &str) -> bool {
+    line.ends_with(',') && !line.ends_with(" ?,")
 }
 
 fn has_bar(line: &str) -> bool {

@@ -18,11 +18,13 @@ pub(super) struct Outline<'r, 'a> {
 /// Reads from a line's first letter, and gives what follows the last piece that it has read.
 pub(super) type Line = for<'a> fn(&mut Outline<'_, 'a>, &'a str) -> &'a str;
 
-pub(super) fn translate<'a>(mut rest: &'a str, ruby: &mut Ruby<'a>, line: Line) {
+/// A line that starts with `comment` ends no block, so it can stand before an `else`.
+pub(super) fn translate<'a>(mut rest: &'a str, ruby: &mut Ruby<'a>, line: Line, comment: &str) {
     let mut outline = Outline { ruby, indent: 0, open: vec![] };
     while let Some((indent, text)) = first_line(rest) {
         let is_ended = |opener: &mut usize| *opener > indent || *opener == indent && !continues(text);
-        while outline.open.pop_if(is_ended).is_some() {
+        let is_silent = text.strip_prefix(comment).is_some_and(|rest| !rest.starts_with(['!', '[']));
+        while !is_silent && outline.open.pop_if(is_ended).is_some() {
             outline.ruby.put_on_next_line("end;");
         }
         outline.indent = indent;

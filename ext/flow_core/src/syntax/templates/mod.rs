@@ -32,8 +32,8 @@ pub fn translate(bytes: &[u8], handler: &Handler) -> Result<String, &'static str
             return Err("it is binary or UTF-16, which Rails cannot compile; save it as UTF-8");
         }
         Language::Erb => erb::translate(source, &mut ruby),
-        Language::Haml => indented::translate(source, &mut ruby, haml::line),
-        Language::Slim => indented::translate(source, &mut ruby, slim::line),
+        Language::Haml => indented::translate(source, &mut ruby, haml::line, "-#"),
+        Language::Slim => indented::translate(source, &mut ruby, slim::line, "/"),
         Language::Builder | Language::Jbuilder | Language::Rabl | Language::Ruby => ruby.put("", source, ""),
     }
     Ok(ruby.finish(&format!("{}\nend\n", handler.after)))

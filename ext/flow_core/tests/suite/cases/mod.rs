@@ -59,6 +59,7 @@ fn answers(example: &Example) -> String {
     let answer = |question: &&str| {
         let (print, rest): (Print, _) = match question.rsplit_once(", ") {
             Some((rest, "effects")) => (printer::print_effects, rest),
+            Some((rest, "reads")) => (printer::print_reads, rest),
             Some((rest, "outcomes")) => (printer::print_outcomes, rest),
             _ => (printer::print, question),
         };

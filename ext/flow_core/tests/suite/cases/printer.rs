@@ -63,6 +63,24 @@ pub fn print_outcomes(document: &Document, files: &[File]) -> String {
     printer.text
 }
 
+/// The templates, the tables that are read, and each query that is sent once for each element.
+pub fn print_reads(document: &Document, files: &[File]) -> String {
+    let mut printer = Printer { document, files, shown: HashSet::new(), text: String::new() };
+    let summary = document.summary.clone().unwrap_or_default();
+    let templates = summary.templates.iter().map(|path| path.trim_start_matches("app/views/"));
+    for (label, text) in [("templates", list(templates)), ("reads", list(&summary.reads))] {
+        if !text.is_empty() {
+            printer.line(0, format!("{label}: {text}"));
+        }
+    }
+    for read in &summary.repeated_reads {
+        let (place, each) =
+            (printer.place(read.file_path, read.line), printer.place(read.each.file_path, read.each.line));
+        printer.line(0, format!("repeated: {} at {place} in the loop at {each}: {}", read.table, read.fix));
+    }
+    printer.text
+}
+
 struct Printer<'a> {
     document: &'a Document,
     files: &'a [File<'a>],
@@ -227,6 +245,7 @@ fn marks(operation: &Operation) -> String {
                 .join(" "),
         ),
         listed("", list(&operation.writes)),
+        listed("reads ", list(&operation.reads)),
         listed("raises ", list(&operation.raises)),
         listed("halts ", list(&operation.halts)),
         listed("responds ", list(operation.status_codes.iter().filter(|_| !is(OperationType::Response)))),

@@ -6,7 +6,9 @@ use crate::document::Reason;
 use crate::infer::calls::Outcome;
 use crate::infer::types::{Atom, Shape, Type};
 use crate::infer::walker::CallCx;
+use crate::name::is_among;
 use crate::rails::{Template, unknown_controller_above};
+use crate::syntax::Node;
 
 /// A name with only a known start or end may stand for this many templates.
 const MOST_NAMES: usize = 40;
@@ -84,7 +86,12 @@ impl View {
                         && cx.has_context()
                 }
             };
-            match is_of_app && all.are_known && !all.all().is_empty() && !world.is_stub(cx.routine()) {
+            match is_of_app
+                && all.are_known
+                && !all.all().is_empty()
+                && !world.is_stub(cx.routine())
+                && !asks_for_templates(cx)
+            {
                 true => found.missing = Some(name.into()),
                 false => found.is_elsewhere = true,
             }
@@ -114,6 +121,12 @@ impl View {
         found.is_guess = true;
         found.templates.extend(names.iter().flat_map(|name| all.find(name, &[], self.format)));
     }
+}
+
+/// Code that asks whether a template is there is ready for one that is not.
+fn asks_for_templates(cx: &CallCx) -> bool {
+    let asks = |node: &Node| node.as_call().is_some_and(|call| is_among("lookup_context template_exists?", &call.name));
+    cx.world.written(cx.routine().code).is_some_and(|written| written.body.any(asks))
 }
 
 /// The name as a template has it: `orders/_line` for the partial `orders/line.html.erb`.

@@ -104,6 +104,7 @@ pub(super) fn run(cx: &mut CallCx, view: View, partial: &Partial, site: &Site) -
     }
     for (receiver, state) in named.objects() {
         let own = Type::from(Atom::Object(receiver, state)).with_trail(named.trail);
+        let own = if named.guessed || named.unknown { own.loosened() } else { own };
         if renders_itself(cx, receiver) {
             let args = Arguments::of([view.object(cx)]);
             outcome.add(send(cx, &own, &Site { has_block: site.has_block, ..Site::new("render_in", &args) }));

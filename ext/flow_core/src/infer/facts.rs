@@ -185,6 +185,8 @@ pub struct RepeatedRead {
     pub each: Loop,
     /// What would mend it, such as `includes(:author)`.
     pub fix: Name,
+    /// It loads an association, which is then in memory for the rest of the round.
+    pub is_loaded_once: bool,
 }
 
 /// A call that is not written anywhere.

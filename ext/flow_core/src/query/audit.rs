@@ -108,9 +108,13 @@ fn missing_templates(flow: &Flow) -> Vec<Finding> {
 }
 
 fn repeated_reads(flows: &Flows, flow: &Flow) -> Vec<Finding> {
-    let found = |read: RepeatedRead| {
+    let found = |(read, path): (RepeatedRead, Vec<Place>)| {
         let position = Position { file_path: read.file_path, line: read.line };
-        Finding { repeated_read: Some(read), ..finding(Rule::RepeatedRead, read.table, position) }
+        Finding {
+            repeated_read: Some(read),
+            path: hops(&flow.graph, &path),
+            ..finding(Rule::RepeatedRead, read.table, position)
+        }
     };
     reads::repeated(flows.world(), &flow.graph).into_iter().map(found).collect()
 }

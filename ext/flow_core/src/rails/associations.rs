@@ -256,22 +256,16 @@ impl Rails {
     }
 
     pub(super) fn resolve_associations(&mut self, program: &Program) {
-        let mut by_role: rustc_hash::FxHashMap<Name, Vec<NamespaceId>> = Default::default();
-        for association in &self.associations {
-            association
-                .option("as")
-                .into_iter()
-                .for_each(|role| by_role.entry(role).or_default().push(association.owner));
-        }
         // A `through:` can lead through another, so repeat until every target that can be found is.
-        for _ in 0..4 {
+        for round in 0..5 {
             for id in self.all_associations().filter(|&id| self[id].targets.is_empty()).collect::<Vec<_>>() {
                 let association = &self[id];
                 let through = association
                     .option("through")
                     .and_then(|name| self.association_named(program, association.owner, name));
                 let mut targets = match association.has("polymorphic") && !association.has("types") {
-                    true => by_role.get(&association.name).cloned().unwrap_or_default(),
+                    true if round == 0 => vec![],
+                    true => self.owners_in_role(program, association),
                     false => self.find_targets(program, association, through),
                 };
                 targets.dedup();
@@ -279,6 +273,19 @@ impl Rails {
                 (association.targets, association.through) = (targets, through);
             }
         }
+    }
+
+    /// The classes with an `as:` that names this polymorphic association, where that can lead to its model.
+    fn owners_in_role(&self, program: &Program, polymorphic: &Association) -> Vec<NamespaceId> {
+        let is_kin = |&target: &NamespaceId| {
+            program.superclasses(target).any(|class| class == polymorphic.owner)
+                || program.superclasses(polymorphic.owner).any(|class| class == target)
+        };
+        let points_here = |other: &&Association| {
+            other.option("as") == Some(polymorphic.name)
+                && (other.targets.is_empty() || other.targets.iter().any(is_kin))
+        };
+        self.associations.iter().filter(points_here).map(|other| other.owner).collect()
     }
 
     fn find_targets(

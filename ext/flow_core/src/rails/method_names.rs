@@ -32,3 +32,6 @@ pub fn writes_by_name(name: Name) -> bool {
                  increment_counter decrement_counter";
     is_among(names, name.trim_end_matches('!'))
 }
+
+/// What renders a template.
+pub const RENDER: &str = "render";

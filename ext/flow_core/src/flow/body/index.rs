@@ -206,7 +206,7 @@ impl Indexer<'_> {
         body.enqueues.extend(call.effects.iter().filter_map(|effect| Some(effect.as_enqueue()?.job)));
         let place = Position { file_path: call.file.or(body.heading.file_path), line };
         body.reads.extend(&call.reads);
-        body.repeats.extend(call.repeats.iter().map(|&repeat| (place, repeat)));
+        body.repeats_reads |= !call.repeats.is_empty();
         body.missing_templates.extend(call.missing_template.map(|name| (place, name)));
         body.incomplete |= call.is_gap();
         if !call.block.is_empty() {

@@ -23,7 +23,6 @@ use super::export::Exports;
 use crate::Name;
 use crate::document::query::Position;
 use crate::document::{Condition, Unmodelled};
-use crate::infer::RepeatedRead;
 use crate::infer::{Code, Facts, Routine, Statuses, World};
 use crate::program::{Body as MethodBody, Visibility};
 use crate::rails::Sql;
@@ -48,7 +47,8 @@ pub struct Body {
     pub writes: Vec<Sql>,
     pub enqueues: Vec<Name>,
     pub reads: Vec<Name>,
-    pub repeats: Vec<(Position, RepeatedRead)>,
+    /// One of its calls sends a query for each element of a collection.
+    pub repeats_reads: bool,
     /// The templates that it asks for and the app does not have.
     pub missing_templates: Vec<(Position, Name)>,
     pub permits: Vec<Name>,

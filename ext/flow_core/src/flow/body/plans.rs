@@ -59,8 +59,8 @@ impl RequestOps {
         for op in &mut ops.render {
             if let OpKind::Call(call) = &mut op.kind {
                 call.is_for_default_render = true;
-                // No code of the app says `render`.
-                if call.method == Some(crate::name::name!("render")) {
+                // No code of the app makes this call.
+                if call.method == Some(crate::rails::method_names::RENDER.into()) {
                     call.label = call.method.take();
                 }
             }

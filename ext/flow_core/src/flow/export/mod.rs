@@ -79,7 +79,7 @@ fn summary(world: &World, flow: &Flow) -> Summary {
         enqueues: sorted(graph, |body| &body.enqueues, |job| job),
         reads: sorted(graph, |body| &body.reads, |table| table),
         templates: templates.into_iter().collect(),
-        repeated_reads: reads::repeated(world, graph),
+        repeated_reads: reads::repeated(world, graph).into_iter().map(|(read, _)| read).collect(),
         answers: flow.answers.clone(),
         incomplete: has_unknown_status || has_gaps,
     }

@@ -1,5 +1,9 @@
 //! The queries that a flow repeats, each with the lines of the app that a reader needs.
 
+use super::effects::{Place, Search};
+use crate::document::effects::Timing;
+use crate::infer::Code;
+use crate::rails::Sequence;
 use rustc_hash::FxHashSet;
 
 use crate::document::RepeatedRead;
@@ -7,19 +11,47 @@ use crate::document::query::Position;
 use crate::flow::graph::Graph;
 use crate::infer::{Spot, World};
 
-/// An association that a round reads twice is loaded once, so only the first place is given.
-pub fn repeated(world: &World, graph: &Graph) -> Vec<RepeatedRead> {
+/// The most calls from a loop to its query. A longer way is too often one that no request takes.
+const MOST_CALLS: usize = 5;
+
+/// Each with a path of certain links to it. An association that a round reads twice is loaded once, so only the
+/// nearest place is given.
+pub fn repeated<'a>(world: &World, graph: &'a Graph) -> Vec<(RepeatedRead, Vec<Place<'a>>)> {
     let (mut found, mut seen) = (vec![], FxHashSet::default());
-    for &(Position { file_path, line }, repeat) in graph.inline_bodies().flat_map(|body| &body.repeats) {
-        let Some(each) = position(world, graph, repeat.each.at) else { continue };
-        let is_association = repeat.fix.starts_with("includes(") && repeat.fix.ends_with(')');
-        let place = (!is_association).then_some((file_path, line));
-        if seen.insert((repeat.table, each, repeat.fix, place)) {
-            let built = repeat.each.built.and_then(|spot| position(world, graph, spot));
-            found.push(RepeatedRead { table: repeat.table, file_path, line, each, built, fix: repeat.fix });
+    if !graph.inline_bodies().any(|body| body.repeats_reads) {
+        return found;
+    }
+    let search = Search::of(graph, &|place| place.op.as_call().is_some_and(|call| !call.repeats.is_empty()));
+    for site in search.sites().filter(|site| site.certain && site.timing != Timing::Deferred) {
+        let (path, Position { file_path, line }) = (search.path(&site), site.place.position(graph));
+        for repeat in site.place.op.as_call().iter().flat_map(|call| &call.repeats) {
+            let Some(each) = position(world, graph, repeat.each.at).filter(|_| is_near(graph, &path, repeat.each.at))
+            else {
+                continue;
+            };
+            let place = (!repeat.is_loaded_once).then_some((file_path, line));
+            if seen.insert((repeat.table, each, repeat.fix, place)) {
+                let built = repeat.each.built.and_then(|spot| position(world, graph, spot));
+                found.push((
+                    RepeatedRead { table: repeat.table, file_path, line, each, built, fix: repeat.fix },
+                    path.clone(),
+                ));
+            }
         }
     }
     found
+}
+
+/// Whether the path goes through the loop not long before its end, and through the callbacks of one save at most.
+fn is_near(graph: &Graph, path: &[Place], each: Spot) -> bool {
+    let codes: Vec<Code> = path.iter().map(|place| graph[place.node].routine.code).collect();
+    let is_save = |code: &&Code| {
+        matches!(code, Code::Sequence(Sequence::Create { .. } | Sequence::Update { .. } | Sequence::Destroy))
+    };
+    // A loop in a method that only yields is on no path.
+    let calls =
+        codes.iter().rev().position(|&code| code == each.code).unwrap_or(codes.len().saturating_sub(MOST_CALLS));
+    calls <= MOST_CALLS && codes.iter().filter(is_save).count() <= 1
 }
 
 /// Code of a stub stands at the line of the app that leads to it.

@@ -2,6 +2,7 @@
 
 use crate::Name;
 use crate::infer::facts::Code;
+use crate::program::NamespaceId;
 use crate::rails::AssociationId;
 
 /// A line of a routine.
@@ -42,6 +43,8 @@ pub struct Loading {
     pub way: Path,
     /// The association whose records these are.
     pub via: Option<AssociationId>,
+    /// The model whose association the loop goes over that led here.
+    pub within: Option<NamespaceId>,
 }
 
 /// Whether a collection's records were loaded with its owner.

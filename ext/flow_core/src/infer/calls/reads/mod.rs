@@ -22,9 +22,17 @@ use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::rails::Role;
 
+/// Of a value whose queries count as repeated. One that can be of more is most likely told apart in a way that is not followed.
+const MOST_CLASSES: usize = 3;
+
 pub(super) fn note(cx: &mut CallCx, receiver: &Type, site: &Site, outcome: &mut Outcome) {
     let each = receiver.own_loop().or_else(|| site.args.given.iter().chain(&site.args.splat).find_map(Type::any_loop));
-    let call = Reading { receiver, site, each, is_sure: !receiver.guessed && !outcome.facts.inferred };
+    let call = Reading {
+        receiver,
+        site,
+        each,
+        is_sure: !receiver.guessed && !outcome.facts.inferred && receiver.receivers().nth(MOST_CLASSES).is_none(),
+    };
     for &atom in receiver.atoms().iter() {
         match atom {
             Atom::Relation(class, via) => relations::on_relation(cx, &call, class, via, outcome),
@@ -62,7 +70,11 @@ struct Reading<'a> {
 impl Reading<'_> {
     fn repeat(&self, tables: &[Name], fix: Name, outcome: &mut Outcome) {
         if let Some(each) = self.each.filter(|_| self.is_sure) {
-            add_new(&mut outcome.facts.repeats, tables.iter().map(|&table| RepeatedRead { table, each, fix }));
+            let is_loaded_once = fix.starts_with("includes(") && fix.ends_with(')');
+            add_new(
+                &mut outcome.facts.repeats,
+                tables.iter().map(|&table| RepeatedRead { table, each, fix, is_loaded_once }),
+            );
         }
     }
 }

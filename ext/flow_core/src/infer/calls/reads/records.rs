@@ -9,10 +9,15 @@ use crate::infer::context::{Note, Subject};
 use crate::infer::facts::{Arguments, add_new};
 use crate::infer::types::{Loading, Preloaded, Receiver, Row, State, Type};
 use crate::infer::walker::CallCx;
+use crate::name::is_among;
 use crate::rails::{Accessor, AssociationId, AssociationKind, Generated, STORED_MODELS};
 
 /// Of associations that are read one from another in a loop.
 const LONGEST_WAY: usize = 4;
+/// Of a polymorphic association whose reading counts as repeated.
+const MOST_TARGETS: usize = 3;
+/// The comments of one article have other authors than the article.
+const PEOPLE: &str = "assignee author creator editor member owner person recipient sender user";
 
 pub(super) fn on_record(cx: &mut CallCx, call: &Reading, record: Receiver, state: State, outcome: &mut Outcome) {
     let (world, name) = (cx.world, call.site.name);
@@ -72,6 +77,7 @@ fn through(cx: &mut CallCx, call: &Reading, association: Name) -> Loading {
     loading.preload(below().filter(|path| path.len() > 1).map(|path| path[1..].to_vec()));
     if varies && owner.way.len() < LONGEST_WAY {
         loading.way = [&owner.way[..], &[association]].concat();
+        loading.within = if owner.way.is_empty() { owner.via.map(|id| cx.world.rails[id].owner) } else { owner.within };
     }
     loading
 }
@@ -106,6 +112,11 @@ fn read_association(cx: &mut CallCx, call: &Reading, id: AssociationId, state: S
     if loading.preloaded == Preloaded::No && owner.preloads.iter().any(passes_here) {
         loading.preloaded = Preloaded::Perhaps;
     }
+    // Which table is read, or whether the query differs from the last round's, is not known.
+    let is_unsure = association.targets.len() > MOST_TARGETS || is_shared_parent(cx, id, &loading);
+    if is_unsure {
+        loading.way.clear();
+    }
     if let [target] = association.targets[..] {
         add_default_scopes(cx, target, &mut loading);
         let args = Arguments::of([world.instance(association.owner, true, State::UNKNOWN)]);
@@ -127,6 +138,21 @@ fn read_association(cx: &mut CallCx, call: &Reading, id: AssociationId, state: S
         loading.built = None;
     }
     mark(outcome, &loading);
+    // What is read from it is then the same in every round too.
+    outcome.is_from_code |= is_unsure && !association.is_collection();
+}
+
+/// The events of one track have the track's program, and Rails' query cache answers the same query again.
+fn is_shared_parent(cx: &CallCx, id: AssociationId, loading: &Loading) -> bool {
+    let (program, rails, association) = (&cx.world.program, &cx.world.rails, &cx.world.rails[id]);
+    let Some(within) = loading.within.filter(|_| !association.is_collection()) else { return false };
+    let has_it_too = || {
+        rails
+            .association_named(program, within, association.name)
+            .is_some_and(|other| rails[other].targets == association.targets)
+    };
+    !is_among(PEOPLE, &association.name)
+        && (association.targets == [within] && within != association.owner || has_it_too())
 }
 
 /// Whether the flow has given the record this parent, which is then in memory.

@@ -46,7 +46,9 @@ module ViewComponent
         define_method("#{one} slot", &filler)
         define_method("with_#{one}") { |*args, &block| fill_slot(send("#{one} slot", *args, &block), &block) }
       elsif filler.is_a?(String)
-        define_method("with_#{one}") { |*args, &block| self.class.const_get(filler).new(*args).render_in(helpers, &block) }
+        define_method("with_#{one}") do |*args, &block|
+          self.class.const_get(filler).new(*args).render_in(helpers, &block)
+        end
       elsif filler
         define_method("with_#{one}") { |*args, &block| filler.new(*args).render_in(helpers, &block) }
       else
@@ -93,6 +95,8 @@ module ViewComponent
 
     private
 
-    def fill_slot(value, &) = value.instance_exec(helpers) { |view| render_in(view, &) if FlowStub.defines?(self, :render_in) }
+    def fill_slot(value, &block)
+      value.instance_exec(helpers) { |view| render_in(view, &block) if FlowStub.defines?(self, :render_in) }
+    end
   end
 end

@@ -41,9 +41,19 @@ module CodebaseIndexFlow
     # The flow of each routed action. A route to a redirect, a mounted app or a controller that the app does not define
     # has none. A flow that fails has no steps, and a diagnostic.
     #
+    # @param kinds [Array<Symbol>] the kinds of entry point, such as +:job+ or +:graphql+. None stands for all.
     # @return [Array<CodebaseIndex::FlowDocument>]
-    def flows(max_depth: Native::DEFAULT_MAX_DEPTH, expand_private: true)
-      @native.flows(Arguments.count(max_depth, "max_depth"), expand_private).map { |native| Document.wrap(native) }
+    def flows(max_depth: Native::DEFAULT_MAX_DEPTH, expand_private: true, kinds: [:action])
+      natives = @native.flows(Arguments.count(max_depth, "max_depth"), expand_private, Arguments.texts(kinds, "kinds"))
+      natives.map { |native| Document.wrap(native) }
+    end
+
+    # Every way into the app, or those of some kinds that hold some words.
+    #
+    # @return [Array<Hash>] each with +:kind+, +:entry_point+, +:file_path+ and +:line+
+    def entries(words = "", kinds: [])
+      text = @native.render_entries(Arguments.texts(kinds, "kinds"), Arguments.text(words, "words"), { format: "json" })
+      JSON.parse(text, symbolize_names: true)
     end
 
     # The control, data and exception flow of one symbol, such as "Order#ship", "Order#ship(address)" or "order.rb:12".

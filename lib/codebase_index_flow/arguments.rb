@@ -21,6 +21,10 @@ module CodebaseIndexFlow
       raise InvalidArgumentError, "#{name} must be a String, not #{value.inspect}."
     end
 
+    def self.texts(values, name)
+      Array(values).map { |value| text(value, name) }
+    end
+
     def self.path(value, name)
       return value.to_path if value.respond_to?(:to_path)
 

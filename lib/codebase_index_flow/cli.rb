@@ -9,7 +9,7 @@ module CodebaseIndexFlow
     PROGRAM = "codebase-index-flow"
 
     # Each is the class of that name in cli/NAME.rb, which is loaded only when it is needed.
-    COMMANDS = %w[flow routes trace reach diff audit coverage mcp].freeze
+    COMMANDS = %w[flow routes entries trace reach diff audit coverage mcp].freeze
 
     ANSWERED = 0
     FINDINGS = 1

@@ -22,9 +22,10 @@ pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
     class.define_method("diagnostics", method!(App::diagnostics, 0))?;
     class.define_method("routes", method!(App::routes, 0))?;
     class.define_method("render_routes", method!(App::render_routes, 1))?;
+    class.define_method("render_entries", method!(App::render_entries, 3))?;
     class.define_method("flow", method!(App::flow, 3))?;
     class.define_method("inspect_steps", method!(App::inspect_steps, 2))?;
-    class.define_method("flows", method!(App::flows, 2))
+    class.define_method("flows", method!(App::flows, 3))
 }
 
 /// Not `free_immediately`, which magnus allows only where `drop` makes no call of Ruby.
@@ -110,6 +111,19 @@ impl App {
         app.ask(ruby, move |core, _| Ok(render::routes(&core.routes(), rendering.format()?)))
     }
 
+    fn render_entries(
+        ruby: &Ruby,
+        app: &Self,
+        kinds: Vec<String>,
+        words: RString,
+        rendering: RHash,
+    ) -> Result<String, Error> {
+        let (words, rendering) = (convert::text(words), Rendering::from_ruby(ruby, rendering)?);
+        app.ask(ruby, move |core, _| {
+            Ok(render::entries(&core.entries(&convert::all(&kinds)?, &words), rendering.format()?))
+        })
+    }
+
     fn flow(ruby: &Ruby, app: &Self, entry: RString, max_depth: u32, expand_private: bool) -> Result<Document, Error> {
         let (entry, options) = (convert::text(entry), FlowOptions { max_depth, expand_private });
         app.ask(ruby, move |core, _| Ok(Document::of(core, core.flow(&entry, &options)?)))
@@ -120,9 +134,17 @@ impl App {
         app.ask(ruby, move |core, _| core.inspect(&entry, &step))
     }
 
-    fn flows(ruby: &Ruby, app: &Self, max_depth: u32, expand_private: bool) -> Result<RArray, Error> {
+    fn flows(
+        ruby: &Ruby,
+        app: &Self,
+        max_depth: u32,
+        expand_private: bool,
+        kinds: Vec<String>,
+    ) -> Result<RArray, Error> {
         let documents: Vec<Document> = app.ask(ruby, move |core, interrupt| {
-            let flows = core.flows(&FlowOptions { max_depth, expand_private }, interrupt)?.into_iter();
+            let flows = core
+                .flows_of(&convert::all(&kinds)?, &FlowOptions { max_depth, expand_private }, interrupt)?
+                .into_iter();
             let flows = flows.map(|(entry, flow)| {
                 flow.unwrap_or_else(|cause| flow_core::document::Document::not_traced(entry, max_depth, &cause))
             });

@@ -1,6 +1,8 @@
 //! One app, read once: the stages joined into a pipeline, and the questions that can then be asked of it.
 
 use crate::document::coverage::Coverage;
+use crate::document::{EntryKind, EntryPoint};
+use crate::infer::Routine;
 use crate::syntax::templates::{self, Handler, Handlers};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
@@ -93,13 +95,13 @@ impl App {
             .extend(std::mem::take(&mut program.diagnostics).into_iter().collect::<std::collections::BTreeSet<_>>());
         let replaying = lap("replay");
         let routes = std::mem::take(&mut rails.routes);
-        let actions: Vec<_> = routes.iter().filter_map(|route| route.controller.zip(route.action)).collect();
+
         let editing = match earlier {
             _ if !for_editing => Editing::NotExpected,
             Some(earlier) if earlier.sources.has_same_data(&sources) => Editing::After(&earlier.flows.inference),
             _ => Editing::Expected,
         };
-        let inference = Inference::solve(World::new(program, rails, &sources), &actions, editing, interrupt)?;
+        let inference = Inference::solve(World::new(program, rails, &sources), editing, interrupt)?;
         if inference.is_cut {
             let message = "types did not settle within the limit, so some calls may have more targets than are shown";
             diagnostics.insert(general_diagnostics, Diagnostic::new("limit", message));
@@ -120,15 +122,26 @@ impl App {
 
     /// The flow of each routed action. One that fails does not stop the rest.
     pub fn flows(&self, options: &FlowOptions, interrupt: &Interrupt) -> Result<Vec<(String, Result<Document>)>> {
-        let one = |(name, routine): (String, _)| {
+        self.flows_of(&[EntryKind::Action], options, interrupt)
+    }
+
+    /// The same for the entry points of these kinds, or of every kind if none is given.
+    pub fn flows_of(
+        &self,
+        kinds: &[EntryKind],
+        options: &FlowOptions,
+        interrupt: &Interrupt,
+    ) -> Result<Vec<(String, Result<Document>)>> {
+        let one = |(entry, routine): &(EntryPoint, Routine)| {
             interrupt.check()?;
+            let (name, routine) = (entry.entry_point.to_string(), *routine);
             let flow = catch_unwind(AssertUnwindSafe(|| self.finish(self.flows.document_of(routine, &name, options))));
             let flow = flow.map_err(|_| {
                 Error::Invalid(format!("{name} could not be traced because of a fault in this tool. Please report it."))
             });
             Ok((name, flow))
         };
-        workers::in_pool(|| self.flows.actions().into_par_iter().map(one).collect())
+        workers::in_pool(|| self.flows.entries.par_iter().filter(|(entry, _)| entry.fits(kinds, "")).map(one).collect())
     }
 
     fn finish(&self, mut flow: Document) -> Document {
@@ -212,6 +225,11 @@ impl App {
         diff.diagnostics
             .extend(gone.map(|old| Diagnostic { message: format!("in {revision}: {}", old.message), ..old.clone() }));
         Ok(diff)
+    }
+
+    /// The ways into the app that are of one of the kinds, if any are given, and that hold all of the words.
+    pub fn entries(&self, kinds: &[EntryKind], words: &str) -> Vec<EntryPoint> {
+        self.flows.entries.iter().map(|(entry, _)| entry).filter(|entry| entry.fits(kinds, words)).cloned().collect()
     }
 
     pub fn routes(&self) -> Vec<RouteEntry> {

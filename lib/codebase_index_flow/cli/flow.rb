@@ -17,7 +17,8 @@ module CodebaseIndexFlow
       option "--expand STEP", "Show this step in full; can be repeated", type: :list, env: "EXPAND"
       option "--budget TOKENS", "The size of the context format (default: #{Native::DEFAULT_BUDGET})",
              type: :count, env: "BUDGET"
-      option "--all", "Instead of one entry point, write every route's flow and an index to --output"
+      option "--all", "Instead of one entry point, write the flow of each and an index to --output"
+      option "--kind KIND", "With --all, only this kind of entry point; can be repeated", type: :list
       option "--output DIR", "The folder for --all, whose default format is markdown"
       option "--inspect STEP", nil
 
@@ -45,7 +46,7 @@ module CodebaseIndexFlow
         plain = { format: "markdown", **rendering, color: false, links: false }
         folder = FlowFolder.new(output, plain, progress: (err if err.tty?))
         source = app
-        answer(folder.write { source.flows(*limits) }, folder.diagnostics)
+        answer(folder.write { source.flows(*limits, settings.fetch(:kind, [])) }, folder.diagnostics)
       end
 
       def output

@@ -2,6 +2,7 @@
 
 pub mod coverage;
 pub mod effects;
+mod entries;
 mod json;
 mod links;
 mod meaning;
@@ -17,6 +18,7 @@ mod unmodelled;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use entries::{EntryKind, EntryPoint};
 pub use json::Operations;
 pub use links::StepIndex;
 pub use meaning::{EffectKind, UNKNOWN_STATUS, io_name};
@@ -63,6 +65,9 @@ pub struct Document {
     /// Each distinct effect in `steps`, nearest first, with its timing and the shortest path to it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub effects: Vec<effects::EffectRecord>,
+    /// The app's middleware, Rack::Attack's rules and the route's constraints that can stop the request before its controller.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub before_routing: Vec<EntryPoint>,
     /// Filters of the controller that do not run for this action because they are skipped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped_filters: Vec<SkippedFilter>,
@@ -90,6 +95,7 @@ impl Document {
             outcomes: Vec::new(),
             left_out: Vec::new(),
             not_modelled: Vec::new(),
+            before_routing: Vec::new(),
             skipped_filters: Vec::new(),
             permitted_params: Vec::new(),
             effects: Vec::new(),

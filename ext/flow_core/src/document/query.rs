@@ -1,21 +1,38 @@
 //! The answers to questions about a whole app: who reaches something, what a change did, and what looks wrong.
 
+use super::{EntryKind, EntryPoint};
 use serde::Serialize;
 
 use super::effects::Timing;
 use super::{Diagnostic, EffectKind, Route};
 use crate::Name;
 
-/// A routed action or a job.
+/// An entry point.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Endpoint {
     /// Such as `OrdersController#create` or `ShipJob#perform`.
     pub entry_point: Name,
-    /// Empty for a job.
+    pub kind: EntryKind,
+    /// Empty unless a request starts it.
     pub routes: Vec<Route>,
+    /// When a schedule runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<Name>,
     /// Its flow was too large to read for what each caller gives, so what is said of it may be impossible.
     #[serde(skip_serializing_if = "super::is_false")]
     pub without_context: bool,
+}
+
+impl From<&EntryPoint> for Endpoint {
+    fn from(entry: &EntryPoint) -> Self {
+        Self {
+            entry_point: entry.entry_point,
+            kind: entry.kind,
+            routes: entry.routes.clone(),
+            schedule: entry.schedule,
+            without_context: false,
+        }
+    }
 }
 
 #[derive(
@@ -176,6 +193,15 @@ pub enum Change {
         does: Outline,
     },
     JobRemoved,
+    /// Of any kind but an action and a job.
+    EntryAdded {
+        does: Outline,
+    },
+    EntryRemoved,
+    Rescheduled {
+        from: Option<Name>,
+        to: Option<Name>,
+    },
     GateGained {
         gate: Name,
         condition: Option<Name>,

@@ -1,6 +1,7 @@
 //! One entry point's flow: its graph, and the answers that it can give.
 
 use crate::document::query::Position;
+use crate::rails::Sequence;
 use indexmap::IndexSet;
 
 use super::builder::Builder;
@@ -34,6 +35,8 @@ pub(super) enum Via<'a> {
     /// `POST /disputes` asks about that route alone, whichever others lead to the same action.
     Route(&'a RouteEntry),
     Queue,
+    /// As one of all entry points, so without the GraphQL fields that are entry points of their own.
+    Survey,
 }
 
 impl Flows {
@@ -53,12 +56,16 @@ impl Flows {
 
     fn document_via(&self, entry: Routine, via: Via, entry_point: &str, options: &FlowOptions) -> Document {
         let flow = self.assemble(entry, Some(&self.solve(entry, via, MOST_WORK)), Some(options));
-        export::document(self.world(), flow, entry_point, options)
+        let routes = if let Via::Route(route) = via { vec![route] } else { self.routes_to(entry).collect() };
+        Document {
+            before_routing: self.before_routing(&routes),
+            ..export::document(self.world(), flow, entry_point, options)
+        }
     }
 
     /// It ends at each enqueue. None if it would cost more than `most_work`.
     pub fn flow_within(&self, entry: Routine, is_queued: bool, most_work: usize) -> Option<Flow> {
-        let solution = self.solve(entry, if is_queued { Via::Queue } else { Via::AnyWay }, most_work);
+        let solution = self.solve(entry, if is_queued { Via::Queue } else { Via::Survey }, most_work);
         (!solution.is_cut).then(|| self.assemble(entry, Some(&solution), None))
     }
 
@@ -74,13 +81,19 @@ impl Flows {
         let mut builder = Builder::new(self, solution, Graph::default());
         let general = solution.is_none().then(|| self.inference.facts(entry));
         match (entry.code, solution.and_then(|it| it.instances.first()?.facts()).or(general.as_ref())) {
-            (Code::Request(action), Some(facts)) => {
-                Request::assemble(self, entry, action, facts, &mut builder, &mut flow)
-            }
+            (Code::Request(action), Some(facts)) => Request::assemble(
+                self,
+                entry,
+                self.world().rails.entries.request(action).0,
+                facts,
+                &mut builder,
+                &mut flow,
+            ),
             _ => {
                 builder.start(entry, None);
                 let answer = |&code: &u16| Answer { status: Some(code), filter: None, exception: None };
-                flow.answers.extend(builder.graph[ENTRY].body.statuses.codes.iter().map(answer));
+                let halts = self.entry_point_of(entry).into_iter().flat_map(|entry| &entry.halts);
+                flow.answers.extend(builder.graph[ENTRY].body.statuses.codes.iter().chain(halts).map(answer));
             }
         }
         flow.graph = match shown {
@@ -114,7 +127,12 @@ impl Flows {
         let paths: Vec<Name> = routes.iter().copied().map(comparable_path).collect::<Option<_>>().unwrap_or_default();
         let is_job = || self.world().rails.is_job(&self.world().program, entry.receiver.class());
         let start = match entry.code {
-            Code::Request(action) => Start::Request { action, verbs: &verbs, paths: &paths },
+            Code::Request(name) => {
+                let (action, field) = self.world().rails.entries.request(name);
+                let alone = (field.is_some() || matches!(via, Via::Survey)).then_some(name);
+                Start::Request { action, alone, verbs: &verbs, paths: &paths }
+            }
+            Code::Sequence(Sequence::Entry(_)) => Start::Queue,
             _ if matches!(via, Via::Queue) || is_job() => Start::Queue,
             _ => Start::Anywhere,
         };
@@ -122,10 +140,12 @@ impl Flows {
     }
 
     pub(super) fn routes_to(&self, entry: Routine) -> impl Iterator<Item = &RouteEntry> {
-        let controller = Some(self.world().name(entry.receiver.class()));
-        let leads_here = move |route: &&RouteEntry| {
-            route.controller == controller && route.action.map(Code::Request) == Some(entry.code)
-        };
-        self.routes.iter().filter(leads_here)
+        let target = super::entries::target_of(self.world(), entry);
+        self.world()
+            .rails
+            .entries
+            .routes
+            .iter()
+            .filter(move |route| target.is_some() && route.controller.zip(route.action) == target)
     }
 }

@@ -1,6 +1,7 @@
 //! Makes a graph of the instances that one entry point reaches.
 
 use crate::document::query::Position;
+use crate::rails::Sequence;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -64,9 +65,19 @@ impl<'a> Builder<'a> {
 
     /// None past an enqueue.
     fn source_of_callee(&self, caller: NodeId, link: &Link) -> Option<Source> {
-        let Some(solution) = self.solution else { return (!link.enqueued).then_some(Source::AnyCaller(link.routine)) };
+        let Some(solution) = self.solution else {
+            return (!link.enqueued && !self.is_other_field(link)).then_some(Source::AnyCaller(link.routine));
+        };
         let callees = &solution.instances[self.instances[caller - self.first] as usize].callees;
         callees.get(link.callee? as usize).copied().map(Source::Instance)
+    }
+
+    /// Whether the link leads to a root field of GraphQL that is an entry point of its own.
+    fn is_other_field(&self, link: &Link) -> bool {
+        let rails = &self.flows.world().rails;
+        let Code::Sequence(Sequence::Field(field)) = link.routine.code else { return false };
+        rails.graphql.is_root(field)
+            && !matches!(self.graph[ENTRY].routine.code, Code::Request(name) if rails.entries.request(name).1 == Some(field))
     }
 
     fn node_of(&mut self, source: Source, shown_at: Option<Position>) -> Option<NodeId> {

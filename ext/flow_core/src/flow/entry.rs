@@ -1,15 +1,18 @@
 //! What an entry point names: a route, a controller's action, a method, a job or a line.
 
 use super::{Flows, nearest};
+use crate::document::EntryPoint;
+use crate::document::query::Position;
 use crate::document::{Diagnostic, RouteEntry};
 use crate::infer::{Code, Receiver, Routine};
+use crate::name::is_among;
 use crate::program::{Body, FileId, MethodId, NamespaceId, Side, Visibility};
-use crate::rails::{Cause, MAIN_METHODS, Role, Sequence, routes};
+use crate::rails::{MAIN_METHODS, Role, routes};
 use crate::{Error, Name, Result};
 use regex::Regex;
 use std::sync::LazyLock;
 
-const FORMS: &str = "An entry point is Class#method, Class.method, a service or job class, orders#create, FILE:LINE or \"POST /orders\".";
+const FORMS: &str = "An entry point is Class#method, Class.method, a service or job class, orders#create, FILE:LINE, \"POST /orders\" or a name that the entries command lists.";
 
 pub struct Entry<'a> {
     pub routine: Routine,
@@ -23,13 +26,23 @@ impl Flows {
         if text.is_empty() {
             return Err(Error::Invalid(format!("No entry point was given. {FORMS}")));
         }
+        if let Some(routine) = self.entry_named(text) {
+            return Ok(Entry { routine, route: None, note: None });
+        }
+        if text.split_once(' ').is_some_and(|(word, _)| is_among("query mutation subscription rake schedule", word)) {
+            let near = nearest(
+                text,
+                self.entries.iter().map(|(entry, _)| entry.entry_point.to_string()).filter(|name| name.contains(' ')),
+            );
+            return Err(Error::NotFound(format!("The app has no {text}.{near} The entries command lists them all.")));
+        }
         if let Some((path, line)) = file_and_line(text) {
             return Ok(Entry { routine: self.at_line(path, line)?, route: None, note: None });
         }
         if let Some(template) = self.template_named(text) {
             return Ok(Entry { routine: self.world().routine_of(template), route: None, note: None });
         }
-        if let Some(matched) = routes::matching(&self.routes, text) {
+        if let Some(matched) = routes::matching(&self.world().rails.entries.routes, text) {
             return self.routed(text, &matched);
         }
         let routine = match text.rsplit_once(['#', '.']) {
@@ -41,14 +54,11 @@ impl Flows {
         Ok(Entry { routine, route: None, note: None })
     }
 
-    /// Each routed action of the app's own controllers, once, in the order of the routes.
-    pub fn actions(&self) -> Vec<(String, Routine)> {
-        let routines = self.routes.iter().filter_map(|route| self.action_of(route)).collect::<indexmap::IndexSet<_>>();
-        routines.into_iter().map(|routine| (super::body::id(self.world(), routine).to_string(), routine)).collect()
-    }
-
     pub fn action_of(&self, route: &RouteEntry) -> Option<Routine> {
-        let program = &self.world().program;
+        let (program, entries) = (&self.world().program, &self.world().rails.entries);
+        if let Some(endpoint) = entries.named(route.action?) {
+            return Some(self.world().routine_of_entry(endpoint));
+        }
         let class = program.namespace_named(&route.controller?).filter(|&class| program[class].is_app())?;
         Some(Routine { code: Code::Request(route.action?), receiver: Receiver::exactly(class.instances()) })
     }
@@ -57,10 +67,17 @@ impl Flows {
         // A mounted app passes on a request that it has no route for.
         let first = matched.iter().position(|route| !(route.prefix && route.mount.is_some())).unwrap_or(0);
         let Some((&route, others)) = matched[first..].split_first() else {
-            let near = nearest(text, self.routes.iter().map(|route| format!("{} {}", route.verb, route.path)));
+            let near = nearest(
+                text,
+                self.world().rails.entries.routes.iter().map(|route| format!("{} {}", route.verb, route.path)),
+            );
             return Err(Error::NotFound(format!("No route matches {text}.{near} The routes command lists them all.")));
         };
-        let routine = self.action_of(route).ok_or_else(|| {
+        let rack_app = || {
+            self.entry_named(&format!("{}#call", route.mount?.trim_end_matches(".new")))
+                .or_else(|| self.entry_named(&format!("{}.call", route.mount?)))
+        };
+        let routine = self.action_of(route).or_else(rack_app).ok_or_else(|| {
             Error::NotFound(format!(
                 "{text} goes to {}, which is not a controller of this app, so there is no code to follow.",
                 route.target()
@@ -97,7 +114,8 @@ impl Flows {
         }
         let (whole, ending) = (name.to_lowercase(), format!("::{}", name.to_lowercase()));
         let fits = |&class: &NamespaceId| {
-            Some(world.name(class).to_lowercase()).is_some_and(|own| own == whole || own.ends_with(&ending))
+            program.namespace_named(&world.name(class)) == Some(class)
+                && Some(world.name(class).to_lowercase()).is_some_and(|own| own == whole || own.ends_with(&ending))
         };
         let mut classes: Vec<_> = program.namespace_ids().filter(has_code).filter(fits).collect();
         let has_method =
@@ -152,34 +170,18 @@ impl Flows {
 
     fn routine_on(&self, side: Side, name: Name) -> Option<Routine> {
         let (world, class) = (self.world(), side.namespace);
-        let (receiver, role) =
-            (world.receiver(side, !world.program[class].is_class && !side.singleton), world.rails.role(class));
-        let entry = world.find(side, name).filter(|entry| world.written(Code::Method(entry.method)).is_some());
         let is_routed = || {
             self.routes.iter().any(|route| route.action == Some(name) && route.controller == Some(world.name(class)))
         };
-        let is_action = || {
-            entry.map_or_else(
-                || is_routed() || world.rails.has_template(&world.program, class, name) == Some(true),
-                |entry| entry.visibility == Visibility::Public,
-            )
-        };
-        // A method that no callback stands around is shown as itself.
-        let adds_something = |&sequence: &Sequence| {
-            let stages = world.rails.stages(&world.program, class, sequence);
-            !matches!(sequence, Sequence::Wrapped { .. } | Sequence::Hooks(_))
-                || stages.iter().any(|stage| stage.callbacks().iter().any(|it| it.cause != Cause::Main))
-        };
-        let code = match role {
-            _ if side.singleton => None,
-            Role::Controller if is_action() => Some(Code::Request(name)),
-            _ => world
-                .rails
-                .sequence_for(&world.program, class, name, entry.is_some())
-                .filter(adds_something)
-                .map(Code::Sequence),
-        };
-        Some(Routine { code: code.or(entry.map(|entry| Code::Method(entry.method)))?, receiver })
+        let is_action =
+            || match world.find(side, name).filter(|entry| world.written(Code::Method(entry.method)).is_some()) {
+                Some(entry) => entry.visibility == Visibility::Public,
+                None => is_routed() || world.rails.has_template(&world.program, class, name) == Some(true),
+            };
+        if world.rails.role(class) == Role::Controller && !side.singleton && is_action() {
+            return Some(Routine { code: Code::Request(name), receiver: world.receiver(side, false) });
+        }
+        world.routine_on(side, name)
     }
 
     /// What a bare service or job class does.
@@ -219,7 +221,13 @@ impl Flows {
 
     fn at_line(&self, path: &str, line: u32) -> Result<Routine> {
         let world = self.world();
-        let id = self.method_at(path, line)?;
+        let file = Some(world.program[self.file(path)?].path);
+        let is_there =
+            |(entry, _): &&(EntryPoint, Routine)| entry.position == Position { file_path: file, line: Some(line) };
+        let id = match (self.method_at(path, line), self.entries.iter().find(is_there)) {
+            (Err(_), Some((_, declared))) => return Ok(*declared),
+            (method, _) => method?,
+        };
         if world.template(Code::Method(id)).is_some() {
             return Ok(world.routine_of(id));
         }

@@ -4,6 +4,7 @@
 mod assembly;
 pub mod body;
 mod builder;
+mod entries;
 mod entry;
 mod export;
 pub mod graph;
@@ -14,6 +15,7 @@ mod suggestions;
 pub mod summary;
 mod whole;
 
+use crate::document::EntryPoint;
 use crate::document::query::Position;
 use std::sync::Arc;
 
@@ -48,13 +50,15 @@ pub struct Flows {
     pub inference: Inference,
     /// In the order that Rails tries them.
     pub routes: Vec<RouteEntry>,
+    /// Every way into the app, by kind.
+    pub entries: Vec<(EntryPoint, Routine)>,
     /// For what is asked with no context.
     bodies: RwLock<FxHashMap<Routine, Arc<Body>>>,
 }
 
 impl Flows {
     pub fn new(inference: Inference, routes: Vec<RouteEntry>) -> Self {
-        Self { inference, routes, bodies: RwLock::default() }
+        Self { entries: entries::list(&inference.world), inference, routes, bodies: RwLock::default() }
     }
 
     pub fn world(&self) -> &World {

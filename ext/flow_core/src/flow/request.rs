@@ -171,14 +171,20 @@ impl<'a, 'b> Request<'a, 'b> {
             _ => self.ops.heading.line,
         };
         let has_template = self.has_template();
-        let (status, label) = if has_template == Some(false) { (204, "no template") } else { (200, "implicit render") };
+        let world = self.flows.world();
+        let bare = world.rails.bare_statuses(&world.program, self.entry.receiver.class(), self.action);
+        let (statuses, label) = match bare {
+            Some(statuses) => (statuses, "default status"),
+            None if has_template == Some(false) => (&[204][..], "no template"),
+            None => (&[200][..], "implicit render"),
+        };
         let may_have_responded = self.ops.action.iter().filter_map(Op::as_call).any(|it| !it.statuses.is_empty());
         let response = Call {
             form: Form::Response,
-            statuses: Statuses::of(&[status]),
+            statuses: Statuses::of(statuses),
             label: Some(label.into()),
             condition: may_have_responded.then(|| "unless it has responded".into()),
-            inferred: has_template.is_none(),
+            inferred: has_template.is_none() && bare.is_none(),
             ..Call::default()
         };
         Op::call(line, response)

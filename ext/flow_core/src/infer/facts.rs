@@ -376,7 +376,8 @@ impl Facts {
             .values()
             .flatten()
             .chain(hooks.iter().flat_map(|hook| &hook.conditions))
-            .chain(&self.plan.render);
+            .chain(&self.plan.render)
+            .chain(&self.plan.calls);
         let planned = hooks.iter().map(|hook| &hook.call).chain(self.plan.handlers.iter().map(|handler| &handler.call));
         let written = self.calls.values().chain(self.delegation.as_deref());
         for call in written.chain(planned).chain(implicit.map(|implicit| &implicit.call)) {

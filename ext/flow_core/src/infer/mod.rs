@@ -40,11 +40,11 @@ pub use plan::{HandlerFacts, HookFacts, PlanFacts, StageFacts};
 pub use types::{Receiver, Spot};
 pub use world::World;
 
+use crate::Result;
 use crate::program::Evaluator;
 use crate::rails::Rails;
 use crate::syntax::Node;
 use crate::workers::Interrupt;
-use crate::{Name, Result};
 use edits::Edits;
 use journal::{Journal, Recorder};
 use memo::Joins;
@@ -83,8 +83,7 @@ impl<'a> Editing<'a> {
 }
 
 impl Inference {
-    /// `actions` are the routed ones, each with its controller's name.
-    pub fn solve(world: World, actions: &[(Name, Name)], editing: Editing, interrupt: &Interrupt) -> Result<Self> {
+    pub fn solve(world: World, editing: Editing, interrupt: &Interrupt) -> Result<Self> {
         let earlier = editing.reusable_for(&world);
         let (pool, joins) =
             earlier.as_ref().map(|(it, journal, _)| ((*it.pool).clone(), journal.joins.clone())).unwrap_or_default();
@@ -95,7 +94,7 @@ impl Inference {
             store.recorder =
                 Some(Recorder::after(earlier.as_ref().map(|(_, journal, edits)| (*journal, edits))).into());
         }
-        let is_cut = !store.solve(&seeds::seeds(&world, actions), interrupt)?;
+        let is_cut = !store.solve(&seeds::seeds(&world), interrupt)?;
         let tables = store.growing.take().unwrap_or_default().settled();
         let journal = store.recorder.take().map(|recorder| recorder.finish(memo::restart(Joins::default())));
         drop(store);

@@ -10,6 +10,8 @@ pub struct PlanFacts {
     pub handlers: Vec<HandlerFacts>,
     /// The templates that Rails renders for a request whose action does not answer.
     pub render: Vec<Implicit>,
+    /// All that a gem calls, where no list of callbacks says it.
+    pub calls: Vec<Implicit>,
 }
 
 #[derive(Debug)]

@@ -1,5 +1,6 @@
 //! Constant lookup by Ruby's rules: the lexical scopes, then the innermost one's ancestors, then the top level.
 
+use super::Place;
 use super::model::{LexicalId, Namespace, NamespaceId, Program};
 use super::value::Value;
 use crate::Name;
@@ -93,6 +94,19 @@ impl Program {
         let class = self.add_namespace(Namespace { name, foreign: true, ..Namespace::default() });
         self.set_superclass(class, superclass);
         self.table_mut(class.instances()).includes = includes;
+        class
+    }
+
+    /// The same for a class that counts as the app's own, although no constant holds it.
+    pub fn add_unnamed_class(
+        &mut self,
+        name: Name,
+        superclass: NamespaceId,
+        includes: Vec<NamespaceId>,
+        place: Place,
+    ) -> NamespaceId {
+        let class = self.add_implied_class(name, superclass, includes);
+        (self[class].foreign, self[class].is_class, self[class].place) = (false, true, Some(place));
         class
     }
 

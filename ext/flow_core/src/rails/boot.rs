@@ -1,5 +1,6 @@
 //! Loads an app's files in about the order that Rails would, then adds what an extraction knows.
 
+use super::entries;
 use crate::Name;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
@@ -23,6 +24,8 @@ enum Phase {
     Libraries,
     App,
     Routes,
+    Schedules,
+    Tasks,
 }
 
 fn phase_of(file: &File) -> Option<Phase> {
@@ -31,6 +34,8 @@ fn phase_of(file: &File) -> Option<Phase> {
     Some(match path {
         _ if file.language.is_some() => return None,
         _ if file.is_stub => Phase::Stubs,
+        _ if path.ends_with(".rake") || path == "Rakefile" || within("/lib/tasks/") => Phase::Tasks,
+        "clock.rb" | "config/clock.rb" | "config/clockwork.rb" | "config/schedule.rb" => Phase::Schedules,
         "config/application.rb" => Phase::Application,
         _ if path == "config/routes.rb" || path.ends_with("/config/routes.rb") => Phase::Routes,
         _ if within("/config/routes/") || path.starts_with("db/") => return None,
@@ -70,6 +75,7 @@ pub fn boot(files: Vec<Arc<File>>, sources: &Sources, interrupt: &Interrupt) -> 
     protect_from_forgery_by_default(&mut eval);
     mail::register_configured(&mut eval);
 
+    entries::finish_declared(&mut eval, sources);
     let roles = eval.program.namespace_ids().map(|class| framework::role_of(&eval.program, class));
     eval.macros.roles = roles.collect();
     views::add_view_classes(&mut eval);
@@ -84,6 +90,7 @@ pub fn boot(files: Vec<Arc<File>>, sources: &Sources, interrupt: &Interrupt) -> 
     for unit in units {
         add_unit(&mut eval, unit, &stale);
     }
+    entries::add_implied(&mut eval);
     views::add_templates(&mut eval, sources);
     let Evaluator { program, macros: mut rails, .. } = eval;
     rails.resolve_associations(&program);
@@ -93,9 +100,9 @@ pub fn boot(files: Vec<Arc<File>>, sources: &Sources, interrupt: &Interrupt) -> 
 }
 
 fn load_all(eval: &mut Eval, files: &[(Phase, FileId)], interrupt: &Interrupt) -> Result<()> {
-    for &(_, file) in files {
+    for &(phase, file) in files {
         interrupt.check()?;
-        eval.load(file);
+        if phase == Phase::Tasks { entries::load_rake_file(eval, file) } else { eval.load(file) }
     }
     Ok(())
 }

@@ -44,6 +44,13 @@ pub enum Hook {
         rich_text: bool,
         destroys: bool,
     },
+    /// The entry point of this name, as a task's prerequisite is.
+    Entry(Name),
+    /// Calls `method` with each element of what the method `source` gives.
+    ForEach {
+        source: Name,
+        method: Name,
+    },
     /// The SQL statement itself.
     Write(Sql),
 }
@@ -56,6 +63,8 @@ pub enum Passes {
     AsRails,
     /// One value that is not the record, such as an attribute's or a mail.
     Unknown,
+    /// Rack's request.
+    Request,
     /// What the chain is run with.
     Arguments,
     /// The same, with the record first for a block.

@@ -44,7 +44,12 @@ impl Rails {
 
     /// The status that Rails gives when nothing rescues the exception. It goes by the exact class.
     pub fn unrescued_status(&self, exception: Name) -> Option<u16> {
-        self.settings.rescue_responses.get(&exception).copied().or_else(|| statuses::of_exception(&exception))
+        self.settings
+            .rescue_responses
+            .get(&exception)
+            .copied()
+            .or_else(|| statuses::of_exception(&exception))
+            .or((exception == "Grape::Exceptions::ValidationErrors").then_some(400))
     }
 }
 

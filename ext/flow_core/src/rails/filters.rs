@@ -7,7 +7,7 @@ use crate::document::{FilterKind, SkippedFilter};
 use crate::program::{Invocation, NamespaceId, Program, Value};
 use crate::source::ExtractedFilter;
 
-const CHAIN: &str = "process_action";
+pub(super) const CHAIN: &str = "process_action";
 
 /// Macros that add a before filter of Rails' own, and the statuses it halts with.
 const FRAMEWORK_FILTERS: &[(&str, &[u16])] = &[

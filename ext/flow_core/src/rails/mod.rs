@@ -10,11 +10,13 @@ mod columns;
 mod concerns;
 mod core_extensions;
 mod enqueues;
-mod entry_points;
+mod entries;
 mod exceptions;
 mod filters;
 mod framework;
 mod gems;
+mod grape;
+mod graphql;
 pub mod inflection;
 mod inverses;
 mod joins;
@@ -43,10 +45,11 @@ pub use boot::boot;
 pub use callbacks::{Callback, Cascade, Condition, Hook, Passes, Test};
 pub use cause::Cause;
 pub use enqueues::Handover;
-pub use entry_points::{ACTION_FALLBACK, JOB_METHOD, MAIN_METHODS};
+pub use entries::{ACTION_FALLBACK, Entry, EntryId, JOB_METHOD, MAIN_METHODS, Plan, TASK_CLASS, task_name};
 pub use exceptions::{ACTION_NOT_FOUND, Rescuer, is_rescued_by, may_come_unseen};
 pub use filters::{Filters, unknown_controller_above};
 pub use framework::Role;
+pub use graphql::{Argument, FieldId, SchemaField, is_member as is_graphql_member};
 pub use sequences::{Sequence, Stage};
 pub use serializers::{Field, Library};
 pub use settings::configured_folders;
@@ -71,6 +74,8 @@ pub struct Rails {
     pub routes: Vec<RouteEntry>,
     pub mapper: routes::Mapper,
     pub views: views::Views,
+    pub entries: entries::Entries,
+    pub graphql: graphql::Graphql,
     classes: FxHashMap<NamespaceId, ClassFacts>,
     roles: Vec<Role>,
     generated: FxHashMap<MethodId, Generated>,
@@ -112,6 +117,9 @@ struct ClassFacts {
     views: views::ViewFacts,
     /// Of a serializer.
     serializer: serializers::SerializerFacts,
+    graphql: graphql::TypeFacts,
+    /// The body of a Grape API.
+    grape: Vec<grape::Item>,
 }
 
 /// What a method that a macro generated does.
@@ -145,6 +153,7 @@ type ClassMacros = fn(&mut Eval, NamespaceId, &Invocation) -> Option<Value>;
 const CLASS_MACROS: &[ClassMacros] = &[
     concerns::handle,
     framework::handle,
+    grape::handle,
     views::handle,
     serializers::handle,
     |eval, _, call| filters::handle(eval, call),
@@ -161,6 +170,8 @@ const CLASS_MACROS: &[ClassMacros] = &[
 impl Macros for Rails {
     fn call(eval: &mut Eval, call: &Invocation) -> Option<Value> {
         stubs::handle(eval, call)
+            .or_else(|| entries::handle(eval, call))
+            .or_else(|| graphql::handle(eval, call))
             .or_else(|| routes::handle(eval, call))
             .or_else(|| core_extensions::handle(eval, call))
             .or_else(|| settings::handle(eval, call))

@@ -7,12 +7,15 @@ use crate::document::FilterKind;
 use crate::program::{Invocation, NamespaceId, Value};
 
 const MODEL_EVENTS: &[&str] = &["validation", "save", "create", "update", "destroy", "touch", "initialize", "find"];
-const OTHER_EVENTS: &[&str] = &["perform", "enqueue", "deliver"];
+const OTHER_EVENTS: &[&str] = &["perform", "enqueue", "deliver", "subscribe", "unsubscribe", "processing"];
 
 pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Value> {
     match call.name.as_str() {
         "define_model_callbacks" => eval.macros.class_mut(class).events.extend(call.names()),
         "set_callback" | "skip_callback" => set_callback(eval, class, call)?,
+        "on_subscribe" | "on_unsubscribe" => {
+            event_macro(eval, class, call, FilterKind::After, &call.name["on_".len()..])?
+        }
         "reset_callbacks" => reset(eval, call, &call.arg(0).name()?),
         "clear_validators!" => reset(eval, call, "validate"),
         name => {

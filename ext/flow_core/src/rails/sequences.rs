@@ -2,6 +2,7 @@
 
 use super::callbacks::{Callback, Cascade, Hook};
 use super::{Cause, Rails, Role, Verb};
+use super::{EntryId, FieldId, Plan};
 use crate::Name;
 use crate::document::FilterKind;
 use crate::program::{MethodId, NamespaceId, Program};
@@ -29,6 +30,12 @@ pub enum Sequence {
     },
     /// A chain that a stub declares, such as the callbacks of a state machine's event.
     Hooks(Name),
+    /// The hooks of a task, a schedule or another entry point that is no method.
+    Entry(EntryId),
+    /// What GraphQL-Ruby calls to resolve a field.
+    Field(FieldId),
+    /// The same for each field of a type, which stands this many types below a root field.
+    Selection(u8),
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +68,9 @@ impl Rails {
             Sequence::Wrapped { chain, method } if chain == "deliver" => format!("deliver {method}").into(),
             Sequence::Wrapped { method, .. } => method,
             Sequence::Hooks(chain) => chain,
+            Sequence::Entry(id) => self.entries[id].name,
+            Sequence::Field(id) => self.graphql[id].name,
+            Sequence::Selection(_) => "fields".into(),
         }
     }
 
@@ -78,6 +88,8 @@ impl Rails {
             Sequence::Validate(Some(context)) => builder.validation(&[&context]),
             Sequence::Wrapped { chain, method } => builder.wrapped(chain, method),
             Sequence::Hooks(chain) => run(self.stub_chain(program, class, chain)),
+            Sequence::Entry(id) if let Plan::Hooks(hooks) = &self.entries[id].plan => run(hooks.clone()),
+            Sequence::Entry(_) | Sequence::Field(_) | Sequence::Selection(_) => vec![],
         }
     }
 

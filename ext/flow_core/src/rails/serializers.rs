@@ -1,4 +1,4 @@
-//! The attributes and the associations that a serializer declares, with ActiveModel::Serializer, Blueprinter or Alba.
+//! The attributes and the associations that a serializer declares, with ActiveModel::Serializer, Blueprinter, Alba or Grape::Entity.
 
 use super::{Eval, Hook, Rails};
 use crate::Name;
@@ -10,6 +10,7 @@ pub enum Library {
     ActiveModel,
     Blueprinter,
     Alba,
+    GrapeEntity,
 }
 
 #[derive(Clone, Debug)]
@@ -49,20 +50,24 @@ impl Library {
         program.superclasses(class).find_map(|class| match program[class].name.as_str() {
             "ActiveModel::Serializer" => Some(Self::ActiveModel),
             "Blueprinter::Base" => Some(Self::Blueprinter),
+            "Grape::Entity" => Some(Self::GrapeEntity),
             _ => program[class].outside_mixins.iter().any(is_alba).then_some(Self::Alba),
         })
     }
 }
 
 const ASSOCIATIONS: &str = "association belongs_to has_many has_one many one";
-const ATTRIBUTES: &str = "attribute attributes field fields identifier";
-const GROUPS: &str = "view nested nested_attribute include_view include_views exclude excludes";
+const ATTRIBUTES: &str = "attribute attributes expose field fields identifier";
+const GROUPS: &str = "view nested nested_attribute include_view include_views exclude excludes unexpose";
 /// These change only the keys or the order.
 const SETTINGS: &str = "root_key root_key! root_key_for_collection transform_keys collection_key key_transform type";
 
 pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Value> {
     [ASSOCIATIONS, ATTRIBUTES, GROUPS, SETTINGS].iter().any(|macros| is_among(macros, &call.name)).then_some(())?;
     let library = Library::of(&eval.program, class)?;
+    // A block of `expose` that takes no record holds more exposures.
+    let is_nesting =
+        call.name == "expose" && call.block.is_some_and(|block| eval.program[block].block.params.is_empty());
     let facts = &mut eval.macros.class_mut(class).serializer;
     let view = facts.open_view;
     match call.name.as_str() {
@@ -70,8 +75,8 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
         "include_view" | "include_views" => {
             facts.included.extend(call.names().into_iter().filter_map(|it| Some((view?, it))))
         }
-        "exclude" | "excludes" => facts.excluded.extend(call.names().into_iter().map(|it| (view, it))),
-        name if is_among(GROUPS, name) => {
+        "exclude" | "excludes" | "unexpose" => facts.excluded.extend(call.names().into_iter().map(|it| (view, it))),
+        name if is_among(GROUPS, name) || is_nesting => {
             facts.open_view = if name == "view" { call.arg(0).name().filter(|it| *it != "default") } else { view };
             call.block.map(|block| eval.call_block(block, None, &[]));
             eval.macros.class_mut(class).serializer.open_view = view;
@@ -85,9 +90,10 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
 }
 
 fn fields_of(eval: &mut Eval, library: Library, call: &Invocation, view: Option<Name>) -> Vec<Field> {
-    let is_association = is_among(ASSOCIATIONS, &call.name);
-    let mut serializer =
-        ["each_serializer", "serializer", "blueprint", "resource"].iter().find_map(|key| call.option(key));
+    let mut serializer = ["each_serializer", "serializer", "blueprint", "resource", "using", "with"]
+        .iter()
+        .find_map(|key| call.option(key));
+    let is_association = is_among(ASSOCIATIONS, &call.name) || library == Library::GrapeEntity && serializer.is_some();
     let mut block = call.block;
     // In Alba the block of an association is the body of a class for its records.
     if let (Library::Alba, true, Some(body)) = (library, is_association, block) {
@@ -101,7 +107,7 @@ fn fields_of(eval: &mut Eval, library: Library, call: &Invocation, view: Option<
     let field = |name| Field {
         name,
         place: call.place,
-        block: block.or_else(|| call.option("source")?.closure()),
+        block: block.or_else(|| call.option("source").or(call.option("proc"))?.closure()),
         conditions: ["if", "unless"].iter().filter_map(|key| Some(Hook::of(&call.option(key)?, "call"))).collect(),
         is_association,
         serializer: serializer.clone(),

@@ -17,12 +17,12 @@ const RUBY: &str = "ARGV Array Base64 BasicObject Benchmark BigDecimal Binding B
 
 /// Those of Rails and what it brings, and of the gems that are modelled without a stub.
 const RAILS: &str = "AbstractController ActionCable ActionController ActionDispatch ActionMailer ActionText ActionView ActiveJob \
-    ActiveModel ActiveRecord ActiveStorage ActiveSupport ActiveModelSerializers Alba Arel Blueprinter Delayed Draper Dry ERB FlowStub GlobalID HashWithIndifferentAccess Jbuilder \
+    ActiveModel ActiveRecord ActiveStorage ActiveSupport ActiveModelSerializers Alba Arel Blueprinter Delayed Draper Dry ERB FlowStub GlobalID GraphQL Rake Clockwork ActionMailbox MaintenanceTasks HashWithIndifferentAccess Jbuilder \
     I18n Loofah Mail Marcel Mime Nokogiri Pagy Rack Rails RequestLocals RequestStore Resque Sidekiq SignedGlobalID TZInfo Turbo";
 
 /// Those gems, by their names in a lockfile.
 const GEMS_WITHOUT_STUB: &str = "active_model_serializers alba attr_extras blueprinter bootsnap builder concurrent-ruby connection_pool \
-    delayed_job_active_record draper dry-initializer globalid haml haml-rails i18n jbuilder mail mysql2 nokogiri pagy pg puma rack rails railties rake \
+    delayed_job_active_record draper dry-initializer globalid grape-entity graphql clockwork whenever sidekiq-cron sidekiq-scheduler rack-attack maintenance_tasks haml haml-rails i18n jbuilder mail mysql2 nokogiri pagy pg puma rack rails railties rake \
     rabl request_store resque sidekiq slim slim-rails sqlite3 trilogy turbo-rails tzinfo-data";
 
 pub fn is_modelled_without_stub(gem: &str) -> bool {

@@ -1,6 +1,7 @@
 //! A document as text. A renderer reads only the document and resolves nothing.
 
 mod context;
+mod entries;
 mod first_use;
 mod graph;
 mod html;
@@ -19,6 +20,7 @@ mod tree;
 use std::collections::BTreeSet;
 
 pub use context::within_budget;
+pub use entries::entries;
 pub use options::{DEFAULT_BUDGET, Detail, Format, Options};
 pub use reports::{audit, coverage, diff, index, reach, warnings};
 pub use routes::routes;

@@ -15,13 +15,16 @@ pub fn routes(entries: &[RouteEntry], format: Format) -> String {
     match format {
         Format::Json => json(&entries),
         _ if entries.is_empty() => "No routes.\n".into(),
-        Format::Markdown => {
-            let rows =
-                entries.iter().map(|entry| format!("| {} |\n", join(cells(entry).map(|cell| escape(&cell)), " | ")));
-            format!("| {} |\n|---|---|---|---|\n{}", HEADINGS.join(" | "), rows.collect::<String>())
-        }
-        _ => aligned(&entries.iter().map(cells).collect::<Vec<_>>()),
+        _ => table(HEADINGS, &entries.iter().map(cells).collect::<Vec<_>>(), format),
     }
+}
+
+pub(super) fn table(headings: [&str; 4], rows: &[[String; 4]], format: Format) -> String {
+    if format != Format::Markdown {
+        return aligned(rows);
+    }
+    let rows = rows.iter().map(|cells| format!("| {} |\n", join(cells.iter().map(|cell| escape(cell)), " | ")));
+    format!("| {} |\n|---|---|---|---|\n{}", headings.join(" | "), rows.collect::<String>())
 }
 
 fn cells(entry: &RouteEntry) -> [String; 4] {

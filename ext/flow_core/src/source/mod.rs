@@ -8,6 +8,7 @@ mod paths;
 mod records;
 mod revision;
 mod root;
+mod schedules;
 mod selection;
 mod tree;
 
@@ -18,6 +19,7 @@ pub use config::CONFIG_FILE;
 pub use lockfile::Lockfile;
 pub use paths::path_from_root;
 pub use records::*;
+pub use schedules::Schedule;
 pub use selection::inside;
 pub use tree::MAX_RUBY_BYTES;
 
@@ -98,6 +100,7 @@ impl Sources {
             lockfile,
             config,
             extraction,
+            schedules,
             root: _,
             files: _,
             templates: _,
@@ -105,8 +108,9 @@ impl Sources {
             tree: _,
             stamps: _,
         } = self;
-        (structure_sql, rails_version, lockfile, config, extraction)
-            == (&other.structure_sql, &other.rails_version, &other.lockfile, &other.config, &other.extraction)
+        schedules == &other.schedules
+            && (structure_sql, rails_version, lockfile, config, extraction)
+                == (&other.structure_sql, &other.rails_version, &other.lockfile, &other.config, &other.extraction)
     }
 
     fn read(tree: Tree, root: Option<&Path>, interrupt: &Interrupt) -> Result<Self> {

@@ -26,6 +26,7 @@ pub struct Sources {
     pub files: Vec<SourceFile>,
     /// By their paths. None for one that could not be read, or that only an extraction knows of.
     pub templates: BTreeMap<Name, Option<Arc<[u8]>>>,
+    pub schedules: Vec<super::Schedule>,
     /// The text of db/structure.sql.
     pub structure_sql: Option<String>,
     /// From Gemfile.lock, such as `(8, 1)`.

@@ -23,6 +23,7 @@ pub enum Role {
     Ruby,
     Template,
     StructureSql,
+    Schedules,
 }
 
 pub struct Selection {
@@ -72,6 +73,9 @@ impl Selection {
             ["app" | "lib", "views", _, ..] if !is_ruby => Some(Role::Template),
             // A component's template stands beside its class.
             ["app", ..] if [".erb", ".haml", ".slim"].iter().any(|end| path.ends_with(end)) => Some(Role::Template),
+            ["config", name] if super::schedules::is_schedule_file(name) => Some(Role::Schedules),
+            ["Rakefile"] if start.is_none() => Some(Role::Ruby),
+            ["lib" | "rakelib", ..] if path.ends_with(".rake") => Some(Role::Ruby),
             ["db", "structure.sql"] if start.is_none() => Some(Role::StructureSql),
             _ => (is_ruby && is_component_code(own, start.is_none())).then_some(Role::Ruby),
         };
@@ -88,6 +92,7 @@ fn is_component_code(segments: &[&str], is_root: bool) -> bool {
     match segments {
         ["app" | "lib", _, ..] | ["config", "initializers" | "routes", ..] => true,
         ["config", "environments", "production.rb"] | ["config", "application.rb"] => is_root,
+        ["clock.rb"] | ["config", "clock.rb" | "clockwork.rb" | "schedule.rb"] => is_root,
         ["config", name] => name.contains("routes"),
         ["db", name] => is_root && (*name == "schema.rb" || name.ends_with("_schema.rb")),
         ["init.rb" | "plugin.rb"] => true,
@@ -130,7 +135,7 @@ fn is_conventional_folder(segments: &[&str]) -> bool {
     }
     match own {
         [] | [_] | ["config", "environments"] => true,
-        ["app", "assets" | "javascript", ..] | ["lib", "assets" | "tasks" | "templates", ..] => false,
+        ["app", "assets" | "javascript", ..] | ["lib", "assets" | "templates", ..] => false,
         // Under app/, `vendor` and `test` are namespaces like any other.
         ["app", rest @ ..] | ["config", "initializers" | "routes", rest @ ..] => {
             !rest.iter().any(|name| is_tooling(name))

@@ -101,6 +101,13 @@ impl Sources {
                 Role::Template => wanted.push((path, role)),
                 Role::Ruby if known.contains(&path) => {}
                 Role::Ruby => wanted.push((path, role)),
+                Role::Schedules => {
+                    let bytes = self.tree.read(path, MAX_RUBY_BYTES, &mut self.stamps);
+                    match bytes.and_then(|bytes| super::schedules::read(path, &bytes).map_err(io::Error::other)) {
+                        Ok(schedules) => self.schedules.extend(schedules),
+                        Err(cause) => self.diagnostics.push(skipped(path, cause)),
+                    }
+                }
                 Role::StructureSql => match self.tree.read(path, MAX_DATA_BYTES, &mut self.stamps) {
                     Ok(bytes) => self.structure_sql = Some(String::from_utf8_lossy(&bytes).into_owned()),
                     Err(cause) => self.diagnostics.push(skipped(path, cause)),

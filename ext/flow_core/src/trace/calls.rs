@@ -62,8 +62,11 @@ impl Tracer<'_> {
         if self.index.id(&Routine { code: Code::Request(action), ..routine }).is_none() {
             return true;
         }
-        let solution =
-            self.inference.specialise(routine, Start::Request { action, verbs: &[], paths: &[] }, MOST_WORK_ON_CALLER);
+        let solution = self.inference.specialise(
+            routine,
+            Start::Request { action, alone: None, verbs: &[], paths: &[] },
+            MOST_WORK_ON_CALLER,
+        );
         solution.is_cut || solution.instances.iter().any(|instance| instance.routine.code == wanted)
     }
 

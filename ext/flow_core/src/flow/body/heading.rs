@@ -3,6 +3,7 @@
 use crate::Name;
 use crate::document::query::Position;
 use crate::infer::Receiver;
+use crate::rails::{Entry, Sequence};
 
 use crate::infer::{Code, Routine, World};
 use crate::program::{Body, NamespaceId, Place, WILDCARD};
@@ -36,7 +37,9 @@ pub fn id(world: &World, Routine { code, receiver }: Routine) -> Name {
     let (open, separator) = (if receiver.open && !is_record { "+" } else { "" }, receiver.side.sign());
     let start = format!("{}{open}{separator}", class_name(world, receiver.class()));
     let id = match code {
+        Code::Request(name) if world.rails.entries.named(name).is_some() => name.to_string(),
         Code::Request(action) => start + &action,
+        Code::Sequence(Sequence::Entry(id)) => world.rails.entries[id].name.to_string(),
         Code::Sequence(sequence) => format!("{start}({})", world.rails.sequence_name(sequence)),
         Code::Closure(closure) if program[program[closure].frame.file].is_stub => {
             let path = program[program[closure].frame.file].path;
@@ -109,6 +112,20 @@ impl Heading {
                 line: Some(1),
                 generated: true,
                 is_template: true,
+                ..Self::default()
+            };
+        }
+        if let Code::Sequence(Sequence::Entry(id)) = routine.code {
+            let Entry { name, kind, place, .. } = world.rails.entries[id];
+            let (file_path, line) = (Some(world.program[place.file].path), Some(place.line));
+            return Self {
+                id: name,
+                unit: name,
+                unit_type: kind.word().into(),
+                method: Some(name),
+                file_path,
+                line,
+                generated: true,
                 ..Self::default()
             };
         }

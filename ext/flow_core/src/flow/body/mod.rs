@@ -81,7 +81,11 @@ impl Body {
             {
                 lowering.delegation(call, to, method, heading.line)
             }
-            _ => lowering.stages(&facts.plan.stages, heading.line),
+            _ => {
+                let mut ops = lowering.stages(&facts.plan.stages, heading.line);
+                lowering.implicit(&facts.plan.calls, heading.line, None, &mut ops);
+                ops
+            }
         };
         let is_private = heading.method.and_then(|name| world.find(routine.receiver.side, name)).is_some_and(|entry| {
             routine.code == Code::Method(entry.method)

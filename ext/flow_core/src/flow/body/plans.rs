@@ -189,7 +189,10 @@ impl Lowering<'_> {
             Hook::Block(closure) if program[program[*closure].frame.file].is_stub => Some(callback.cause.word()),
             Hook::Block(closure) => Some(if program[*closure].block.lambda { "lambda" } else { "block" }.into()),
             Hook::Object(object, method) => Some(format!("{}#{method}", self.world.describe(object)).into()),
-            Hook::Foreign(name, _) | Hook::Stored { name, .. } => Some(*name),
+            Hook::Foreign(name, _)
+            | Hook::Stored { name, .. }
+            | Hook::Entry(name)
+            | Hook::ForEach { method: name, .. } => Some(*name),
             Hook::Write(sql) => Some(sql.name()),
             Hook::Cascade(id, _) => Some(rails[*id].name),
             Hook::Validator { .. } => Some(callback.cause.word()),

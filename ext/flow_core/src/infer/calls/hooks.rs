@@ -23,6 +23,9 @@ pub(in crate::infer) fn run_declared(cx: &mut CallCx, args: &Arguments) -> Facts
     let (world, Routine { code, receiver }) = (cx.world, cx.routine());
     let (class, mut facts) = (receiver.class(), Facts::default());
     match code {
+        Code::Sequence(sequence @ (Sequence::Field(_) | Sequence::Selection(_))) => {
+            facts.plan.calls = super::graphql::run(cx, sequence)
+        }
         Code::Sequence(sequence) => {
             let stages = || world.rails.stages(&world.program, class, sequence).into();
             let stages = remember(|memo| &mut memo.stages, (class, sequence), stages);
@@ -34,12 +37,15 @@ pub(in crate::infer) fn run_declared(cx: &mut CallCx, args: &Arguments) -> Facts
             let subject = cx.self_type().bare().map_states(|_, state| row.map_or(state, |row| state.with(row)));
             facts.plan.stages = Chain { subject, args }.run(cx, &stages);
         }
-        Code::Request(action) => {
+        Code::Request(name) => {
+            let (action, _) = world.rails.entries.request(name);
             let Filters { before, after, .. } = world.rails.filters(&world.program, class, action);
             let main = Callback::new(FilterKind::Before, Cause::Action, Hook::Method(action));
             let stages: Vec<_> = before.into_iter().chain([main]).chain(after).map(Stage::Run).collect();
             facts.plan.stages = Chain { subject: cx.self_type(), args }.run(cx, &stages);
-            facts.plan.render = super::views::render_by_default(cx, receiver, action);
+            if world.rails.bare_statuses(&world.program, class, action).is_none() {
+                facts.plan.render = super::views::render_by_default(cx, receiver, action);
+            }
             let rescuers = world.rails.rescuers(&world.program, class);
             facts.plan.handlers = rescuers.into_iter().map(|rescuer| run_handler(cx, rescuer)).collect();
         }
@@ -145,6 +151,7 @@ fn run_callback(cx: &mut CallCx, mut callback: Callback, subject: &Type, main_ar
     let (for_block, for_method) = match callback.passes {
         Passes::AsRails => (Arguments::of([given, Type::foreign(name!("block"))]), Arguments::default()),
         Passes::Unknown => (Arguments::of([Type::unknown()]), Arguments::default()),
+        Passes::Request => (Arguments::of([Type::foreign(name!("request"))]), Arguments::default()),
         Passes::Arguments => (main_args.clone(), main_args.clone()),
         Passes::SubjectAndArguments => {
             let mut with_subject = main_args.clone();
@@ -180,7 +187,7 @@ fn run_callback(cx: &mut CallCx, mut callback: Callback, subject: &Type, main_ar
     let is_private =
         |name| cx.world.find(cx.routine().receiver.side, name).is_some_and(|it| it.visibility != Visibility::Public);
     let hook_args = match callback.cause {
-        Cause::Main => main_args,
+        Cause::Main if !matches!(callback.passes, Passes::Unknown | Passes::Request) => main_args,
         _ if callback.method().is_some() => &for_method,
         _ => &for_block,
     };
@@ -206,6 +213,15 @@ fn run_hook_for(cx: &mut CallCx, hook: &Hook, subject: Option<&Type>, args: &Arg
             *method,
             &Arguments::of([args.at(0), Type::plain(), Type::unknown()]),
         ),
+        Hook::Entry(name) => super::entries::run_entry(cx, *name),
+        Hook::ForEach { source, method } => {
+            let all = send_named(cx, &own, *source, &Arguments::default());
+            let (element, load) = super::reads::each_of(cx, &all.returns, *source);
+            let mut outcome = send_named(cx, &own, *method, &Arguments::of([element]));
+            outcome.facts.before.extend(all.facts.into_implicit("collection", *source).into_iter().chain(load));
+            outcome.facts.is_repeated = true;
+            outcome
+        }
         Hook::Foreign(_, halts) => {
             let mut outcome = Outcome::plain(Type::plain());
             outcome.facts.statuses = Statuses::of(halts);

@@ -12,7 +12,9 @@ mod configured;
 mod construction;
 mod controllers;
 mod dirty;
+mod entries;
 mod foreign;
+mod graphql;
 mod guesses;
 mod hashes;
 mod hooks;
@@ -217,6 +219,8 @@ fn send_to(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
             return first_of!(
                 views::object_call(cx, *path, site),
                 serializers::library_call(cx, *path, site),
+                graphql::object_call(cx, *path, site),
+                entries::object_call(cx, *path, site),
                 requests::request_call(cx, *path, site),
                 intrinsics::stub_call(cx, *path, site),
                 objects::object_call(cx, atom, site),
@@ -290,10 +294,13 @@ fn beyond_app(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) ->
     let by_role = match (cx.world.role(receiver), receiver.side.singleton) {
         (Role::Model, false) => records::record_call(cx, receiver, state, site),
         (Role::Model, true) => relations::model_class_call(cx, receiver, site),
-        (Role::Controller, false) => {
-            controllers::controller_call(cx, receiver, site).or_else(|| requests::helper_call(cx, site))
+        (Role::Controller, false) => controllers::controller_call(cx, receiver, site)
+            .or_else(|| requests::helper_call(cx, site))
+            .or_else(|| entries::dispatch_call(cx, receiver, site)),
+        (Role::Controller, true) => {
+            entries::dispatch_call(cx, receiver, site).or_else(|| views::controller_class_call(cx, receiver, site))
         }
-        (Role::Controller, true) => views::controller_class_call(cx, receiver, site),
+        (Role::Channel, false) => entries::channel_call(cx, site),
         (Role::Mailer, true) => jobs::mailer_call(cx, receiver.class(), site),
         (Role::Mailer, false) => views::mailer_call(cx, receiver, state, site),
         (Role::View, false) => views::view_call(cx, receiver, state, site),
@@ -307,6 +314,7 @@ fn beyond_app(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) ->
         jobs::job_call(cx, receiver, state, site),
         presenters::decorator_call(cx, receiver, state, site),
         serializers::serializer_call(cx, receiver, state, site),
+        graphql::member_call(cx, receiver, state, site),
         json::object_call(cx, receiver, state, site),
         objects::class_call(cx, receiver, site),
         objects::object_call(cx, &Atom::Object(receiver, state), site),

@@ -137,6 +137,7 @@ pub(super) fn kernel_call(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
             cx.note_throw();
             Outcome::plain(Type::default())
         }
+        "abort" | "exit" => Outcome::of(CallKind::Raise, Type::default()).raising("SystemExit"),
         "loop" => Outcome::quiet(Type::default()),
         "catch" => Outcome::quiet(Type::from(Atom::BlockResult).or(&Type::unknown())),
         "Array" => Outcome::quiet(Type::list(site.args.at(0).flattened())),

@@ -52,13 +52,19 @@ fn included_paths(include: &Type) -> Vec<Path> {
 pub(super) fn serializer_call(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) -> Option<Outcome> {
     let serializes =
         matches!(site.name.as_str(), "as_json" | "to_json" | "serializable_hash" | "serialize" | "to_h" | "to_hash");
-    if !(serializes || matches!(site.name.as_str(), "new" | "object") || site.name.starts_with("render")) {
+    if !(serializes || matches!(site.name.as_str(), "new" | "object" | "represent") || site.name.starts_with("render"))
+    {
         return None;
     }
     let (library, class) = (Library::of(&cx.world.program, receiver.class())?, receiver.class());
     let mut outcome = Outcome::quiet(Type::plain());
     match (site.name.as_str(), receiver.side.singleton) {
         ("new", true) => return Some(presenters::wrap(cx, class, &site.args.at(0), site.args)),
+        ("represent", true) => {
+            let mut run = Run::new(None);
+            run.serialize(cx, &cx.world.class_object(class), &site.args.at(0), None);
+            outcome.facts.before = run.calls;
+        }
         ("object", false) => return Some(presenters::wrapped(cx, receiver, state)),
         (_, false) if serializes => {
             outcome.facts.before = of_serializer(cx, receiver, state, &site.own(Atom::Object(receiver, state)))?;
@@ -249,10 +255,13 @@ fn test(cx: &mut CallCx, at: Serializing, condition: &Hook) -> (Outcome, Name) {
     let args = match at.library {
         Library::ActiveModel => Arguments::default(),
         Library::Blueprinter => Arguments::of([Type::plain(), at.record, Type::unknown()]),
-        Library::Alba => Arguments::of([at.record, Type::unknown()]),
+        Library::Alba | Library::GrapeEntity => Arguments::of([at.record, Type::unknown()]),
     };
     match *condition {
-        Hook::Method(method) => (send(cx, &at.own, &Site { on_self: true, ..Site::new(method, &args) }), method),
+        // For an entity a symbol names an option.
+        Hook::Method(method) if at.library != Library::GrapeEntity => {
+            (send(cx, &at.own, &Site { on_self: true, ..Site::new(method, &args) }), method)
+        }
         Hook::Block(block) => {
             let args = if args.is_empty() { Arguments::of([at.own]) } else { args };
             (methods::call_procs(cx, &Atom::Proc(block).into(), Some(&at.own), &args), name!("call"))

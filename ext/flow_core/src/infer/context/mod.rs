@@ -45,7 +45,7 @@ pub(super) struct Context {
 pub(super) struct Scene {
     /// That of the `respond_to` arm around the call.
     pub format: Option<Name>,
-    /// The mailer's action that led to the call.
+    /// The mailer's action that led to the call, or the one that a controller has dispatched to.
     pub action: Option<Name>,
     /// A template led to it. What happens there comes too late to change what the action saves.
     pub is_in_view: bool,
@@ -70,7 +70,9 @@ pub(super) struct Outputs {
 #[derive(Clone, Copy, Debug)]
 pub enum Start<'a> {
     /// With one of these verbs and a path that fits one of these patterns. An empty list allows any.
-    Request { action: Name, verbs: &'a [Name], paths: &'a [Name] },
+    ///
+    /// With `alone`, only the GraphQL field of that name runs, or none if it names none.
+    Request { action: Name, alone: Option<Name>, verbs: &'a [Name], paths: &'a [Name] },
     /// From a queue, with records that were just loaded.
     Queue,
     /// By a caller that is not known, which may have changed any record that it passes.

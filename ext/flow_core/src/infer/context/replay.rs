@@ -25,6 +25,7 @@ pub(in crate::infer) enum Query {
     Note(Subject, Note, Type),
     Recall(Subject, Note),
     Action,
+    Field,
     Verbs,
     Paths,
     /// Whether the records that the entry point is given may already have been changed.

@@ -234,8 +234,11 @@ impl<'a> Solver<'a> {
             | (Query::Paths, Start::Request { paths: names, .. }) => {
                 return names.iter().map(|&name| Type::from(Atom::Str(name))).collect();
             }
+            (Query::Field, Start::Request { alone: Some(name), .. }) => return Atom::Str(name).into(),
             (Query::StartsChanged, Start::Anywhere) => return Type::plain(),
-            (Query::Action | Query::Verbs | Query::Paths | Query::StartsChanged, _) => return Type::default(),
+            (Query::Action | Query::Field | Query::Verbs | Query::Paths | Query::StartsChanged, _) => {
+                return Type::default();
+            }
             (Query::Write(slot, value), _) => self.cells.entry(slot).or_default().write(&value),
             (Query::Note(subject, note, value), _) if is_in_view && !note.is_seen_by_action() => {
                 self.view_notes.add(world, subject, note, &value).into()

@@ -5,6 +5,7 @@ use crate::Name;
 use crate::infer::context::{Note, Query, Subject};
 use crate::infer::facts::Routine;
 use crate::infer::types::Spot;
+use crate::rails::FieldId;
 
 use crate::infer::tables::{Output, Slot};
 use crate::infer::types::{Atom, Birth, Gist, Making, Origin, Receiver, State, Type};
@@ -40,6 +41,12 @@ impl CallCx<'_, '_, '_> {
     /// The action of the request that is being worked out.
     pub fn action(&mut self) -> Option<Name> {
         self.walker.action()
+    }
+
+    /// The root field that the request asks for. None where it may ask for any, and `Some(None)` where no field counts.
+    pub fn asked_field(&mut self) -> Option<Option<FieldId>> {
+        let asked = self.walker.ask(Query::Field).names().next()?;
+        Some(self.world.rails.entries.request(asked).1)
     }
 
     /// That of the `respond_to` arm around the call.

@@ -53,7 +53,7 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn action(&mut self) -> Option<Name> {
-        self.ask(Query::Action).names().next()
+        self.dispatched_action().or_else(|| self.ask(Query::Action).names().next())
     }
 
     pub(super) fn hand_out(&mut self, output: Output, value: &Type) {

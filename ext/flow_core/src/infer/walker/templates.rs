@@ -8,6 +8,7 @@ use crate::infer::facts::{Code, Routine};
 use crate::infer::types::Type;
 use crate::name::name;
 use crate::rails::Role;
+use crate::rails::Sequence;
 use crate::syntax::Call;
 
 impl Walker<'_, '_> {
@@ -36,12 +37,20 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn scene_for(&self, callee: Routine) -> Scene {
-        let is_in_view = self.scene.is_in_view || self.world.template(callee.code).is_some();
+        let is_in_view = self.scene.is_in_view
+            || self.world.template(callee.code).is_some()
+            || matches!(callee.code, Code::Sequence(Sequence::Selection(_)));
         match self.world.role(callee.receiver) {
-            Role::Controller if !is_in_view => Scene { action: None, ..self.scene },
+            Role::Controller if let Code::Request(action) = callee.code => Scene { action: Some(action), ..self.scene },
+            Role::Controller if !is_in_view => Scene { action: self.dispatched_action(), ..self.scene },
             Role::Mailer => Scene { action: self.mail_action(), is_in_view, ..self.scene },
             _ => Scene { is_in_view, ..Scene::default() },
         }
+    }
+
+    /// The action to which another controller has handed the request.
+    pub(super) fn dispatched_action(&self) -> Option<Name> {
+        self.scene.action.filter(|_| self.world.role(self.routine.receiver) == Role::Controller)
     }
 
     /// The first method of a mailer on the way here.

@@ -176,6 +176,24 @@ impl<M: Macros> Evaluator<M> {
         self.enter(&tree.root, &mut frame).ok();
     }
 
+    /// Replays a script whose top-level methods go to `host`, so that the app's own objects do not inherit them.
+    pub fn load_script(&mut self, file: FileId, host: NamespaceId) {
+        if std::mem::replace(&mut self.loaded[file.index()], true) {
+            return;
+        }
+        let mut frame = Frame { definee: host.instances(), ..self.frame(file, LexicalId::TOP, host.into()) };
+        let tree = self.program[file].clone();
+        self.apart(|this| this.enter(&tree.root, &mut frame).ok());
+    }
+
+    /// A block of Ruby that stands as text at this line of any file.
+    pub fn block_of_text(&mut self, path: Name, line: u32, code: &str, host: NamespaceId) -> Option<ClosureId> {
+        let file = Arc::new(File::parse_from_line(path, format!("-> {{ {code}\n}}").as_bytes().into(), line));
+        self.program.files.push(file.clone());
+        let mut frame = self.frame(FileId(self.program.files.len() as u32 - 1), LexicalId::TOP, host.into());
+        self.apart(|this| this.enter(&file.root, &mut frame).ok())?.closure()
+    }
+
     /// The conditions that could not be decided on the way to the current call, such as `if Rails.env.test?`.
     pub fn doubts(&self) -> &[Name] {
         &self.run.doubts

@@ -6,10 +6,11 @@ mod gates;
 mod order;
 mod routes;
 
+use crate::document::{EntryKind, EntryPoint};
 use indexmap::{IndexMap, IndexSet};
 
 use super::effort::Effort;
-use super::survey::{self, Survey};
+use super::survey::Survey;
 use crate::document::query::{Change, ChangeGroup, Diff, Endpoint, PlacedChange, Position};
 use crate::document::{Diagnostic, RouteEntry};
 use crate::flow::Flows;
@@ -28,7 +29,13 @@ pub fn diff(old: &Flows, new: &Flows, revision: &str, interrupt: &Interrupt) -> 
         pairs.extend(was.map(name).zip(now.map(name)));
         let Some((route, version)) = now.map(|it| (it, &after)).or(was.map(|it| (it, &before))) else { continue };
         let known = version.behaviours.get(&name(route));
-        let alone = || Endpoint { entry_point: name(route), routes: vec![route.route()], without_context: false };
+        let alone = || Endpoint {
+            entry_point: name(route),
+            kind: EntryKind::Action,
+            routes: vec![route.route()],
+            schedule: None,
+            without_context: false,
+        };
         let position = Position { file_path: route.file_path, line: route.line };
         for change in route_changes(was, now, known.map(|(_, behaviour)| behaviour)) {
             told.add(&known.map_or_else(alone, |(endpoint, _)| endpoint.clone()), PlacedChange { change, position });
@@ -40,13 +47,34 @@ pub fn diff(old: &Flows, new: &Flows, revision: &str, interrupt: &Interrupt) -> 
     let is_renamed =
         |from: &str, to: &str| defines(old, from) && !defines(new, from) && defines(new, to) && !defines(old, to);
     for (from, to) in pairs {
-        if let Some(((_, was), (endpoint, now))) = before.behaviours.get(&from).zip(after.behaviours.get(&to)) {
+        if let Some(((earlier, was), (endpoint, now))) = before.behaviours.get(&from).zip(after.behaviours.get(&to)) {
+            if earlier.schedule != endpoint.schedule {
+                told.add(
+                    endpoint,
+                    PlacedChange {
+                        change: Change::Rescheduled { from: earlier.schedule, to: endpoint.schedule },
+                        position: Position::default(),
+                    },
+                );
+            }
             changes::compare(was, now, &is_renamed).into_iter().for_each(|change| told.add(endpoint, change));
         }
     }
     let unplaced = |change| PlacedChange { change, position: Position::default() };
-    after.jobs_not_in(&before).for_each(|(job, it)| told.add(job, unplaced(Change::JobAdded { does: it.outline() })));
-    before.jobs_not_in(&after).for_each(|(job, _)| told.add(job, unplaced(Change::JobRemoved)));
+    for (entry, behaviour) in after.unrouted_not_in(&before) {
+        let does = behaviour.outline();
+        told.add(
+            entry,
+            unplaced(if entry.kind == EntryKind::Job {
+                Change::JobAdded { does }
+            } else {
+                Change::EntryAdded { does }
+            }),
+        );
+    }
+    for (entry, _) in before.unrouted_not_in(&after) {
+        told.add(entry, unplaced(if entry.kind == EntryKind::Job { Change::JobRemoved } else { Change::EntryRemoved }));
+    }
     Ok(Diff {
         revision: revision.into(),
         groups: told.groups(),
@@ -87,8 +115,7 @@ impl Version {
 
     /// A flow that is read in context in one version only would seem to have changed.
     fn drop_context_as(&mut self, other: &Self, flows: &Flows, interrupt: &Interrupt) -> Result<()> {
-        for (name, routine) in survey::entries(flows) {
-            let name = Name::new(&name);
+        for &(EntryPoint { entry_point: name, .. }, routine) in &flows.entries {
             if other.behaviours.get(&name).is_some_and(|(endpoint, _)| endpoint.without_context)
                 && let Some((endpoint, behaviour)) = self.behaviours.get_mut(&name)
                 && !endpoint.without_context
@@ -100,8 +127,10 @@ impl Version {
         Ok(())
     }
 
-    fn jobs_not_in<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a (Endpoint, Behaviour)> {
-        let is_lacking = |job: &Endpoint| job.routes.is_empty() && !other.behaviours.contains_key(&job.entry_point);
+    /// An action comes and goes with its routes.
+    fn unrouted_not_in<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a (Endpoint, Behaviour)> {
+        let is_lacking =
+            |job: &Endpoint| job.kind != EntryKind::Action && !other.behaviours.contains_key(&job.entry_point);
         self.behaviours.values().filter(move |(endpoint, _)| is_lacking(endpoint))
     }
 }

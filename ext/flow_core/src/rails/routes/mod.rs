@@ -15,7 +15,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use matching::matching;
 pub use overlap::{Comparison, comparable_path, may_compare};
-pub(super) use table::finish;
+pub(super) use path::{UNKNOWN, squeeze};
+pub(super) use table::{MAX_ROUTES, finish};
 
 use super::Eval;
 use crate::Name;

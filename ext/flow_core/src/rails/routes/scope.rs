@@ -124,11 +124,15 @@ impl Scope {
     }
 
     /// Takes `constraints:` and the options whose value is a regular expression.
-    pub fn constrain(&mut self, eval: &Eval, mut options: Options) {
+    pub fn constrain(&mut self, eval: &mut Eval, mut options: Options) {
         self.constraints.merge(options.split_off(|_, value| matches!(value, Value::Regex(_))));
         match options.given("constraints") {
             Some(hash @ Value::Hash(_)) => self.constraints.merge(Options::from_hash(hash)),
-            Some(guard) => self.guards.push(describe(eval, guard).into()),
+            Some(guard) => {
+                let text = describe(eval, guard).into();
+                crate::rails::entries::note_constraint(eval, guard, text);
+                self.guards.push(text);
+            }
             None => {}
         }
     }

@@ -10,7 +10,7 @@ use crate::program::{Invocation, NamespaceId};
 use crate::source::ExtractedRoute;
 
 /// Engines that mount one another many times could otherwise multiply without end.
-pub(super) const MAX_ROUTES: usize = 100_000;
+pub const MAX_ROUTES: usize = 100_000;
 
 /// Whose routes a block draws, and how early they are tried.
 #[derive(Clone, Copy, Debug, Default)]

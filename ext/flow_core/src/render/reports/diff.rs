@@ -26,7 +26,9 @@ fn group(ChangeGroup { endpoints, changes }: &ChangeGroup) -> Item {
     let mut outlined = false;
     let item = |PlacedChange { change, position }: &PlacedChange| {
         let does = match change {
-            Change::RouteAdded { does: Some(does), .. } | Change::JobAdded { does } => Some(does),
+            Change::RouteAdded { does: Some(does), .. } | Change::JobAdded { does } | Change::EntryAdded { does } => {
+                Some(does)
+            }
             _ => None,
         };
         // PATCH and PUT lead to one action.
@@ -57,6 +59,9 @@ fn change_text(change: &Change) -> String {
         }
         Change::JobAdded { .. } => "job added".into(),
         Change::JobRemoved => "job removed".into(),
+        Change::EntryAdded { .. } => "entry point added".into(),
+        Change::EntryRemoved => "entry point removed".into(),
+        Change::Rescheduled { from, to } => format!("now runs {}; was {}", when(to), when(from)),
         Change::GateGained { gate, condition, halts } => {
             format!("gate gained: {}{}", join([gate].into_iter().chain(condition), " "), halting(halts))
         }

@@ -16,6 +16,7 @@ use super::markup::{escape, list_item};
 use super::text::{self, GUESS_NOTE, marked, one_line};
 use super::{Format, json};
 use crate::document::Diagnostic;
+use crate::document::EntryKind;
 use crate::document::query::{Endpoint, Hop, Position};
 
 /// How many of a long list are named. JSON has them all.
@@ -85,13 +86,16 @@ pub fn warnings(diagnostics: &[Diagnostic], most: usize) -> String {
 /// `POST /orders → OrdersController#create`.
 fn endpoint_text(endpoint: &Endpoint) -> String {
     match endpoint.routes.first() {
-        Some(route) => format!("{} {} → {}", route.verb, route.path, entry_point(endpoint)),
-        None => entry_point(endpoint),
+        Some(route) if endpoint.kind == EntryKind::Action => {
+            format!("{} {} → {}", route.verb, route.path, entry_point(endpoint))
+        }
+        _ => entry_point(endpoint),
     }
 }
 
-fn entry_point(Endpoint { entry_point, without_context, .. }: &Endpoint) -> String {
-    format!("{entry_point}{}", if *without_context { WITHOUT_CONTEXT } else { "" })
+fn entry_point(Endpoint { entry_point, schedule, without_context, .. }: &Endpoint) -> String {
+    let time = schedule.map(|time| format!(" ({time})")).unwrap_or_default();
+    format!("{entry_point}{time}{}", if *without_context { WITHOUT_CONTEXT } else { "" })
 }
 
 /// `a, b, 7 more`.

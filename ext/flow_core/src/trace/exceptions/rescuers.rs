@@ -64,8 +64,11 @@ impl Tracer<'_> {
         let class = request.receiver.class();
         let mut known = self.handler_statuses.borrow_mut();
         let statuses = known.entry(class).or_insert_with(|| {
-            let solution =
-                self.inference.specialise(request, Start::Request { action, verbs: &[], paths: &[] }, MOST_WORK);
+            let solution = self.inference.specialise(
+                request,
+                Start::Request { action, alone: None, verbs: &[], paths: &[] },
+                MOST_WORK,
+            );
             let facts = solution.instances.first().and_then(|entry| entry.facts());
             let handlers = facts.iter().flat_map(|facts| &facts.plan.handlers);
             handlers.map(|handler| handler.call.statuses.codes.to_vec()).collect()

@@ -4,6 +4,7 @@ require "json"
 require_relative "arguments"
 require_relative "document"
 require_relative "native"
+require_relative "question"
 require_relative "trace"
 
 module CodebaseIndexFlow
@@ -19,7 +20,8 @@ module CodebaseIndexFlow
     def self.load(root: nil, extracted_dir: nil)
       source_only = !root.nil? && extracted_dir.nil?
       root ||= ::Rails.root if defined?(::Rails.root)
-      new(Native::App.load(Arguments.path(root, "root"), Arguments.path(extracted_dir, "extracted_dir"), source_only))
+      paths = [Arguments.path(root, "root"), Arguments.path(extracted_dir, "extracted_dir")]
+      new(Native::App.load(*paths, source_only, false))
     end
 
     private_class_method :new
@@ -52,8 +54,7 @@ module CodebaseIndexFlow
     #
     # @return [Array<Hash>] each with +:kind+, +:entry_point+, +:file_path+ and +:line+
     def entries(words = "", kinds: [])
-      text = @native.render_entries(Arguments.texts(kinds, "kinds"), Arguments.text(words, "words"), { format: "json" })
-      JSON.parse(text, symbolize_names: true)
+      ask(:entries, kinds: Arguments.texts(kinds, "kinds"), words: Arguments.text(words, "words"))
     end
 
     # The control, data and exception flow of one symbol, such as "Order#ship", "Order#ship(address)" or "order.rb:12".
@@ -73,15 +74,59 @@ module CodebaseIndexFlow
       @native.routes
     end
 
-    # Every route and job that can reach a method, a class, a job, "table:NAME" or "FILE:LINE".
-    # With +reads+, a table stands for the queries that read it.
+    # Every entry point that can reach a method, a class, a job, "table:NAME", "column:TABLE.NAME" or "FILE:LINE".
     #
-    # @return [Hash] with +:entries+, each with +:entry_point+, +:routes+, +:certain+, +:crosses_enqueue+ and +:path+
-    def reach(target, reads: false)
-      report = Native::Report.reach(@native, Arguments.text(target, "target"), reads ? true : false, true,
-                                    { format: "json" })
-      JSON.parse(report.text, symbolize_names: true)
+    # @param reads [Boolean] whether a table stands for the queries that read it
+    # @param verb [Symbol, nil] only this kind of write, such as +:insert+, or only requests with this verb
+    # @param certain [Boolean] whether the paths that have a guess are left out
+    # @return [Hash] with +:entries+, each with its +:path+, and +:places+, the lines that do it
+    def reach(target, reads: false, verb: nil, certain: false)
+      ask(:reach, target: Arguments.text(target, "target"), verb: verb && Arguments.text(verb, "verb"),
+                  reads: reads ? true : false, certain: certain ? true : false)
     end
+
+    # How an entry point comes to a table, a job, a method, a status or an exception.
+    #
+    # @return [Hash] with +:ways+, the likeliest first, and the number of +:other_ways+
+    def why(entry_point, effect)
+      effect = effect.to_s if effect.is_a?(Integer)
+      ask(:why, entry_point: Arguments.text(entry_point, "entry_point"), effect: Arguments.text(effect, "effect"))
+    end
+
+    # The places that call a method or enqueue a job, and with a greater +depth+ their callers too.
+    #
+    # @return [Hash] with +:callers+, each with its +:certainty+
+    def callers(target, depth: 1)
+      ask(:callers, target: Arguments.text(target, "target"), depth: Arguments.count(depth, "depth"))
+    end
+
+    # How behaviour differs between a git revision and the files on disk, or within a range or two revisions.
+    #
+    # @return [Hash] with +:groups+ of changes, and the +:edited+ code
+    def diff(*revisions) = ask(:diff, revisions: Arguments.texts(revisions, "revisions"))
+
+    # The authentication and the policy of each route and field that holds the words.
+    #
+    # @return [Hash] with +:entries+, each with its +:checks+
+    def access(words = "") = ask(:access, words: Arguments.text(words, "words"))
+
+    # The methods, templates, jobs and actions that no entry point reaches.
+    #
+    # @return [Hash] with +:unused+, and apart from those +:named+ and +:called_from_outside+
+    def unused = ask(:unused)
+
+    # The places that break the audit's rules, or some of them.
+    #
+    # @return [Hash] with +:findings+
+    def audit(rules: [], require_filters: [])
+      ask(:audit, rules: Arguments.texts(rules, "rules"),
+                  required_filters: Arguments.texts(require_filters, "require_filters"))
+    end
+
+    # How much of the app is understood, and which hints would help most.
+    #
+    # @return [Hash]
+    def coverage = ask(:coverage)
 
     # What could not be read or understood, and so may leave a gap in an answer.
     #
@@ -93,6 +138,12 @@ module CodebaseIndexFlow
     # Names the app's root.
     def inspect
       "#<#{self.class} #{@native.root || "(extraction only)"}>"
+    end
+
+    private
+
+    def ask(question, **arguments)
+      JSON.parse(Question.ask(@native, question, "json", **arguments).text, symbolize_names: true)
     end
   end
 end

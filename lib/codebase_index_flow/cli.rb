@@ -9,7 +9,11 @@ module CodebaseIndexFlow
     PROGRAM = "codebase-index-flow"
 
     # Each is the class of that name in cli/NAME.rb, which is loaded only when it is needed.
-    COMMANDS = %w[flow routes entries trace reach diff audit coverage mcp].freeze
+    JOBS = {
+      "Understand" => %w[flow routes entries], "Debug" => %w[why callers reach trace],
+      "Review" => %w[diff access audit], "Clean up" => %w[unused coverage], "For an agent" => %w[mcp]
+    }.freeze
+    COMMANDS = JOBS.values.flatten.freeze
 
     ANSWERED = 0
     FINDINGS = 1
@@ -19,7 +23,7 @@ module CodebaseIndexFlow
     class << self
       # @return [Integer] the exit status
       def run(argv, out: $stdout, err: $stderr)
-        name, *words = argv.map { |word| utf8(word) }
+        name, *words = argv.map { |word| with_hyphens(utf8(word)) }
         guard(out, err) do
           case name
           when nil then raise InvalidArgumentError, help
@@ -47,6 +51,9 @@ module CodebaseIndexFlow
         CANNOT_ANSWER
       rescue Errno::EPIPE
         ANSWERED
+      rescue SystemCallError => e
+        err.puts("The answer could not be written: #{e.class.new.message}.")
+        CANNOT_ANSWER
       rescue Interrupt
         INTERRUPTED
       end
@@ -56,12 +63,25 @@ module CodebaseIndexFlow
         ANSWERED
       end
 
+      def extraction_in_environment
+        ENV.values_at("CODEBASE_INDEX_OUTPUT", "WOODS_OUTPUT").compact.reject(&:empty?).map { utf8(_1) }.first
+      end
+
       # Under LANG=C, Ruby takes arguments to be ASCII whatever bytes they hold.
       def utf8(word)
         word.dup.force_encoding(Encoding::UTF_8).scrub
       end
 
       private
+
+      # A word processor makes one dash of the two hyphens before an option.
+      def with_hyphens(word)
+        word.sub(/\A[\u2010-\u2015\u2212-]{1,2}(?=[a-z]{2})/) { |dashes| dashes.ascii_only? ? dashes : "--" }
+      end
+
+      def listing(job, names)
+        ["#{job}:", *names.map { |name| "  #{name.ljust(8)} #{command(name).summary}" }].join("\n")
+      end
 
       # What follows `help` is a command, unless it is an option.
       def show_help(topic, out, err)
@@ -76,7 +96,7 @@ module CodebaseIndexFlow
 
           Tells what happens when a request arrives at a Rails app, without running the app.
 
-          #{COMMANDS.map { |name| "  #{name.ljust(8)} #{command(name).summary}" }.join("\n")}
+          #{JOBS.map { |job, names| listing(job, names) }.join("\n")}
 
           `#{PROGRAM} COMMAND --help` lists a command's options.
         TEXT

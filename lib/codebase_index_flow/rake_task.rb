@@ -41,7 +41,7 @@ module CodebaseIndexFlow
 
     # The folder that codebase_index is set to write to, once it has. Without one, the core looks under tmp/.
     def configured_extraction
-      return unless ENV.fetch("CODEBASE_INDEX_OUTPUT", "").empty? && defined?(::CodebaseIndex.configuration)
+      return if CLI.extraction_in_environment || !defined?(::CodebaseIndex.configuration)
 
       Rake::Task[:environment].invoke if Rake::Task.task_defined?(:environment) && sets_output_dir?
       folder = File.expand_path(::CodebaseIndex.configuration.output_dir, root)

@@ -20,11 +20,11 @@ module CodebaseIndexFlow
     # One line of JSON.
     def to_json(*options) = options.empty? ? @native.json : to_h.to_json(*options)
 
-    # A section for each analysis that ran.
-    def to_markdown = @native.render("markdown")
+    # A section for each analysis that ran, within 300 lines unless +detail+ is +:all+.
+    def to_markdown(detail: :summary) = @native.render("markdown", detail.to_s)
 
     # The control-flow graph. Raises InvalidArgumentError where the trace has none.
-    def to_mermaid = @native.render("mermaid")
+    def to_mermaid = @native.render("mermaid", "all")
 
     # The Markdown, so that a console shows the trace.
     def inspect = to_markdown.chomp

@@ -61,7 +61,7 @@ module Helpers
   end
 
   def capture(*command, env: {}, chdir: folder)
-    unset = %w[FORMAT MAX_DEPTH DETAIL CODEBASE_INDEX_OUTPUT NO_COLOR].to_h { |name| [name, nil] }
+    unset = %w[FORMAT MAX_DEPTH DETAIL CODEBASE_INDEX_OUTPUT WOODS_OUTPUT NO_COLOR].to_h { |name| [name, nil] }
     out, err, status = Open3.capture3({ **unset, **EPOCH, **env }, *command, chdir:)
     Run.new(out.force_encoding("UTF-8"), err.force_encoding("UTF-8"), status.exitstatus)
   end

@@ -17,12 +17,12 @@ use crate::{convert, work};
 
 pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
     let class = convert::class::<App>(ruby, native, "App")?;
-    class.define_singleton_method("load", function!(App::load, 3))?;
+    class.define_singleton_method("load", function!(App::load, 4))?;
     class.define_method("root", method!(App::root, 0))?;
     class.define_method("diagnostics", method!(App::diagnostics, 0))?;
     class.define_method("routes", method!(App::routes, 0))?;
     class.define_method("render_routes", method!(App::render_routes, 1))?;
-    class.define_method("render_entries", method!(App::render_entries, 3))?;
+
     class.define_method("flow", method!(App::flow, 3))?;
     class.define_method("inspect_steps", method!(App::inspect_steps, 2))?;
     class.define_method("flows", method!(App::flows, 3))
@@ -85,9 +85,11 @@ impl App {
         root: Option<PathBuf>,
         extracted_dir: Option<PathBuf>,
         no_extraction: bool,
+        only_lists: bool,
     ) -> Result<Self, Error> {
         let location = Location { root, extracted_dir, no_extraction };
-        let core = work::run(ruby, move |interrupt| flow_core::App::load(&location, interrupt))?;
+        let load = if only_lists { flow_core::App::load_for_listing } else { flow_core::App::load };
+        let core = work::run(ruby, move |interrupt| load(&location, interrupt))?;
         let core = Arc::new(Core(ManuallyDrop::new(core)));
         let bytes = core.memory_bytes();
         ruby.gc_adjust_memory_usage(bytes.cast_signed());
@@ -111,19 +113,6 @@ impl App {
         app.ask(ruby, move |core, _| Ok(render::routes(&core.routes(), rendering.format()?)))
     }
 
-    fn render_entries(
-        ruby: &Ruby,
-        app: &Self,
-        kinds: Vec<String>,
-        words: RString,
-        rendering: RHash,
-    ) -> Result<String, Error> {
-        let (words, rendering) = (convert::text(words), Rendering::from_ruby(ruby, rendering)?);
-        app.ask(ruby, move |core, _| {
-            Ok(render::entries(&core.entries(&convert::all(&kinds)?, &words), rendering.format()?))
-        })
-    }
-
     fn flow(ruby: &Ruby, app: &Self, entry: RString, max_depth: u32, expand_private: bool) -> Result<Document, Error> {
         let (entry, options) = (convert::text(entry), FlowOptions { max_depth, expand_private });
         app.ask(ruby, move |core, _| Ok(Document::of(core, core.flow(&entry, &options)?)))
@@ -143,7 +132,7 @@ impl App {
     ) -> Result<RArray, Error> {
         let documents: Vec<Document> = app.ask(ruby, move |core, interrupt| {
             let flows = core
-                .flows_of(&convert::all(&kinds)?, &FlowOptions { max_depth, expand_private }, interrupt)?
+                .flows_of(&flow_core::each_named(&kinds)?, &FlowOptions { max_depth, expand_private }, interrupt)?
                 .into_iter();
             let flows = flows.map(|(entry, flow)| {
                 flow.unwrap_or_else(|cause| flow_core::document::Document::not_traced(entry, max_depth, &cause))

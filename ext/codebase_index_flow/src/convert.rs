@@ -23,11 +23,6 @@ pub fn text(string: RString) -> String {
     String::from_utf8_lossy(&bytes(string)).into_owned()
 }
 
-/// Each word, also where commas join several.
-pub fn all<T: std::str::FromStr<Err = flow_core::Error>>(words: &[String]) -> flow_core::Result<Vec<T>> {
-    words.iter().flat_map(|word| word.split(',')).filter(|word| !word.trim().is_empty()).map(str::parse).collect()
-}
-
 pub fn json(value: &impl Serialize) -> flow_core::Result<String> {
     serde_json::to_string(value).map_err(json_fault)
 }

@@ -28,9 +28,9 @@ pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
 #[derive(Clone, TypedData)]
 #[magnus(class = "CodebaseIndexFlow::Native::Document", free_immediately, size)]
 pub struct Document {
-    flow: Arc<document::Document>,
+    pub flow: Arc<document::Document>,
     /// Where links and source text come from. None for a document that Ruby made.
-    app: Option<Arc<Core>>,
+    pub app: Option<Arc<Core>>,
 }
 
 impl DataTypeFunctions for Document {
@@ -87,9 +87,7 @@ impl Document {
         work::run(ruby, move |_| {
             let (format, mut options) = (rendering.format()?, rendering.options(app.as_deref().map(Deref::deref))?);
             if let (render::Format::Html, Some(app)) = (format, app) {
-                let shown = render::source_paths(&flow);
-                let files = app.sources().files.iter().filter(|file| shown.contains(&file.path));
-                options.sources = files.map(|file| (file.path, String::from_utf8_lossy(&file.bytes).into())).collect();
+                options.sources = app.sources().texts_of(render::source_paths(&flow));
             }
             Ok(render::render(&flow, format, &options))
         })

@@ -1,11 +1,12 @@
 //! The Ruby extension, `CodebaseIndexFlow::Native`. Each method converts its arguments, calls `flow_core` through
-//! `work::run`, and converts the result. A new question about an app is one more module with a `define`.
+//! `work::run`, and converts the result.
 
 mod app;
 mod convert;
 mod document;
 mod queries;
 mod rendering;
+mod site;
 mod snippet;
 mod trace;
 mod work;
@@ -24,6 +25,7 @@ fn init(ruby: &Ruby) -> Result<(), Error> {
     let native = ruby.define_module("CodebaseIndexFlow")?.define_module("Native")?;
     app::define(ruby, native)?;
     document::define(ruby, native)?;
+    site::define(ruby, native)?;
     trace::define(ruby, native)?;
     queries::define(ruby, native)?;
     rendering::define(native)?;

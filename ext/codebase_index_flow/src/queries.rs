@@ -2,25 +2,21 @@
 
 use std::path::PathBuf;
 
-use flow_core::document::Diagnostic;
-use flow_core::render;
 use flow_core::source::Location;
+use flow_core::{Question, Reply};
 use magnus::prelude::*;
-use magnus::{Error, RHash, RModule, RString, Ruby, Value, function, method};
+use magnus::{Error, RModule, RString, Ruby, Value, function, method};
 
 use crate::app::App;
-use crate::rendering::Rendering;
 use crate::{convert, work};
 
 pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
     native.define_singleton_method("serve_mcp", function!(serve_mcp, 3))?;
     let class = convert::class::<Report>(ruby, native, "Report")?;
-    class.define_singleton_method("reach", function!(Report::reach, 5))?;
-    class.define_singleton_method("diff", function!(Report::diff, 3))?;
-    class.define_singleton_method("audit", function!(Report::audit, 3))?;
-    class.define_singleton_method("coverage", function!(Report::coverage, 2))?;
+    class.define_singleton_method("of", function!(Report::of, 3))?;
+    class.define_singleton_method("diff", function!(Report::diff, 4))?;
     class.define_method("text", method!(Report::text, 0))?;
-    class.define_method("empty?", method!(Report::is_empty, 0))?;
+    class.define_method("findings?", method!(Report::has_findings, 0))?;
     class.define_method("diagnostics", method!(Report::diagnostics, 0))
 }
 
@@ -34,67 +30,43 @@ fn serve_mcp(
 }
 
 #[magnus::wrap(class = "CodebaseIndexFlow::Native::Report", free_immediately)]
-struct Report {
-    text: String,
-    is_empty: bool,
-    diagnostics: Vec<Diagnostic>,
-}
+struct Report(Reply);
 
 impl Report {
-    fn reach(
+    /// `question` is a `Question` as JSON.
+    fn of(ruby: &Ruby, app: &App, question: RString, format: RString) -> Result<Self, Error> {
+        let (question, format) = (convert::text(question), convert::text(format));
+        app.ask(ruby, move |core, interrupt| {
+            let question: Question = serde_json::from_str(&question).map_err(convert::json_fault)?;
+            core.answer(&question, &format, interrupt).map(Self)
+        })
+    }
+
+    /// With no app read beforehand, so that both versions are read at the same time.
+    fn diff(
         ruby: &Ruby,
-        app: &App,
-        target: RString,
-        reads: bool,
-        paths: bool,
-        rendering: RHash,
+        root: Option<PathBuf>,
+        extracted_dir: Option<PathBuf>,
+        revisions: Vec<String>,
+        format: RString,
     ) -> Result<Self, Error> {
-        let (target, rendering) = (convert::text(target), Rendering::from_ruby(ruby, rendering)?);
-        app.ask(ruby, move |core, interrupt| {
-            let (format, reach) = (rendering.format()?, core.reach_for(&target, reads, interrupt)?);
-            let text = render::reach(&reach, format, paths);
-            Ok(Self { text, is_empty: reach.entries.is_empty(), diagnostics: reach.diagnostics })
-        })
-    }
-
-    fn diff(ruby: &Ruby, app: &App, revision: RString, rendering: RHash) -> Result<Self, Error> {
-        let (revision, rendering) = (convert::text(revision), Rendering::from_ruby(ruby, rendering)?);
-        app.ask(ruby, move |core, interrupt| {
-            let (format, diff) = (rendering.format()?, core.diff(&revision, interrupt)?);
-            Ok(Self {
-                text: render::diff(&diff, format),
-                is_empty: diff.groups.is_empty(),
-                diagnostics: diff.diagnostics,
-            })
-        })
-    }
-
-    fn audit(ruby: &Ruby, app: &App, required_filters: Vec<String>, rendering: RHash) -> Result<Self, Error> {
-        let rendering = Rendering::from_ruby(ruby, rendering)?;
-        app.ask(ruby, move |core, interrupt| {
-            let (format, audit) = (rendering.format()?, core.audit(&required_filters, interrupt)?);
-            let text = render::audit(&audit, format);
-            Ok(Self { text, is_empty: audit.findings.is_empty(), diagnostics: audit.diagnostics })
-        })
-    }
-
-    fn coverage(ruby: &Ruby, app: &App, rendering: RHash) -> Result<Self, Error> {
-        let rendering = Rendering::from_ruby(ruby, rendering)?;
-        app.ask(ruby, move |core, interrupt| {
-            let (format, coverage) = (rendering.format()?, core.coverage(interrupt)?);
-            Ok(Self { text: render::coverage(&coverage, format), is_empty: true, diagnostics: coverage.diagnostics })
+        let (location, format) =
+            (Location { root, no_extraction: extracted_dir.is_none(), extracted_dir }, convert::text(format));
+        work::run(ruby, move |interrupt| {
+            let format = format.parse()?;
+            Ok(Self(Reply::of_diff(flow_core::diff(&location, &revisions, interrupt)?, format)))
         })
     }
 
     fn text(&self) -> String {
-        self.text.clone()
+        self.0.text.clone()
     }
 
-    fn is_empty(&self) -> bool {
-        self.is_empty
+    fn has_findings(&self) -> bool {
+        self.0.has_findings
     }
 
     fn diagnostics(ruby: &Ruby, report: &Self) -> Result<Value, Error> {
-        serde_magnus::serialize(ruby, &report.diagnostics)
+        serde_magnus::serialize(ruby, &report.0.diagnostics)
     }
 }

@@ -1,6 +1,6 @@
 //! The Hash in which Ruby says how an answer is to be written.
 
-use flow_core::render::{DEFAULT_BUDGET, Detail, Format, Options};
+use flow_core::render::{DEFAULT_BUDGET, DEFAULT_WIDTH, Detail, Format, Options};
 use flow_core::{App, Name};
 use magnus::prelude::*;
 use magnus::{Error, RHash, RModule, Ruby, function};
@@ -28,6 +28,7 @@ pub struct Rendering {
     detail: Option<String>,
     expand: Vec<Name>,
     budget: Option<usize>,
+    width: Option<usize>,
     color: bool,
     links: bool,
 }
@@ -45,6 +46,7 @@ impl Rendering {
         Ok(Options {
             detail: self.detail.as_deref().map_or(Ok(Detail::default()), str::parse)?,
             expand: self.expand.clone(),
+            width: self.width.unwrap_or(DEFAULT_WIDTH),
             color: self.color,
             link_root: app.filter(|_| self.links).and_then(|app| app.sources().root.clone()),
             budget: self.budget.unwrap_or(DEFAULT_BUDGET),

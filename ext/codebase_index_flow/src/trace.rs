@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flow_core::document::trace::{Mode, TraceReport};
-use flow_core::render::{self, TraceFormat};
+use flow_core::render::{self, Detail, TraceFormat};
 use flow_core::trace::{DEFAULT_LIMIT, TraceOptions};
 use magnus::prelude::*;
 use magnus::{Error, RModule, RString, Ruby, Value, function, method};
@@ -19,7 +19,7 @@ pub fn define(ruby: &Ruby, native: RModule) -> Result<(), Error> {
     class.define_singleton_method("of", function!(Trace::of, 4))?;
     class.define_method("json", method!(Trace::json, 0))?;
     class.define_method("diagnostics", method!(Trace::diagnostics, 0))?;
-    class.define_method("render", method!(Trace::render, 1))
+    class.define_method("render", method!(Trace::render, 2))
 }
 
 #[magnus::wrap(class = "CodebaseIndexFlow::Native::Trace", free_immediately)]
@@ -42,8 +42,11 @@ impl Trace {
         serde_magnus::serialize(ruby, &trace.0.diagnostics)
     }
 
-    fn render(ruby: &Ruby, trace: &Self, format: RString) -> Result<String, Error> {
-        let (report, format) = (Arc::clone(&trace.0), convert::text(format));
-        work::run(ruby, move |_| render::trace(&report, format.parse()?))
+    fn render(ruby: &Ruby, trace: &Self, format: RString, detail: RString) -> Result<String, Error> {
+        let (report, format, detail) = (Arc::clone(&trace.0), convert::text(format), convert::text(detail));
+        work::run(ruby, move |_| match detail.parse()? {
+            Detail::Summary => render::trace(&report, format.parse()?),
+            _ => render::trace_in_full(&report, format.parse()?),
+        })
     }
 }

@@ -19,7 +19,7 @@ pub mod syntax;
 pub mod trace;
 pub mod workers;
 
-pub use app::App;
+pub use app::{App, Question, Reply, diff, each_named};
 pub use error::{Error, Result};
 pub use flow::FlowOptions;
 pub use name::Name;

@@ -1,5 +1,7 @@
 //! Serves an app's flows to agents over the Model Context Protocol, on standard input and output.
 
+mod lines;
+mod questions;
 mod tools;
 mod workspace;
 
@@ -18,8 +20,9 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use workspace::Workspace;
 
 const INSTRUCTIONS: &str = "Tells what a Rails app does, from its source as it is on disk now, without running it. \
-    Start with flow for an endpoint, reach before changing a method or a table, and diff after an edit. \
-    ~ marks a guess. Views are not followed.";
+    flow tells what an entry point does, and why tells how it comes to one effect. callers finds who calls a method \
+    or enqueues a job, and reach the entry points that a change there affects. ~ marks a guess.";
+const PIPE_BYTES: usize = 1 << 16;
 
 /// Answers until the client closes standard input.
 pub fn serve(location: Location) -> Result<()> {
@@ -28,11 +31,17 @@ pub fn serve(location: Location) -> Result<()> {
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|it| stopped(&it))?;
     let outcome = runtime.block_on(async {
-        match Server(Arc::new(Workspace::new(location))).serve(rmcp::transport::stdio()).await {
+        let ((input, reading), (writing, output)) = (tokio::io::duplex(PIPE_BYTES), tokio::io::duplex(PIPE_BYTES));
+        tokio::spawn(lines::from_client(input));
+        let printing = tokio::spawn(lines::to_client(output));
+        let outcome = match Server(Arc::new(Workspace::new(location))).serve((reading, writing)).await {
             Ok(session) => session.waiting().await.map(drop).map_err(|it| stopped(&it)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(cause) => Err(stopped(&cause)),
-        }
+        };
+        // The last answers may still be on their way.
+        printing.await.ok();
+        outcome
     });
     // A read of standard input cannot be cancelled, so it is not waited for.
     runtime.shutdown_background();

@@ -48,15 +48,14 @@ module CodebaseIndexFlow
 
         def location_options
           option "--root DIR", "The app (default: the one around the working directory)"
-          option "--extracted-dir DIR", "Output of codebase_index or woods (default: looked for under tmp/)",
-                 env: "CODEBASE_INDEX_OUTPUT"
+          option "--extracted-dir DIR", "Output of codebase_index or woods (default: looked for under tmp/)"
           option "--no-extraction", "Read source alone"
         end
 
-        def report_options(findings)
+        def report_options(findings = nil, formats: "markdown, json")
           location_options
-          option "--format FORMAT", "One of tree (plain text), markdown, json (default: tree)"
-          option "--exit-code", "Exit with 1 if #{findings}"
+          option "--format FORMAT", "One of tree (plain text), #{formats} (default: tree)"
+          option "--exit-code", "Exit with 1 if #{findings}" if findings
         end
 
         def command_name
@@ -104,8 +103,13 @@ module CodebaseIndexFlow
         text.strip.empty? ? raise(InvalidArgumentError, self.class.usage) : text
       end
 
-      def app
-        @app ||= Native::App.load(settings[:root], settings[:extracted_dir], source_only?)
+      # +only_lists+ skips the inference of types, which routes and entry points do not need.
+      def app(only_lists: false)
+        @app ||= Native::App.load(settings[:root], extracted_dir, source_only?, only_lists)
+      end
+
+      def extracted_dir
+        settings[:extracted_dir] || (CLI.extraction_in_environment unless source_only?)
       end
 
       def source_only?
@@ -118,24 +122,46 @@ module CodebaseIndexFlow
       # What the extension's renderers take. Escapes are written only to a terminal.
       def rendering
         styled = out.tty? && ENV.fetch("TERM", "") != "dumb" && ENV.fetch("NO_COLOR", "").empty?
-        { **settings.slice(:format, :detail, :expand, :budget), color: styled, links: styled }
+        { **settings.slice(:format, :detail, :expand, :budget), color: styled, links: styled, width: terminal_width }
+      end
+
+      def terminal_width
+        return unless out.tty?
+
+        require "io/console"
+        out.winsize.last.nonzero? if out.respond_to?(:winsize)
+      end
+
+      def format_name = settings.fetch(:format, "tree")
+
+      def ask(question, **arguments)
+        require_relative "../question"
+        Question.ask(app, question, format_name, **arguments)
       end
 
       def report(report)
         answer(report.text, report.diagnostics)
-        settings[:exit_code] && !report.empty? ? FINDINGS : ANSWERED
+        settings[:exit_code] && report.findings? ? FINDINGS : ANSWERED
       end
 
       # Prints the result, and then the diagnostics beside it.
       def answer(text, diagnostics)
-        out.write(text)
-        out.flush
+        write(text)
         diagnostics.each do |diagnostic|
           place = diagnostic.values_at(:file_path, :line).compact.join(":")
           line = ["warning", place, diagnostic[:message]].reject(&:empty?).join(": ")
           err.puts(line.gsub(/[[:cntrl:]]/) { |character| character.dump[1..-2] })
         end
         ANSWERED
+      rescue Errno::EPIPE
+        # A reader that has seen enough, such as `head`, must not change the exit status.
+        ANSWERED
+      end
+
+      def write(text)
+        # Unbuffered, so that nothing is left to fail later.
+        out.sync = true
+        out.write(text)
       end
     end
   end

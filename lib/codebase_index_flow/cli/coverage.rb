@@ -7,13 +7,12 @@ module CodebaseIndexFlow
     # Prints how well the app is understood.
     class Coverage < Command
       describe "How much of the app is understood, which gems are not, and which hints would help most"
-      location_options
-      option "--format FORMAT", "One of tree (plain text), markdown, json (default: tree)"
+      report_options
 
       private
 
       def call
-        report(Native::Report.coverage(app, rendering))
+        report(ask(:coverage))
       end
     end
   end

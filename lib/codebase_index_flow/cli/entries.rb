@@ -14,7 +14,8 @@ module CodebaseIndexFlow
       private
 
       def call
-        answer(app.render_entries(settings.fetch(:kind, []), arguments.join(" "), rendering), app.diagnostics)
+        app(only_lists: true)
+        report(ask(:entries, kinds: settings.fetch(:kind, []), words: arguments.join(" ")))
       end
     end
   end

@@ -43,7 +43,7 @@ module CodebaseIndexFlow
 
       def write_all
         require_relative "flow_folder"
-        plain = { format: "markdown", **rendering, color: false, links: false }
+        plain = { format: "markdown", **rendering, color: false, links: false, width: nil }
         folder = FlowFolder.new(output, plain, progress: (err if err.tty?))
         source = app
         answer(folder.write { source.flows(*limits, settings.fetch(:kind, [])) }, folder.diagnostics)

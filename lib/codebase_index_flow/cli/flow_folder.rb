@@ -4,6 +4,7 @@ require "fileutils"
 require "tmpdir"
 
 require_relative "../native"
+require_relative "earlier_flows"
 
 module CodebaseIndexFlow
   module CLI
@@ -22,6 +23,7 @@ module CodebaseIndexFlow
         @rendering = rendering
         @progress = progress
         @extension = EXTENSIONS.fetch(Native.format_name(rendering), "txt")
+        @site = Native::Site.new if @extension == "html"
         @taken = Hash.new(0).merge("index" => 1)
         @diagnostics = []
       end
@@ -31,8 +33,8 @@ module CodebaseIndexFlow
       # @return [String] a line that says what was written
       def write(&)
         FileUtils.mkdir_p(@path)
-        files = Dir.mktmpdir(".flows", @path) { |staging| stage(staging, &).each { |file| move(file, staging) } }
-        "Wrote #{files.size - 1} flow#{"s" unless files.size == 2}. Start at #{File.join(@path, files.last)}\n"
+        *flows, index = Dir.mktmpdir(".flows", @path) { |staging| stage(staging, &).tap { move_all(staging) } }
+        "Wrote #{flows.size} flow#{"s" unless flows.size == 1}. Start at #{File.join(@path, index)}\n"
       rescue SystemCallError => e
         raise InvalidArgumentError, "Cannot write to #{@path}: #{e.class.new.message}. Give --output another folder."
       ensure
@@ -43,12 +45,13 @@ module CodebaseIndexFlow
 
       # @return [Array<String>] the files' names, the index last
       def stage(staging)
-        show("Tracing every route")
+        show("Tracing every entry point")
         documents = yield
         files = documents.each.with_index(1).map do |document, number|
           show("Writing flow #{number} of #{documents.size}")
           stage_flow(document, staging)
         end
+        stage_shared(documents.first, staging) if @site && documents.any?
         index = "index.#{%w[html json].include?(@extension) ? @extension : "md"}"
         File.binwrite(File.join(staging, index), Native::Document.index(documents, files, @rendering))
         [*files.compact, index]
@@ -61,7 +64,7 @@ module CodebaseIndexFlow
         return unless overview[:summary]
 
         file_name(overview[:entry_point]).tap do |file|
-          File.binwrite(File.join(staging, file), document.render(@rendering))
+          File.binwrite(File.join(staging, file), @site&.page(document, @rendering) || document.render(@rendering))
         end
       rescue InternalError => e
         @diagnostics << { message: "#{overview&.fetch(:entry_point)} is left out. #{e.message}" }
@@ -75,8 +78,20 @@ module CodebaseIndexFlow
         "#{name}#{"+#{uses}" if uses > 1}.#{@extension}"
       end
 
-      def move(file, staging)
-        File.rename(File.join(staging, file), File.join(@path, file))
+      def stage_shared(document, staging)
+        @site.shared_files(document).each { |name, text| File.binwrite(File.join(staging, name), text) }
+      end
+
+      def move_all(staging)
+        earlier = EarlierFlows.new(@path)
+        names = Dir.children(staging).sort
+        foreign = names.find { |name| !earlier.replaceable?(name, File.join(staging, name)) }
+        if foreign
+          raise InvalidArgumentError, "#{File.join(@path, foreign)} was not written by this command, so nothing was " \
+                                      "changed. Move it, or give --output another folder."
+        end
+
+        names.each { |name| File.rename(File.join(staging, name), File.join(@path, name)) }
       end
 
       def show(text)

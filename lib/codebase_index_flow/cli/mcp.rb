@@ -6,14 +6,14 @@ module CodebaseIndexFlow
   module CLI
     # Serves the other commands to an agent, until it closes standard input.
     class Mcp < Command
-      describe "Serve flow, routes, trace, reach and diff to an MCP client, on standard input and output"
+      describe "Serve the other commands to an MCP client, on standard input and output"
       location_options
 
       private
 
       def call
         err.puts("Waiting for an MCP client on standard input. Ctrl-C stops it.") if $stdin.tty?
-        Native.serve_mcp(settings[:root], settings[:extracted_dir], source_only?)
+        Native.serve_mcp(settings[:root], extracted_dir, source_only?)
         ANSWERED
       end
     end

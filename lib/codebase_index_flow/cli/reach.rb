@@ -4,19 +4,20 @@ require_relative "command"
 
 module CodebaseIndexFlow
   module CLI
-    # Prints the routes and jobs that can reach a target.
+    # Prints the entry points that can reach a target.
     class Reach < Command
-      describe "Every route and job that can reach a method, a class, a job, table:NAME or FILE:LINE",
-               operands: "TARGET"
+      describe "Who can reach a method, a class, a job, table:NAME, column:TABLE.NAME or FILE:LINE", operands: "TARGET"
       report_options "anything reaches it"
       option "--reads", "With table:NAME, find what reads the table instead of what writes to it"
-      option "--no-paths", "List the routes and jobs alone"
+      option "--verb VERB", "Only insert, update or delete; or only the requests with a verb such as POST"
+      option "--certain", "Leave out the paths that have a guess"
+      option "--no-paths", "List every entry point, and no place or path"
 
       private
 
       def call
-        target = operand
-        report(Native::Report.reach(app, target, settings.fetch(:reads, false), !settings[:no_paths], rendering))
+        detail = settings[:no_paths] ? "entries" : "paths"
+        report(ask(:reach, target: operand, detail:, **settings.slice(:reads, :verb, :certain)))
       end
     end
   end

@@ -13,7 +13,7 @@ module CodebaseIndexFlow
       private
 
       def call
-        answer(app.render_routes(rendering), app.diagnostics)
+        answer(app(only_lists: true).render_routes(rendering), app.diagnostics)
       end
     end
   end

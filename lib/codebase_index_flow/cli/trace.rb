@@ -13,6 +13,7 @@ module CodebaseIndexFlow
       option "--format FORMAT", "One of #{Native::TRACE_FORMATS.join(", ")} (default: markdown)", env: "FORMAT"
       option "--limit N", "Callers and callees to list (default: #{Native::DEFAULT_TRACE_LIMIT})",
              type: :count, env: "LIMIT"
+      option "--detail LEVEL", "summary, which fits 300 lines, or all (default: summary)"
 
       private
 
@@ -20,7 +21,7 @@ module CodebaseIndexFlow
         target = operand
         limit = settings.fetch(:limit, Native::DEFAULT_TRACE_LIMIT)
         trace = Native::Trace.of(app, target, settings.fetch(:mode, "all"), limit)
-        answer(trace.render(settings.fetch(:format, "markdown")), trace.diagnostics)
+        answer(trace.render(settings.fetch(:format, "markdown"), settings.fetch(:detail, "summary")), trace.diagnostics)
       end
     end
   end

@@ -1,10 +1,14 @@
 //! The flow document: plain data that `flow` fills in, and the only thing that a renderer reads.
 
+mod access;
+pub mod baseline;
 pub mod coverage;
+mod deeds;
 pub mod effects;
 mod entries;
 mod json;
 mod links;
+pub mod lookups;
 mod meaning;
 mod operation;
 mod outcome;
@@ -18,6 +22,8 @@ mod unmodelled;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use access::{Check, CheckKind};
+pub use deeds::Deed;
 pub use entries::{EntryKind, EntryPoint};
 pub use json::Operations;
 pub use links::StepIndex;
@@ -68,6 +74,9 @@ pub struct Document {
     /// The app's middleware, Rack::Attack's rules and the route's constraints that can stop the request before its controller.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub before_routing: Vec<EntryPoint>,
+    /// What can turn a caller away, in the order that it runs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub access: Vec<Check>,
     /// Filters of the controller that do not run for this action because they are skipped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped_filters: Vec<SkippedFilter>,
@@ -82,25 +91,21 @@ pub struct Document {
 }
 
 impl Document {
+    /// Its route leads to an action that the controller does not have.
+    pub fn is_dead_route(&self) -> bool {
+        let answers = self.summary.as_ref().map_or(&[][..], |summary| &summary.answers);
+        matches!(answers, [only] if only.exception.is_some_and(|class| class.ends_with("::ActionNotFound")))
+    }
+
     /// Stands for the flow of a routed action that could not be traced.
     pub fn not_traced(entry_point: String, max_depth: u32, cause: &Error) -> Self {
         Self {
             format: FORMAT,
             entry_point,
-            route: None,
-            routes: Vec::new(),
             max_depth,
             generated_at: timestamp(),
-            summary: None,
-            outcomes: Vec::new(),
-            left_out: Vec::new(),
-            not_modelled: Vec::new(),
-            before_routing: Vec::new(),
-            skipped_filters: Vec::new(),
-            permitted_params: Vec::new(),
-            effects: Vec::new(),
-            steps: Vec::new(),
             diagnostics: vec![Diagnostic::new("not_traced", cause.to_string())],
+            ..Self::default()
         }
     }
 }
@@ -153,6 +158,9 @@ pub struct Summary {
     pub templates: Vec<Name>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub repeated_reads: Vec<RepeatedRead>,
+    /// Each distinct effect, the weightiest first: near before far, and certain before guessed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub deeds: Vec<Deed>,
     /// Where each of `statuses` comes from.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub answers: Vec<Answer>,

@@ -4,7 +4,7 @@ use super::{EntryKind, EntryPoint};
 use serde::Serialize;
 
 use super::effects::Timing;
-use super::{Diagnostic, EffectKind, Route};
+use super::{Condition, Diagnostic, EffectKind, Route};
 use crate::Name;
 
 /// An entry point.
@@ -75,8 +75,10 @@ pub struct Reach {
     /// The target is a table, and these are its readers.
     #[serde(skip_serializing_if = "super::is_false")]
     pub reads: bool,
-    /// Routes in the table's order, then jobs.
+    /// In the order of `entries`.
     pub entries: Vec<Reacher>,
+    /// Each line that does it, with the entry points that lead there. The most direct come first.
+    pub places: Vec<Doer>,
     /// Calls by the target's name that were not followed, and so may be more ways to it.
     pub not_followed: Vec<Position>,
     pub diagnostics: Vec<Diagnostic>,
@@ -94,15 +96,45 @@ pub struct Reacher {
     pub path: Vec<Hop>,
 }
 
+/// A line of the app that calls the target, or writes or reads it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Doer {
+    #[serde(flatten)]
+    pub position: Position,
+    pub call: Name,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub writes: Vec<Name>,
+    /// The deciding guard on `path`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<Condition>,
+    /// From the first of `from`.
+    pub path: Vec<Hop>,
+    pub from: Vec<Arrival>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Arrival {
+    pub entry_point: Name,
+    pub certain: bool,
+    /// The job in which it gets there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub job: Option<Name>,
+    /// It gets there only through a filter that its controller inherits.
+    #[serde(skip_serializing_if = "super::is_false")]
+    pub shared: bool,
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Audit {
-    /// How many actions and jobs were looked at.
+    /// How many entry points were looked at.
     pub searched: usize,
+    /// How many findings the baseline left out.
+    pub accepted: usize,
     pub findings: Vec<Finding>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Rule {
     MissingFilter,
@@ -114,12 +146,49 @@ pub enum Rule {
     RepeatedRead,
 }
 
+impl Rule {
+    pub const NAMES: [(&str, Self); 7] = [
+        ("missing_filter", Self::MissingFilter),
+        ("io_in_transaction", Self::IoInTransaction),
+        ("enqueue_in_transaction", Self::EnqueueInTransaction),
+        ("write_in_get", Self::WriteInGet),
+        ("missing_action", Self::MissingAction),
+        ("missing_template", Self::MissingTemplate),
+        ("repeated_read", Self::RepeatedRead),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
+    /// Whether it counts for the exit status where no rule is named.
+    pub fn fails_by_default(self) -> bool {
+        !matches!(self, Self::MissingTemplate | Self::RepeatedRead)
+    }
+}
+
+impl std::str::FromStr for Rule {
+    type Err = crate::Error;
+
+    fn from_str(text: &str) -> crate::Result<Self> {
+        let name = text.trim().replace('-', "_");
+        crate::error::choose(
+            "rule",
+            if name.eq_ignore_ascii_case("n+1") { "repeated_read" } else { &name },
+            &Self::NAMES,
+        )
+    }
+}
+
 /// One place that breaks a rule.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
     pub rule: Rule,
     /// The effect, the filter that is lacking, the controller that lacks an action, a template or a table.
     pub subject: Name,
+    /// The method or the template that it stands in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<Name>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<EffectKind>,
     #[serde(flatten)]
@@ -143,7 +212,31 @@ pub struct Diff {
     pub revision: String,
     /// Each change once, under all the endpoints that have it.
     pub groups: Vec<ChangeGroup>,
+    /// The code that was edited, whether or not that changed any of the above.
+    pub edited: Vec<Edited>,
     pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Edited {
+    /// A method, a template, a data file, or a statement of a class body.
+    pub name: Name,
+    pub edit: EditKind,
+    #[serde(flatten)]
+    pub position: Position,
+    /// Those that run it. For what is removed, those that ran it.
+    pub entry_points: Vec<Endpoint>,
+    /// No flow holds it, as it runs while the app loads or is read as data.
+    #[serde(skip_serializing_if = "super::is_false")]
+    pub at_load: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EditKind {
+    Changed,
+    Added,
+    Removed,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -159,6 +252,9 @@ pub struct PlacedChange {
     /// For the first of the endpoints. Of something that is gone, where it was in the revision.
     #[serde(flatten)]
     pub position: Position,
+    /// It only follows from a gate that was gained or lost.
+    #[serde(skip_serializing_if = "super::is_false")]
+    pub follows_gate: bool,
 }
 
 /// An effect, named so that the name does not depend on how its receiver is written.
@@ -201,6 +297,31 @@ pub enum Change {
     Rescheduled {
         from: Option<Name>,
         to: Option<Name>,
+    },
+    AuthorizationGained {
+        check: Name,
+    },
+    AuthorizationLost {
+        check: Name,
+    },
+    /// The code of a policy that decides it was edited.
+    AuthorizationChanged {
+        check: Name,
+    },
+    Reads {
+        gained: Vec<Name>,
+        lost: Vec<Name>,
+    },
+    Templates {
+        gained: Vec<Name>,
+        lost: Vec<Name>,
+    },
+    RepeatedReadGained {
+        table: Name,
+        fix: Name,
+    },
+    RepeatedReadLost {
+        table: Name,
     },
     GateGained {
         gate: Name,
@@ -255,6 +376,27 @@ pub enum Change {
         gained: Vec<Name>,
         lost: Vec<Name>,
     },
+}
+
+impl Change {
+    pub fn at(self, position: Position) -> PlacedChange {
+        PlacedChange { change: self, position, follows_gate: false }
+    }
+
+    /// It is about who can get in, which a reviewer wants first.
+    pub fn is_of_access(&self) -> bool {
+        matches!(
+            self,
+            Self::AuthorizationGained { .. }
+                | Self::AuthorizationLost { .. }
+                | Self::AuthorizationChanged { .. }
+                | Self::GateGained { .. }
+                | Self::GateLost { .. }
+                | Self::GateCondition { .. }
+                | Self::GatesReordered { .. }
+                | Self::RouteConstrained { .. }
+        )
+    }
 }
 
 /// What a new endpoint does.

@@ -34,6 +34,9 @@ pub struct RouteEntry {
     /// Where it redirects to, as written.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub redirect: Option<Name>,
+    /// That of the redirect.
+    #[serde(skip)]
+    pub status: Option<u16>,
     /// The Rack app that answers, as written.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mount: Option<Name>,

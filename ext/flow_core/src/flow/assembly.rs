@@ -1,5 +1,6 @@
 //! One entry point's flow: its graph, and the answers that it can give.
 
+use super::entry::Entry;
 use crate::document::query::Position;
 use crate::rails::Sequence;
 use indexmap::IndexSet;
@@ -12,6 +13,9 @@ use crate::document::{Answer, Diagnostic, Document, Route, RouteEntry, SkippedFi
 use crate::infer::{Code, MOST_WORK, Routine, Solution, Start};
 use crate::rails::routes::comparable_path;
 use crate::{Name, Result};
+
+/// The most root fields that the flow of the action which executes them holds.
+const MOST_FIELDS: usize = 40;
 
 #[derive(Debug, Default)]
 pub struct Flow {
@@ -42,7 +46,10 @@ pub(super) enum Via<'a> {
 impl Flows {
     /// The document lacks its time and the app's own diagnostics.
     pub fn document(&self, entry_point: &str, options: &FlowOptions) -> Result<Document> {
-        let entry = self.entry(entry_point)?;
+        let entry = match (self.entry(entry_point), self.redirect_for(entry_point)) {
+            (Err(_), Some(route)) => return Ok(export::redirect(route, entry_point, options)),
+            (entry, _) => entry?,
+        };
         let mut document =
             self.document_via(entry.routine, entry.route.map_or(Via::AnyWay, Via::Route), entry_point, options);
         document.route = entry.route.map(RouteEntry::route).or(document.route);
@@ -54,8 +61,36 @@ impl Flows {
         self.document_via(entry, Via::AnyWay, entry_point, options)
     }
 
+    /// The flow that `why` searches. With `options` it also has what is enqueued.
+    pub fn flow_of(&self, entry: &Entry, options: Option<&FlowOptions>) -> Flow {
+        self.whole_flow(entry.routine, entry.route.map_or(Via::AnyWay, Via::Route), options)
+    }
+
+    fn whole_flow(&self, entry: Routine, via: Via, options: Option<&FlowOptions>) -> Flow {
+        let mut flow = self.assemble(entry, Some(&self.solve(entry, via, MOST_WORK)), options);
+        let fields = self.fields_apart(entry);
+        if fields > 0 {
+            let message = format!(
+                "this runs any of {fields} GraphQL fields, too many for one flow: each is an entry point, and `entries --kind graphql` lists them"
+            );
+            flow.diagnostics.push(Diagnostic::new("limit", message));
+            flow.graph.is_cut = true;
+        }
+        flow
+    }
+
+    /// How many root fields the action can execute, where they are too many to follow together.
+    fn fields_apart(&self, entry: Routine) -> usize {
+        let (entries, Code::Request(name)) = (&self.world().rails.entries, entry.code) else { return 0 };
+        let is_run_by_it = |(_, field): &&(_, Routine)| {
+            field.receiver == entry.receiver
+                && matches!(field.code, Code::Request(it) if it != name && entries.request(it).0 == name)
+        };
+        Some(self.entries.iter().filter(is_run_by_it).count()).filter(|&count| count > MOST_FIELDS).unwrap_or(0)
+    }
+
     fn document_via(&self, entry: Routine, via: Via, entry_point: &str, options: &FlowOptions) -> Document {
-        let flow = self.assemble(entry, Some(&self.solve(entry, via, MOST_WORK)), Some(options));
+        let flow = self.whole_flow(entry, via, Some(options));
         let routes = if let Via::Route(route) = via { vec![route] } else { self.routes_to(entry).collect() };
         Document {
             before_routing: self.before_routing(&routes),
@@ -129,7 +164,8 @@ impl Flows {
         let start = match entry.code {
             Code::Request(name) => {
                 let (action, field) = self.world().rails.entries.request(name);
-                let alone = (field.is_some() || matches!(via, Via::Survey)).then_some(name);
+                let alone =
+                    (field.is_some() || matches!(via, Via::Survey) || self.fields_apart(entry) > 0).then_some(name);
                 Start::Request { action, alone, verbs: &verbs, paths: &paths }
             }
             Code::Sequence(Sequence::Entry(_)) => Start::Queue,
@@ -139,7 +175,7 @@ impl Flows {
         self.inference.specialise(entry, start, most_work)
     }
 
-    pub(super) fn routes_to(&self, entry: Routine) -> impl Iterator<Item = &RouteEntry> {
+    pub fn routes_to(&self, entry: Routine) -> impl Iterator<Item = &RouteEntry> {
         let target = super::entries::target_of(self.world(), entry);
         self.world()
             .rails

@@ -96,7 +96,11 @@ impl<'a> Builder<'a> {
         }
         let id = self.graph.nodes.len();
         self.nodes.insert((source, shown_at), id);
-        self.graph.nodes.push(Node { routine, body, edges: vec![], inline: false, context: None });
+        let changes = match (source, self.solution) {
+            (Source::Instance(number), Some(solution)) => solution.changes(self.flows.world(), number),
+            _ => None,
+        };
+        self.graph.nodes.push(Node { routine, body, edges: vec![], inline: false, context: None, changes });
         Some(id)
     }
 

@@ -22,7 +22,7 @@ pub struct Entry<'a> {
 
 impl Flows {
     pub fn entry(&self, entry_point: &str) -> Result<Entry<'_>> {
-        let text = unquoted(entry_point);
+        let text = as_logged(unquoted(entry_point));
         if text.is_empty() {
             return Err(Error::Invalid(format!("No entry point was given. {FORMS}")));
         }
@@ -52,6 +52,15 @@ impl Flows {
             None => self.main_method(self.class(text, None)?)?,
         };
         Ok(Entry { routine, route: None, note: None })
+    }
+
+    /// The route of a request that is answered with a redirect.
+    pub(super) fn redirect_for(&self, request: &str) -> Option<&RouteEntry> {
+        let matched = routes::matching(&self.world().rails.entries.routes, unquoted(request))?;
+        matched
+            .into_iter()
+            .find(|route| !(route.prefix && route.mount.is_some()))
+            .filter(|route| route.redirect.is_some())
     }
 
     pub fn action_of(&self, route: &RouteEntry) -> Option<Routine> {
@@ -264,6 +273,11 @@ impl Flows {
         }
     }
 
+    /// `Order#ship` for a line of that method, and a template's path for one of its lines.
+    pub fn name_around(&self, position: Position) -> Option<Name> {
+        Some(self.world().method_name(self.method_at(&position.file_path?, position.line?).ok()?))
+    }
+
     /// The innermost `def` around a line.
     pub fn method_at(&self, path: &str, line: u32) -> Result<MethodId> {
         let (program, file) = (&self.world().program, self.file(path)?);
@@ -278,15 +292,21 @@ impl Flows {
     }
 }
 
-/// Also as a backtrace or an editor writes it, with a column or a label after the line.
+/// Also as a backtrace an editor or a link to a repository writes it.
 pub fn file_and_line(text: &str) -> Option<(&str, u32)> {
-    static PLACE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^(.+?\.[a-z]+):\s*([0-9]+)\s*(?::|$)").expect("a valid pattern"));
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(.+?\.[a-z]+)(?::\s*|#L)([0-9]+)\s*(?::|-L?[0-9]+$|$)").expect("a valid pattern")
+    });
     let parts = PLACE.captures(text).filter(|_| !text.contains("://"))?;
     Some((parts.get(1)?.as_str(), parts[2].parse().ok()?))
 }
 
 /// Without the spaces and quotes that come along when it is pasted.
 pub fn unquoted(text: &str) -> &str {
-    text.trim().trim_matches(['"', '\'', '`']).trim()
+    text.trim().trim_matches(['"', '\'', '`', '‘', '’', '“', '”']).trim()
+}
+
+/// The action in a line of Rails' log, `Processing by X#y as HTML`.
+fn as_logged(text: &str) -> &str {
+    text.split_once("Processing by ").and_then(|(_, rest)| rest.split_whitespace().next()).unwrap_or(text)
 }

@@ -25,6 +25,8 @@ pub struct Node {
     pub inline: bool,
     /// What is known of this instance of the routine, in words. Only for a document.
     pub context: Option<Name>,
+    /// For a save, the columns that it may change. None where that is not known.
+    pub changes: Option<Vec<Name>>,
 }
 
 #[derive(Debug, Default)]

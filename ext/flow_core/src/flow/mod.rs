@@ -17,19 +17,23 @@ mod whole;
 
 use crate::document::EntryPoint;
 use crate::document::query::Position;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 pub use assembly::Flow;
-pub use entry::{file_and_line, unquoted};
+pub use entry::{Entry, file_and_line, unquoted};
 pub use suggestions::nearest;
 
 use crate::document::{DEFAULT_MAX_DEPTH, Operation, RouteEntry};
 use crate::infer::{Inference, Routine, World};
 use crate::syntax::{File, Kind, Node};
 use body::Body;
+use graph::Graph;
+
+/// By the entry, whether it is queued, and the limit on work. None where that was too little.
+pub type Kept = RwLock<FxHashMap<(Routine, bool, usize), Option<Arc<Flow>>>>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct FlowOptions {
@@ -54,11 +58,21 @@ pub struct Flows {
     pub entries: Vec<(EntryPoint, Routine)>,
     /// For what is asked with no context.
     bodies: RwLock<FxHashMap<Routine, Arc<Body>>>,
+    whole: OnceLock<Graph>,
+    /// The flows of earlier questions about the whole app, where more are expected.
+    pub kept: Option<Kept>,
 }
 
 impl Flows {
-    pub fn new(inference: Inference, routes: Vec<RouteEntry>) -> Self {
-        Self { entries: entries::list(&inference.world), inference, routes, bodies: RwLock::default() }
+    pub fn new(inference: Inference, routes: Vec<RouteEntry>, keeps_flows: bool) -> Self {
+        Self {
+            entries: entries::list(&inference.world),
+            inference,
+            routes,
+            bodies: RwLock::default(),
+            whole: OnceLock::new(),
+            kept: keeps_flows.then(Kept::default),
+        }
     }
 
     pub fn world(&self) -> &World {

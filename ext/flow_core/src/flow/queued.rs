@@ -75,7 +75,14 @@ impl Queue<'_> {
                 shown_at.map_or_else(|| self.flows.body(routine), |position| self.flows.stub_body(routine, position));
             self.general.insert(callee, nodes.len());
             let context = Some("for any caller".into());
-            nodes.push(Node { routine, edges: vec![None; body.links.len()], body, inline: false, context });
+            nodes.push(Node {
+                routine,
+                edges: vec![None; body.links.len()],
+                body,
+                inline: false,
+                context,
+                changes: None,
+            });
         }
         let node = self.general.get(&callee).copied();
         self.graph.is_cut |= node.is_none();

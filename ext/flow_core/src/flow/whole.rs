@@ -7,12 +7,22 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::Flows;
 use super::graph::{Graph, Node};
 use crate::Result;
+use crate::document::EntryKind;
 use crate::infer::{Code, Routine};
 use crate::rails::Sequence;
 use crate::workers::Interrupt;
 
 impl Flows {
     /// A node for every routine, whether or not anything calls it. It has no entry. Uses rayon, so call it in a pool.
+    pub fn shared_whole_graph(&self, interrupt: &Interrupt) -> Result<&Graph> {
+        match self.whole.get() {
+            Some(graph) => Ok(graph),
+            // Made outside the cell: a child that is forked meanwhile would wait for it for ever.
+            None => self.whole_graph(interrupt).map(|graph| self.whole.get_or_init(|| graph)),
+        }
+    }
+
+    /// The same, for a caller that takes it apart.
     pub fn whole_graph(&self, interrupt: &Interrupt) -> Result<Graph> {
         let (mut routines, mut nodes) = (self.all_routines(), Vec::new());
         // A method that nothing calls can be the only caller of a routine.
@@ -21,7 +31,7 @@ impl Flows {
             let lower = |routine| interrupt.check().map(|()| (routine, self.body(routine)));
             for (routine, body) in waiting.into_par_iter().map(lower).collect::<Result<Vec<_>>>()? {
                 let edges = body.links.iter().map(|link| Some(routines.insert_full(link.routine).0)).collect();
-                nodes.push(Node { routine, body, edges, inline: false, context: None });
+                nodes.push(Node { routine, body, edges, inline: false, context: None, changes: None });
             }
         }
         Ok(Graph { nodes, ..Graph::default() })
@@ -30,6 +40,9 @@ impl Flows {
     fn all_routines(&self) -> IndexSet<Routine, FxBuildHasher> {
         let world = self.world();
         let mut routines: IndexSet<_, FxBuildHasher> = self.inference.routines().collect();
+        routines.extend(
+            self.entries.iter().filter(|(entry, _)| entry.kind != EntryKind::Graphql).map(|(_, routine)| *routine),
+        );
         let reached: FxHashSet<_> = routines.iter().map(|routine| routine.code).collect();
         let never_called = world
             .program

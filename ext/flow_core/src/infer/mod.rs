@@ -104,13 +104,12 @@ impl Inference {
     /// Of an app with no files.
     pub fn empty() -> Self {
         let evaluator = Evaluator::new(vec![], Rails::default(), Interrupt::default());
-        Self {
-            world: World::new(evaluator.program, evaluator.macros, &Default::default()),
-            tables: Tables::default(),
-            pool: Arc::default(),
-            journal: None,
-            is_cut: false,
-        }
+        Self::unsolved(World::new(evaluator.program, evaluator.macros, &Default::default()))
+    }
+
+    /// With nothing inferred.
+    pub fn unsolved(world: World) -> Self {
+        Self { world, tables: Tables::default(), pool: Arc::default(), journal: None, is_cut: false }
     }
 
     pub fn facts(&self, routine: Routine) -> Facts {

@@ -14,6 +14,9 @@ use crate::syntax::{Kind, Node};
 
 type Found = smallvec::SmallVec<[(Receiver, MethodId); 2]>;
 
+/// So many classes that share a class method each run it as themselves.
+const MOST_CLASSES_APART: usize = 3;
+
 /// The app's methods that a call can run.
 pub(super) struct Dispatch {
     pub found: Found,
@@ -59,6 +62,15 @@ impl World {
 
     pub fn name(&self, class: NamespaceId) -> Name {
         self.program[class].name
+    }
+
+    /// `Order#ship` by the class or the module that defines it, or a template's path.
+    pub fn method_name(&self, id: MethodId) -> Name {
+        let method = &self.program[id];
+        match self.template(super::Code::Method(id)) {
+            Some(template) => template.path,
+            None => format!("{}{}{}", self.name(method.owner.namespace), method.owner.sign(), method.name).into(),
+        }
     }
 
     pub fn role(&self, receiver: Receiver) -> Role {
@@ -195,6 +207,10 @@ impl World {
                 .filter(|&other| other.side.singleton == receiver.side.singleton && method_of(other) == Some(method))
                 .collect();
             let covers_all = |side: &Side| kin.iter().all(|other| self.hierarchy.is_a(other.class(), side.namespace));
+            // One of two services is not every subclass of their base.
+            if receiver.side.singleton && kin.len() <= MOST_CLASSES_APART && self.role(receiver) == Role::Plain {
+                return None;
+            }
             let above =
                 self.program.superclasses(receiver.class()).map(|namespace| Side { namespace, ..receiver.side });
             let has_rows = |side: &Side| {

@@ -229,7 +229,7 @@ pub struct Frame {
     pub(super) definee: Side,
     pub(super) visibility: Visibility,
     pub(super) module_function: bool,
-    pub(super) method: Option<MethodId>,
+    pub method: Option<MethodId>,
     pub(super) args: Arc<[Value]>,
     pub(super) block: Option<ClosureId>,
 }

@@ -1,6 +1,6 @@
 //! Places that break a rule of thumb, each proved by a path of certain links.
 
-use crate::document::RepeatedRead;
+use crate::document::{EntryKind, RepeatedRead};
 use crate::flow::summary::reads;
 use std::collections::BTreeSet;
 
@@ -9,12 +9,12 @@ use indexmap::map::Entry;
 
 use super::effort::Effort;
 use super::filters::filters;
-use super::paths::{hop, hops, written_position};
+use super::paths::{hop, hops};
 use super::survey::Survey;
 use crate::document::effects::{Origin, Timing};
 use crate::document::query::{Audit, Finding, Position, Rule};
 use crate::flow::graph::{ENTRY, Graph};
-use crate::flow::summary::effects::{self, Found, Place, Search};
+use crate::flow::summary::effects::{self, Found, Place, Search, written_position};
 use crate::flow::{Flow, Flows, nearest};
 use crate::infer::{Effect, Enqueue};
 use crate::rails::{ACTION_FALLBACK, Handover};
@@ -22,13 +22,13 @@ use crate::workers::Interrupt;
 use crate::{Error, Name, Result};
 
 pub fn audit(flows: &Flows, required_filters: &[String], interrupt: &Interrupt) -> Result<Audit> {
-    let required: Vec<Name> = required_filters.iter().map(|name| name.trim().trim_start_matches(':').into()).collect();
+    let required: Vec<Vec<Name>> = required_filters.iter().map(|names| alternatives(names)).collect();
     let survey = Survey::of(flows, Effort::QUICK, interrupt, |flow| {
         let names = filter_names(&flow.graph);
         let findings = match missing_action(flows, flow) {
             Some(finding) => vec![finding],
             None => [
-                missing_filters(flow, &names, &required),
+                missing_filters(flows, flow, &names, &required),
                 misplaced_effects(flows, flow),
                 missing_templates(flow),
                 repeated_reads(flows, flow),
@@ -39,7 +39,7 @@ pub fn audit(flows: &Flows, required_filters: &[String], interrupt: &Interrupt) 
         (findings, names.into_iter().chain(skipped).collect::<Vec<_>>())
     })?;
     let known: BTreeSet<Name> = survey.answers.iter().flat_map(|(_, (_, filters))| filters).copied().collect();
-    if let Some(name) = required.iter().find(|name| !known.contains(name)) {
+    if let Some(name) = required.iter().flatten().find(|name| !known.contains(name)) {
         let near = nearest(name, known.iter().map(Name::to_string));
         return Err(Error::NotFound(format!("No route has a filter {name:?}.{near} Name a before_action's method.")));
     }
@@ -67,7 +67,14 @@ pub fn audit(flows: &Flows, required_filters: &[String], interrupt: &Interrupt) 
         }
     }
     merged.sort_keys();
-    Ok(Audit { searched, findings: merged.into_values().collect(), diagnostics: survey.diagnostics })
+    let findings =
+        merged.into_values().map(|finding| Finding { within: flows.name_around(finding.position), ..finding });
+    Ok(Audit { searched, accepted: 0, findings: findings.collect(), diagnostics: survey.diagnostics })
+}
+
+/// `a,b` or `a|b`, of which one will do.
+fn alternatives(names: &str) -> Vec<Name> {
+    names.split([',', '|']).map(|name| name.trim().trim_start_matches(':').into()).collect()
 }
 
 fn finding(rule: Rule, subject: Name, position: Position) -> Finding {
@@ -75,6 +82,7 @@ fn finding(rule: Rule, subject: Name, position: Position) -> Finding {
         rule,
         subject,
         position,
+        within: None,
         effect: None,
         transaction: None,
         skipped_by: None,
@@ -119,23 +127,27 @@ fn repeated_reads(flows: &Flows, flow: &Flow) -> Vec<Finding> {
     reads::repeated(flows.world(), &flow.graph).into_iter().map(found).collect()
 }
 
-fn missing_filters(flow: &Flow, present: &[Name], required: &[Name]) -> Vec<Finding> {
-    if flow.routes.is_empty() {
+fn missing_filters(flows: &Flows, flow: &Flow, present: &[Name], required: &[Vec<Name>]) -> Vec<Finding> {
+    if required.is_empty()
+        || flows.entry_point_of(flow.graph[ENTRY].routine).is_none_or(|entry| entry.kind != EntryKind::Action)
+    {
         return vec![];
     }
     let entry = &flow.graph[ENTRY].body.heading;
     // A gem's controller may declare the filter, unless the app is seen to skip it.
     let sees_all = !flow.has_unknown_ancestor;
-    let lacking = |&name: &Name| match flow.skipped_filters.iter().find(|skipped| skipped.method == name) {
-        Some(skip) => {
-            let position = Position { file_path: Some(skip.file_path), line: Some(skip.line) };
-            Some(Finding { skipped_by: Some(skip.reason), ..finding(Rule::MissingFilter, name, position) })
-        }
-        None => {
-            sees_all.then(|| finding(Rule::MissingFilter, name, Position { file_path: entry.file_path, line: None }))
+    let lacking = |names: &Vec<Name>| {
+        let name = names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(" or ").into();
+        match flow.skipped_filters.iter().find(|skipped| names.contains(&skipped.method)) {
+            Some(skip) => {
+                let position = Position { file_path: Some(skip.file_path), line: Some(skip.line) };
+                Some(Finding { skipped_by: Some(skip.reason), ..finding(Rule::MissingFilter, name, position) })
+            }
+            None => sees_all
+                .then(|| finding(Rule::MissingFilter, name, Position { file_path: entry.file_path, line: None })),
         }
     };
-    required.iter().filter(|name| !present.contains(name)).filter_map(lacking).collect()
+    required.iter().filter(|names| !names.iter().any(|name| present.contains(name))).filter_map(lacking).collect()
 }
 
 fn misplaced_effects(flows: &Flows, flow: &Flow) -> Vec<Finding> {

@@ -38,7 +38,7 @@ struct Tally {
 
 pub fn coverage(flows: &Flows, interrupt: &Interrupt) -> Result<Coverage> {
     let (world, mut tally) = (flows.world(), Tally::default());
-    for node in flows.whole_graph(interrupt)?.nodes.iter().filter(|node| !world.is_stub(node.routine)) {
+    for node in flows.shared_whole_graph(interrupt)?.nodes.iter().filter(|node| !world.is_stub(node.routine)) {
         tally.add(node);
     }
     for class in world.program.namespace_ids().filter(|&class| world.program[class].is_own()) {

@@ -10,6 +10,7 @@ use crate::Result;
 use crate::flow::{Flow, Flows};
 use crate::infer::Routine;
 use crate::workers::Interrupt;
+use std::sync::Arc;
 
 /// In the solver's units of work, so that no answer depends on timing.
 #[derive(Clone, Copy)]
@@ -29,7 +30,7 @@ impl Effort {
     pub const QUICK: Self = Self { each: 10_000, spare: 1_000_000 };
     pub const THOROUGH: Self = Self { each: 40_000, spare: 3_000_000 };
 
-    /// An answer for each entry, or None where asking panicked. Each flow is dropped as soon as it has been asked.
+    /// An answer for each entry, or None where asking panicked. Unless the app keeps its flows, each is dropped once it is asked.
     pub fn ask_each<T: Send>(
         self,
         flows: &Flows,
@@ -39,7 +40,7 @@ impl Effort {
         ask: impl Fn(&Flow) -> T + Sync,
     ) -> Result<Vec<Option<Reading<T>>>> {
         let within = |entry, most_work| {
-            let flow = flows.flow_within(entry, are_queued, most_work)?;
+            let flow = kept(flows, (entry, are_queued, most_work), || flows.flow_within(entry, are_queued, most_work))?;
             Some(Reading { answer: ask(&flow), without_context: false })
         };
         let first = |&entry| interrupt.check().map(|()| unless_panic(|| within(entry, self.each)));
@@ -48,11 +49,14 @@ impl Effort {
         let too_large = tried.iter().filter(|reading| matches!(reading, Some(None))).count();
         let share = Some(self.spare / too_large.max(1)).filter(|&share| share > 2 * self.each);
         let again = |entry| {
-            let without_context = || Reading { answer: ask(&flows.flow_without_context(entry)), without_context: true };
-            share.and_then(|share| within(entry, share)).unwrap_or_else(without_context)
+            let without_context = || {
+                let flow = kept(flows, (entry, false, 0), || Some(flows.flow_without_context(entry)))?;
+                Some(Reading { answer: ask(&flow), without_context: true })
+            };
+            share.and_then(|share| within(entry, share)).or_else(without_context)
         };
         let second = |(&entry, tried): (&Routine, Option<Option<_>>)| {
-            interrupt.check().map(|()| tried?.or_else(|| unless_panic(|| again(entry))))
+            interrupt.check().map(|()| tried?.or_else(|| unless_panic(|| again(entry))?))
         };
         entries.par_iter().zip(tried).map(second).collect()
     }
@@ -60,4 +64,13 @@ impl Effort {
 
 fn unless_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
+}
+
+fn kept(flows: &Flows, key: (Routine, bool, usize), make: impl FnOnce() -> Option<Flow>) -> Option<Arc<Flow>> {
+    let Some(kept) = &flows.kept else { return make().map(Arc::new) };
+    let known = kept.read().get(&key).cloned();
+    known.unwrap_or_else(|| {
+        let flow = make().map(Arc::new);
+        kept.write().entry(key).or_insert(flow).clone()
+    })
 }

@@ -1,6 +1,8 @@
-//! Questions about a whole app, answered from the flow of every route and job. Call them inside a pool of workers.
+//! Questions about a whole app, answered from the flow of every entry point. Call them inside a pool of workers.
 
+mod access;
 mod audit;
+mod callers;
 mod coverage;
 mod diff;
 mod effort;
@@ -9,8 +11,14 @@ mod paths;
 mod reach;
 mod survey;
 mod target;
+mod unused;
+mod why;
 
+pub use access::access;
 pub use audit::audit;
+pub use callers::callers;
 pub use coverage::coverage;
-pub use diff::diff;
-pub use reach::reach;
+pub use diff::{OtherFiles, diff};
+pub use reach::{Narrowing, reach};
+pub use unused::unused;
+pub use why::why;

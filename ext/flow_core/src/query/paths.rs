@@ -1,10 +1,11 @@
 //! How the places of a graph are shown in an answer.
 
+use crate::Name;
 use crate::document::query::{Hop, Position};
-use crate::flow::body::{Form, Heading};
-use crate::flow::graph::{ENTRY, Graph};
-use crate::flow::summary::effects::Place;
-use crate::rails::Cause;
+use crate::flow::body::{Form, Heading, OpKind};
+use crate::flow::graph::{ENTRY, Graph, Node};
+use crate::flow::summary::effects::{Place, call_text};
+use crate::rails::{Cause, MAIN_METHODS};
 
 pub fn hop(graph: &Graph, place: Place) -> Hop {
     let call = place.op.as_call();
@@ -31,12 +32,23 @@ pub fn start_of(heading: &Heading) -> Position {
     Position { file_path: heading.file_path, line: heading.line }
 }
 
-/// The last place on a path that the app wrote: for a write, the `save` and not the model's sequence.
-pub fn written_position(graph: &Graph, path: &[Place]) -> Position {
-    let is_written = |place: &&Place| {
-        let heading = &graph[place.node].body.heading;
-        !heading.generated || heading.method.is_none()
-    };
-    let place = path.iter().rev().find(is_written).or(path.first());
-    place.map(|place| place.position(graph)).unwrap_or_default()
+/// What stands at a place, in a few words.
+pub fn text_at(place: Place) -> Name {
+    match &place.op.kind {
+        OpKind::Call(call) => match call.cause.filter(|cause| !cause.is_centre()) {
+            Some(cause) => format!("{} {}", cause.word(), call_text(call)).into(),
+            None => call_text(call),
+        },
+        OpKind::Raise(raise) => format!("raise {}", raise.classes.first().copied().unwrap_or_default()).into(),
+        _ => "this line".into(),
+    }
+}
+
+/// Whether the node only hands a call on to its own class, as the `call` that a service inherits does.
+pub fn is_wrapper(node: &Node, callee: &Node) -> bool {
+    let heading = &node.body.heading;
+    node.routine.receiver.class() == callee.routine.receiver.class()
+        && heading.owner.is_some()
+        && !matches!(heading.unit_type.as_str(), "model" | "controller" | "view" | "mailer")
+        && heading.method.is_some_and(|name| MAIN_METHODS.iter().any(|main| name.starts_with(main)))
 }

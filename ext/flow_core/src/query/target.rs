@@ -1,6 +1,5 @@
 //! What the target of `reach` names, and which nodes and operations of a flow are it.
 
-use std::collections::BTreeSet;
 use std::mem::discriminant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,10 +12,12 @@ use crate::flow::summary::effects::Place;
 use crate::flow::{Flows, file_and_line, nearest, unquoted};
 use crate::infer::{Code, Receiver, Routine};
 use crate::program::{MethodId, NamespaceId};
-use crate::rails::{Role, Sequence, Sql};
+use crate::rails::method_names::is_timestamp;
+use crate::rails::{Cause, Role, Sequence, Sql, Verb};
 use crate::{Error, Name, Result};
 
-const FORMS: &str = "A target is Class#method, Class.method, a class, a job, table:NAME or FILE:LINE.";
+const FORMS: &str =
+    "A target is Class#method, Class.method, a class, a job, table:NAME, column:TABLE.NAME or FILE:LINE.";
 
 pub struct Target {
     pub name: String,
@@ -39,8 +40,12 @@ enum Subject {
     Generated(Name),
     /// With whatever a module or a parent defines for its users.
     Class(Name),
-    /// Its writes.
-    Table(Name),
+    /// Its writes, of one kind or to one column if that is given.
+    Table {
+        table: Name,
+        verb: Option<Verb>,
+        column: Option<Name>,
+    },
     /// The reads of this table.
     Reads(Name),
     /// A line outside any `def`, such as a callback's declaration or a line of a scope.
@@ -56,10 +61,14 @@ struct Family {
 impl Target {
     pub fn parse(flows: &Flows, written: &str, reads: bool) -> Result<Self> {
         let text = unquoted(written);
-        let table =
-            text.split_once(':').filter(|(word, rest)| word.eq_ignore_ascii_case("table") && !rest.starts_with(':'));
-        if let Some((_, table)) = table {
+        let after = |prefix| {
+            text.split_once(':').filter(|(word, rest)| word.eq_ignore_ascii_case(prefix) && !rest.starts_with(':'))
+        };
+        if let Some((_, table)) = after("table") {
             return Ok(Self::table(flows, table.trim(), reads));
+        }
+        if let Some((_, column)) = after("column").filter(|_| !reads) {
+            return Self::column(flows, column.trim());
         }
         if reads {
             return Err(Error::Invalid(format!(
@@ -100,8 +109,37 @@ impl Target {
             Error::NotFound(format!("No model of the app has the table {written:?}.{near} Write it as table:orders."))
         });
         let table = known.unwrap_or(written.into());
-        let subject = if reads { Subject::Reads(table) } else { Subject::Table(table) };
+        let subject = if reads { Subject::Reads(table) } else { Subject::Table { table, verb: None, column: None } };
         Self { unknown, ..Self::new(format!("table:{table}"), subject, None) }
+    }
+
+    fn column(flows: &Flows, written: &str) -> Result<Self> {
+        let refusal = || Error::Invalid(format!("{written:?} names no table. Write it as column:orders.status."));
+        let (table, name) = written.rsplit_once(['.', '#']).ok_or_else(refusal)?;
+        let (mut target, world) = (Self::table(flows, table, false), flows.world());
+        let Subject::Table { table, column, .. } = &mut target.subject else { return Err(refusal()) };
+        let models = world.program.namespace_ids().filter(|&class| world.rails.table(class) == Some(*table));
+        let known: Vec<Name> = models.filter_map(|class| world.rails.columns(class)).flatten().copied().collect();
+        if !known.is_empty() && !known.contains(&name.into()) {
+            return Err(Error::NotFound(format!(
+                "{table} has no column {name}.{}",
+                nearest(name, known.iter().map(Name::to_string))
+            )));
+        }
+        (*column, target.name) = (Some(name.into()), format!("column:{table}.{name}"));
+        Ok(target)
+    }
+
+    /// Keeps one kind of write.
+    pub fn narrow_to(&mut self, wanted: Verb) -> Result<()> {
+        let Subject::Table { verb, .. } = &mut self.subject else {
+            return Err(Error::Invalid(format!(
+                "{} is a kind of write, so it needs a table. Write the target as table:orders.",
+                wanted.word()
+            )));
+        };
+        *verb = Some(wanted);
+        Ok(())
     }
 
     fn line(flows: &Flows, path: &str, line: u32) -> Result<Self> {
@@ -169,7 +207,7 @@ impl Target {
             Subject::Class(name) if heading.owner == Some(name) => return Some(true),
             Subject::Class(_) => true,
             Subject::Line(position) => heading.method.is_none() && start_of(heading) == position,
-            Subject::Table(_) | Subject::Reads(_) => false,
+            Subject::Table { .. } | Subject::Reads(_) => false,
         };
         match &self.family {
             _ if !fits => None,
@@ -181,7 +219,7 @@ impl Target {
     /// False where the node's flat lists show that none of its operations is the target.
     pub fn may_stand_in(&self, node: &Node) -> bool {
         match self.subject {
-            Subject::Table(table) => node.body.writes.iter().any(|sql| sql.table == table),
+            Subject::Table { table, .. } => node.body.writes.iter().any(|sql| sql.table == table),
             Subject::Reads(table) => node.body.reads.contains(&table),
             Subject::Class(name) => node.body.enqueues.contains(&name),
             // A filter or a callback may be declared in any file.
@@ -196,9 +234,7 @@ impl Target {
     pub fn is_op(&self, graph: &Graph, place: Place) -> bool {
         match (&self.subject, place.op.as_call()) {
             (&Subject::Line(position), _) => place.position(graph) == position,
-            (&Subject::Table(table), Some(call)) => {
-                call.effects.iter().filter_map(|effect| effect.as_sql()).any(|sql| sql.table == table)
-            }
+            (Subject::Table { .. }, Some(_)) => !self.writes_at(graph, place).is_empty(),
             (Subject::Reads(table), Some(call)) => call.reads.contains(table),
             // A job whose code is a gem's has no node.
             (&Subject::Class(name), Some(call)) if call.links.is_empty() => {
@@ -208,10 +244,35 @@ impl Target {
         }
     }
 
-    /// Each kind of write that the graph makes to the target, if that is a table.
-    pub fn writes(&self, graph: &Graph) -> BTreeSet<Sql> {
-        let Subject::Table(table) = self.subject else { return BTreeSet::new() };
-        graph.nodes.iter().flat_map(|node| &node.body.writes).filter(|sql| sql.table == table).copied().collect()
+    /// The operation's writes to the target, if that is a table.
+    pub fn writes_at(&self, graph: &Graph, place: Place) -> Vec<Sql> {
+        let (Subject::Table { table, verb, column }, Some(call)) = (&self.subject, place.op.as_call()) else {
+            return vec![];
+        };
+        let fits = |sql: &Sql| {
+            sql.table == *table
+                && verb.is_none_or(|verb| verb == sql.verb)
+                && (column.is_none() || sql.verb != Verb::Delete && self.sets_column(graph, place) != Some(false))
+        };
+        call.effects.iter().filter_map(|effect| effect.as_sql()).filter(fits).collect()
+    }
+
+    /// None where the write may set any column.
+    pub fn sets_column(&self, graph: &Graph, place: Place) -> Option<bool> {
+        let (Subject::Table { column: Some(column), .. }, Some(call)) = (&self.subject, place.op.as_call()) else {
+            return Some(true);
+        };
+        match (graph[place.node].routine.code, call.cause) {
+            (Code::Sequence(Sequence::Create { .. } | Sequence::Update { .. }), Some(Cause::Write)) => {
+                Some(is_timestamp(column) || graph[place.node].changes.as_ref()?.contains(column))
+            }
+            (Code::Sequence(_), _) => Some(is_timestamp(column) || column.ends_with("_count")),
+            _ => Some(call.columns.as_ref()?.contains(column)),
+        }
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self.subject, Subject::Table { .. } | Subject::Reads(_))
     }
 
     /// The calls by the target's name that were not followed.

@@ -35,3 +35,8 @@ pub fn writes_by_name(name: Name) -> bool {
 
 /// What renders a template.
 pub const RENDER: &str = "render";
+
+/// Rails sets it by itself when it writes a row.
+pub fn is_timestamp(column: &str) -> bool {
+    is_among("created_at created_on updated_at updated_on", column)
+}

@@ -1,6 +1,7 @@
 //! What Rails adds to Ruby. Each module turns the macros of one idea into methods and facts that point back
 //! to the macro's line. Knows nothing of flows.
 
+pub mod access;
 mod associations;
 mod attributes;
 mod boot;
@@ -23,6 +24,7 @@ mod joins;
 mod mail;
 pub mod method_names;
 mod model_callbacks;
+pub mod outside;
 mod queues;
 pub mod routes;
 mod schema;

@@ -11,9 +11,10 @@ use crate::document::Document;
 const TEXT_WIDTH: usize = 140;
 
 /// The sections whose lines are dropped, last line first, when even the wholly folded flow is over the budget.
-const LEAST_NEEDED_FIRST: [&str; 15] = [
+const LEAST_NEEDED_FIRST: [&str; 18] = [
     "Step",
     "Left out",
+    "Shared",
     "Views",
     "Reads",
     "N+1",
@@ -27,6 +28,8 @@ const LEAST_NEEDED_FIRST: [&str; 15] = [
     "Sends",
     "Writes",
     "Answers",
+    "Does",
+    "Ends",
 ];
 
 /// A token is taken to be 3.5 characters.

@@ -1,11 +1,11 @@
 //! Lays an outline's nodes out as lines of styled text, joining a chain of only children into one line.
 
 use super::outline::{Folded, Kind, Node, Place};
-use super::text::{clip, is_marked, marked, one_line, width};
+use super::text::{clip, clip_middle, is_marked, marked, one_line, width};
 use crate::document::EffectKind;
 
 /// The least room for a node's text, however far it is indented.
-const MIN_ROOM: usize = 48;
+const MIN_ROOM: usize = 40;
 
 /// A chain is not joined when that would leave a fold's effects less room than this.
 const DIGEST_ROOM: usize = 32;
@@ -58,6 +58,27 @@ impl Line {
         self.spans.iter().any(|(style, _)| *style == Style::Guess)
     }
 
+    /// Cuts it to `limit` characters. Of an indent that would leave too little room, the outer part goes.
+    pub fn cut(&mut self, limit: usize) {
+        let excess = self.width().saturating_sub(limit);
+        if excess == 0 {
+            return;
+        }
+        if width(&self.indent) > limit / 2 {
+            self.indent = clip_middle(&self.indent, limit / 2);
+        }
+        // The longest part gives way, so that a count at the end stays.
+        while self.width() > limit {
+            let excess = self.width() - limit;
+            let Some((_, text)) =
+                self.spans.iter_mut().max_by_key(|(_, text)| width(text)).filter(|(_, text)| !text.is_empty())
+            else {
+                return;
+            };
+            *text = clip(text, width(text).saturating_sub(excess).max(width(text) / 2));
+        }
+    }
+
     fn push(&mut self, style: Style, text: impl Into<String>) {
         self.spans.push((style, text.into()));
     }
@@ -79,7 +100,7 @@ fn add(mut node: &Node, first: &str, rest: &str, limit: usize, lines: &mut Vec<L
         line.push(Style::of(node), clip(&head(node), room));
         line.place = node.place.or(line.place);
         match node.children.as_slice() {
-            [child] if line.width() + 3 + needs(child) <= limit_here => {
+            [child] if node.items.is_empty() && line.width() + 3 + needs(child) <= limit_here => {
                 line.push(Style::Faint, separator(node));
                 node = child;
             }
@@ -90,7 +111,13 @@ fn add(mut node: &Node, first: &str, rest: &str, limit: usize, lines: &mut Vec<L
     for (position, item) in node.items.iter().enumerate() {
         let item = one_line(item);
         if line.width() > width(&line.indent) && line.width() + 3 + width(&item) > limit_here {
-            lines.push(std::mem::replace(&mut line, Line { indent: format!("{rest}  "), ..Line::default() }));
+            lines.push(std::mem::replace(
+                &mut line,
+                Line {
+                    indent: format!("{rest}{} ", if node.children.is_empty() { ' ' } else { '│' }),
+                    ..Line::default()
+                },
+            ));
         } else if position > 0 || !node.text.is_empty() {
             line.push(Style::Faint, if position > 0 { " · " } else { " " });
         }

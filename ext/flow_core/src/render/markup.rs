@@ -1,6 +1,9 @@
 //! Keeps the app's text from being read as Markdown, Mermaid or HTML.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 use super::text::{clip, one_line};
 
@@ -25,6 +28,13 @@ pub fn escape(text: &str) -> String {
         escaped.extend(is_markup.then_some('\\').into_iter().chain([character]));
     }
     escaped
+}
+
+/// For a page that may be posted on a pull request, where `@admin` mentions someone unless it stands in code.
+pub fn without_mentions(markdown: &str) -> String {
+    static MENTION: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\B@(?:[[:alnum:]@]|\\?_)+").expect("a valid pattern"));
+    MENTION.replace_all(markdown, |found: &Captures| format!("`{}`", found[0].replace('\\', ""))).into()
 }
 
 pub fn list_item(text: &str) -> String {

@@ -67,6 +67,9 @@ impl<'a> Diagram<'a> {
                     let handlers = Node { children: section.nodes.clone(), ..Node::new(Kind::Branch, "rescue_from") };
                     diagram.nodes(&[handlers], entry, 1);
                 }
+                "Ends" | "Does" => Node::walk(&section.nodes, &mut |node| {
+                    diagram.line(1, &format!("Note over P{CLIENT},P{entry}"), &sentence(node))
+                }),
                 _ => {}
             }
         }

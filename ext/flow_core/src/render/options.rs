@@ -9,6 +9,8 @@ use crate::{Error, Name, Result};
 
 /// The size of `Format::Context` when none is asked for, in tokens.
 pub const DEFAULT_BUDGET: usize = 4000;
+/// For a tree that goes to no terminal.
+pub const DEFAULT_WIDTH: usize = 120;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
@@ -76,6 +78,8 @@ pub struct Options {
     pub detail: Detail,
     /// Ids of steps to show in full, whatever `detail` is.
     pub expand: Vec<Name>,
+    /// The columns that the tree may take.
+    pub width: usize,
     /// Colour the tree with terminal escapes.
     pub color: bool,
     /// The app's absolute root. With it, each place in the tree is a terminal hyperlink to its file.
@@ -91,6 +95,7 @@ impl Default for Options {
         Self {
             detail: Detail::default(),
             expand: Vec::new(),
+            width: DEFAULT_WIDTH,
             color: false,
             link_root: None,
             budget: DEFAULT_BUDGET,

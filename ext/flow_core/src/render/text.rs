@@ -2,8 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
+
 use crate::Name;
 use crate::document::{Document, EffectKind, Operation, status};
+
+/// What a path must have escaped in a URL.
+pub const URL_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
 
 /// One line with nothing that a terminal would obey: white space is squeezed and control characters are spelled out.
 pub fn one_line(text: &str) -> String {
@@ -54,6 +59,16 @@ pub fn clip(text: &str, limit: usize) -> String {
     text.chars().take(limit.saturating_sub(1)).chain((limit > 0).then_some('…')).collect()
 }
 
+/// The same with the start and the end kept, which say most of a chain or a path.
+pub fn clip_middle(text: &str, limit: usize) -> String {
+    let (length, end) = (width(text), limit * 2 / 3);
+    if length <= limit {
+        text.to_owned()
+    } else {
+        clip(text, limit - end) + &text.chars().skip(length - end).collect::<String>()
+    }
+}
+
 /// `1 step`, `2 steps`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -70,6 +85,22 @@ pub fn some_of(items: impl IntoIterator<Item = String>, limit: usize) -> Vec<Str
     let rest = items.count();
     some.extend((rest > 0).then(|| format!("{rest} more")));
     some
+}
+
+/// As many as fit in `room` characters with their separators, at least one, and a count of the rest.
+pub fn fitting(items: impl IntoIterator<Item = String>, room: usize) -> Vec<String> {
+    const SEPARATOR: usize = 3;
+    const COUNT: usize = 10;
+    let (items, mut used): (Vec<String>, _) = (items.into_iter().collect(), 0);
+    if items.iter().map(|item| width(item) + SEPARATOR).sum::<usize>() <= room.saturating_add(SEPARATOR) {
+        return items;
+    }
+    let fits = |item: &&String| {
+        used += width(item) + SEPARATOR;
+        used + COUNT <= room + SEPARATOR
+    };
+    let kept = items.iter().take_while(fits).count();
+    some_of(items, kept.max(1))
 }
 
 /// `RecordNotFound` for `ActiveRecord::RecordNotFound`.

@@ -3,13 +3,13 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use percent_encoding::percent_encode;
 use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
 use super::lines::{Line, Style, lay_out};
 use super::outline::{Outline, Place};
-use super::text::{GUESS_NOTE, count, one_line, title, width};
+use super::text::{GUESS_NOTE, URL_PATH, clip, clip_middle, count, one_line, title, width};
 use super::{Detail, Options, source_paths};
 use crate::Name;
 use crate::document::Document;
@@ -18,19 +18,27 @@ use crate::document::Document;
 const SCREEN: usize = 60;
 
 const LABEL_WIDTH: usize = 9;
-const TEXT_WIDTH: usize = 84;
+/// A narrower terminal wraps the lines.
+const NARROWEST: usize = 60;
 
 pub fn render(document: &Document, options: &Options) -> String {
     let graph = Graph::new(document, options.detail);
     // Each step that is asked for gets a screen of its own.
     let screens = 1 + options.expand.len();
-    let outline = Outline::new(&graph, options, |outline| rows(outline).len() + 2 <= SCREEN * screens);
-    let rows = rows(&outline);
-
-    let heading = one_line(&title(document));
+    let full_width = options.width.max(NARROWEST);
+    let text_width = full_width - full_width / 4 - 1;
+    let outline = Outline::new(&graph, options, |outline| rows(outline, text_width).len() + 2 <= SCREEN * screens);
+    let rows = rows(&outline, text_width);
+    let heading = clip_middle(&one_line(&title(document)), text_width);
     let placed = rows.iter().filter(|(_, line)| line.place.is_some()).map(|(label, line)| margin(label) + line.width());
-    let column = placed.chain([width(&heading)]).max().unwrap_or(0).min(LABEL_WIDTH + TEXT_WIDTH) + 2;
-    let mut page = Page { out: String::new(), options, short_names: short_names(document), last_file: None };
+    let column = placed.chain([width(&heading)]).max().unwrap_or(0) + 2;
+    let mut page = Page {
+        out: String::new(),
+        options,
+        short_names: short_names(document),
+        last_file: None,
+        place_width: full_width - column,
+    };
 
     page.paint("1", &heading);
     let entry = document.steps.first().and_then(Place::of);
@@ -46,18 +54,22 @@ pub fn render(document: &Document, options: &Options) -> String {
     }
     let guesses = rows.iter().any(|(_, line)| line.has_guess());
     if let Some(note) = last_note(&outline, options.detail, guesses) {
-        page.paint(code(Style::Faint), &note);
+        page.paint(code(Style::Faint), &clip(&note, full_width));
         page.out.push('\n');
     }
     page.out
 }
 
 /// Each line, with its section's label.
-fn rows(outline: &Outline) -> Vec<(&'static str, Line)> {
+fn rows(outline: &Outline, text_width: usize) -> Vec<(&'static str, Line)> {
     let mut rows = Vec::new();
     for section in &outline.sections {
-        let room = TEXT_WIDTH.saturating_sub(margin(section.label) - LABEL_WIDTH);
-        rows.extend(lay_out(&section.nodes, room).into_iter().map(|line| (section.label, line)));
+        let room = text_width - margin(section.label);
+        for mut line in lay_out(&section.nodes, room) {
+            // A line that names no place can have that column too.
+            line.cut(if line.place.is_some() { room } else { room + text_width / 3 });
+            rows.push((section.label, line));
+        }
     }
     rows
 }
@@ -90,12 +102,18 @@ fn code(style: Style) -> &'static str {
     }
 }
 
-/// A file's own name where no other file of the flow has it, and else its whole path.
+/// The shortest end of each path that no other file of the flow has.
 fn short_names(document: &Document) -> FxHashMap<Name, &'static str> {
-    let base = |path: Name| path.as_str().rsplit('/').next().unwrap_or_default();
-    let mut paths = FxHashMap::<&str, Vec<Name>>::default();
-    source_paths(document).into_iter().for_each(|path| paths.entry(base(path)).or_default().push(path));
-    paths.into_iter().filter(|(_, paths)| paths.len() == 1).map(|(base, paths)| (paths[0], base)).collect()
+    let mut by_base = FxHashMap::<&str, Vec<Name>>::default();
+    for path in source_paths(document) {
+        by_base.entry(path.as_str().rsplit('/').next().unwrap_or_default()).or_default().push(path);
+    }
+    let shortest = |path: Name, rivals: &[Name]| {
+        let mut ends = path.as_str().rmatch_indices('/').map(|(slash, _)| &path.as_str()[slash..]);
+        ends.find(|end| rivals.iter().all(|&other| other == path || !other.ends_with(end)))
+            .map_or(path.as_str(), |end| &end[1..])
+    };
+    by_base.values().flat_map(|paths| paths.iter().map(move |&path| (path, shortest(path, paths)))).collect()
 }
 
 struct Page<'a> {
@@ -103,6 +121,7 @@ struct Page<'a> {
     options: &'a Options,
     short_names: FxHashMap<Name, &'static str>,
     last_file: Option<Name>,
+    place_width: usize,
 }
 
 impl Page<'_> {
@@ -118,6 +137,7 @@ impl Page<'_> {
     fn end_line(&mut self, place: Option<Place>, padding: usize) {
         if let Some(place @ Place { file, .. }) = place {
             let text = place.text(self.short_names.get(&file).copied().unwrap_or(file.as_str()), &mut self.last_file);
+            let text = clip_middle(&text, self.place_width);
             self.out.push_str(&" ".repeat(padding.max(2)));
             let text = match &self.options.link_root {
                 Some(root) => format!("\x1b]8;;{}\x1b\\{text}\x1b]8;;\x1b\\", file_url(&root.join(file.as_str()))),
@@ -130,6 +150,5 @@ impl Page<'_> {
 }
 
 fn file_url(path: &Path) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
-    format!("file://{}", percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED))
+    format!("file://{}", percent_encode(path.as_os_str().as_encoded_bytes(), URL_PATH))
 }

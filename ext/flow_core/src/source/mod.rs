@@ -3,6 +3,7 @@
 mod config;
 mod disk;
 mod extraction;
+mod git;
 mod lockfile;
 mod paths;
 mod records;
@@ -12,10 +13,12 @@ mod schedules;
 mod selection;
 mod tree;
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use config::CONFIG_FILE;
+pub use git::Range;
 pub use lockfile::Lockfile;
 pub use paths::path_from_root;
 pub use records::*;
@@ -51,12 +54,28 @@ pub fn load(location: &Location, interrupt: &Interrupt) -> Result<Sources> {
 }
 
 /// Reads the app as it is in a git revision. The work tree and the index are left alone, and no extraction is read.
-pub fn load_revision(location: &Location, revision: &str, interrupt: &Interrupt) -> Result<Sources> {
-    let root = root::find(location)?.ok_or_else(|| {
+pub fn root_for_revisions(location: &Location) -> Result<PathBuf> {
+    root::find(location)?.ok_or_else(|| {
         Error::AppNotFound("A revision is read from the app's git repository. Name the app with --root.".into())
+    })
+}
+
+/// Reads the app as it is in a git revision. The work tree and the index are left alone, and no extraction is read.
+///
+/// With `beside_work_tree`, only what git says differs is taken from the revision. What it ignores, a submodule and
+/// what lies behind a link are then the same on both sides.
+pub fn load_revision(
+    location: &Location,
+    revision: &str,
+    beside_work_tree: bool,
+    interrupt: &Interrupt,
+) -> Result<Sources> {
+    let root = root_for_revisions(location)?;
+    let tree = Tree::Revision(Arc::new(Revision::open(&root, revision, beside_work_tree)?));
+    let sources = Sources::read(tree, Some(&root), interrupt).map_err(|refusal| match refusal {
+        Error::Config(message) => Error::Config(format!("In the revision {revision}: {message}")),
+        other => other,
     })?;
-    let tree = Tree::Revision(Arc::new(Revision::open(&root, revision)?));
-    let sources = Sources::read(tree, Some(&root), interrupt)?;
     if sources.files.is_empty() {
         let root = root.display();
         return Err(Error::Invalid(format!("{revision} has no Ruby files under {root}. Name a later revision.")));
@@ -84,6 +103,17 @@ impl Sources {
     pub fn in_memory(files: &[(&str, &str)]) -> Self {
         let files = files.iter().map(|&(path, text)| (Name::new(path), Arc::from(text.as_bytes()))).collect();
         Self::read(Tree::Memory(Arc::new(files)), None, &Interrupt::default()).expect("a valid config file").sorted()
+    }
+
+    /// The text of those of the paths that are Ruby files or templates of the app.
+    pub fn texts_of(&self, paths: impl IntoIterator<Item = Name>) -> BTreeMap<Name, String> {
+        let ruby = |path: Name| {
+            self.files.binary_search_by_key(&path, |file| file.path).ok().map(|index| &self.files[index].bytes)
+        };
+        let text = |path: Name| {
+            Some((path, String::from_utf8_lossy(ruby(path).or_else(|| self.templates.get(&path)?.as_ref())?).into()))
+        };
+        paths.into_iter().filter_map(text).collect()
     }
 
     /// Whether a file has been edited, added or removed since it was loaded. Reads no file, only their times and sizes.

@@ -46,14 +46,19 @@ impl Tree {
     fn list(&self, selection: &Selection, interrupt: &Interrupt) -> Listing {
         match self {
             Self::Disk(disk) => disk.list(selection, interrupt),
-            Self::Revision(revision) => revision.list(selection),
+            Self::Revision(revision) => revision.list(selection, interrupt),
             Self::Memory(files) => Listing { files: choose_from(files.keys(), selection), ..Listing::default() },
         }
     }
 
     /// Reads a file that no walk has vouched for. None when there is no such file.
     pub fn read_named(&self, path: Name, stamps: &mut Vec<Stamp>) -> Option<io::Result<Arc<[u8]>>> {
-        let allowed = if let Self::Disk(disk) = self { disk.check_links(&path) } else { Ok(()) };
+        let disk = match self {
+            Self::Disk(disk) => Some(disk),
+            Self::Revision(revision) => revision.disk_for(path),
+            Self::Memory(_) => None,
+        };
+        let allowed = disk.map_or(Ok(()), |disk| disk.check_links(&path));
         let read = allowed.and_then(|()| self.read(path, MAX_RUBY_BYTES, stamps));
         Some(read).filter(|read| !read.as_ref().is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound))
     }

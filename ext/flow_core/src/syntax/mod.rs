@@ -3,6 +3,7 @@
 mod calls;
 mod control;
 mod definitions;
+mod fingerprint;
 mod lower;
 mod runs;
 pub mod templates;

@@ -56,6 +56,17 @@ impl Node {
         found
     }
 
+    /// The outermost call whose name stands on the line.
+    pub fn call_on_line(&self, line: u32) -> Option<&Call> {
+        let mut found = self.as_call().filter(|call| call.line == line);
+        self.each_child(&mut |child| {
+            if found.is_none() && child.line <= line && !matches!(child.kind, Kind::Def(_)) {
+                found = child.call_on_line(line);
+            }
+        });
+        found
+    }
+
     /// The statements of a body.
     pub fn statements(&self) -> &[Node] {
         match &self.kind {

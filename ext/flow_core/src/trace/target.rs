@@ -36,7 +36,8 @@ pub enum Target<'a> {
 }
 
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(.*[^:0-9]|.*/.*?):([0-9]+)(?:-([0-9]+)|:([0-9]+))?(?::in [`'].*|:)?$").expect("a valid pattern")
+    Regex::new(r"^(.*[^:0-9]|.*/.*?)(?::|#L)([0-9]+)(?:-L?([0-9]+)|:([0-9]+))?(?::in [`'].*|:)?$")
+        .expect("a valid pattern")
 });
 
 static SYMBOL: LazyLock<Regex> = LazyLock::new(|| {

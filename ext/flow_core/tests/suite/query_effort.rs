@@ -43,7 +43,7 @@ fn many_large_flows_are_read_without_context_and_are_not_certain() {
     let reach = app(40).reach("table:orders", &Interrupt::default()).unwrap();
     assert_eq!(reach.entries.len(), 40);
     assert!(reach.entries.iter().all(|entry| entry.endpoint.without_context && !entry.certain));
-    let text = render::reach(&reach, Format::Tree, false);
+    let text = render::reach(&reach, Format::Tree, render::ReachDetail::Entries);
     assert!(text.contains("OrdersController#large0 (without context)"), "{text}");
     assert!(text.contains("Its own flow tells."), "{text}");
     assert!(!text.contains("#small"), "{text}");

@@ -84,11 +84,11 @@ fn an_inherited_method_counts_only_on_the_class_that_is_asked_about() {
 fn a_path_has_the_line_of_each_call() {
     let reach = store(&[]).reach("Order#ship", &Interrupt::default()).unwrap();
     let expected = "
-  POST /orders → OrdersController#create
-    OrdersController#create (app/controllers/orders_controller.rb:10)
-    → enqueues ShipJob#perform (app/jobs/ship_job.rb:3)
+app/jobs/ship_job.rb:3 order.ship
+  ← ShipJob#perform ← OrdersController#create
+    ShipJob#perform (app/jobs/ship_job.rb:3)
     → Order#ship (app/models/order.rb:5)
 ";
-    assert!(render::reach(&reach, Format::Tree, true).contains(expected));
-    assert!(!render::reach(&reach, Format::Tree, false).contains(".rb"));
+    assert!(render::reach(&reach, Format::Tree, render::ReachDetail::Paths).contains(expected));
+    assert!(!render::reach(&reach, Format::Tree, render::ReachDetail::Entries).contains(".rb"));
 }

@@ -35,7 +35,7 @@ fn git(folder: &Folder, arguments: &str) {
 }
 
 fn revision(folder: &Folder, root: &str, name: &str) -> flow_core::Result<Sources> {
-    in_pool(|| source::load_revision(&folder.location(Some(root), None), name, &Interrupt::default()))
+    in_pool(|| source::load_revision(&folder.location(Some(root), None), name, false, &Interrupt::default()))
 }
 
 #[test]

@@ -8,8 +8,8 @@ use super::{Call, Form, Op, OpKind, Transfer, heading, shown, stubs};
 use crate::Name;
 use crate::document::{Reason, Unmodelled, UnmodelledKind};
 use crate::infer::{CallFacts, CallKind, Code, Implicit, Meaning, Runs};
-use crate::rails::Cause;
-use crate::syntax::{self, CallForm, Jump, Node, Span};
+use crate::rails::{self, Cause};
+use crate::syntax::{self, CallForm, Jump, Kind, Node, Span};
 
 impl Lowering<'_> {
     pub fn call(&self, call: &syntax::Call, position: Position, out: &mut Vec<Op>) {
@@ -112,9 +112,18 @@ impl Lowering<'_> {
             let action = call.receiver.as_ref().and_then(Node::as_call).filter(|_| facts.meaning == Meaning::Delivers);
             arguments.extend(action.unwrap_or(call).args.iter().map(|argument| self.text(argument.span)));
         }
+        let is_check = rails::access::kind_of(&call.name).is_some() && !self.is_in_stub();
+        let checked = call.args.first().zip(call.args.last()).filter(|_| is_check);
         Call {
             form,
             arguments,
+            checked: checked.map(|(first, last)| self.text(Span { start: first.span.start, end: last.span.end })),
+            columns: facts
+                .effects
+                .iter()
+                .any(|effect| effect.as_sql().is_some())
+                .then(|| written_columns(call))
+                .flatten(),
             is_safe: call.form == CallForm::Safe,
             is_super: call.is_super(),
             transfer: transfer(call, facts),
@@ -218,4 +227,15 @@ fn transfer(call: &syntax::Call, facts: &CallFacts) -> Option<Transfer> {
 
 fn is_invocation(call: &syntax::Call) -> bool {
     matches!(call.name.as_str(), "call" | "[]" | "yield")
+}
+
+/// The keys of a hash, a symbol, or the words of some SQL, as the first argument.
+fn written_columns(call: &syntax::Call) -> Option<ThinVec<Name>> {
+    match &call.args.first()?.kind {
+        Kind::Hash(pairs) => pairs.iter().map(|pair| pair.key.as_ref()?.literal_name()).collect(),
+        Kind::Sym(name) | Kind::Str(name) => {
+            Some(name.split(|it: char| !it.is_alphanumeric() && it != '_').map(Name::new).collect())
+        }
+        _ => None,
+    }
 }

@@ -7,8 +7,8 @@ use thin_vec::ThinVec;
 
 use crate::Name;
 use crate::document::{FilterKind, Reason};
-use crate::infer::{BlockUse, Effect, Meaning, Routine, Statuses, Target};
-use crate::rails::Cause;
+use crate::infer::{BlockUse, Code, Effect, Meaning, Routine, Statuses, Target};
+use crate::rails::{Cause, Sequence};
 use crate::syntax::Jump;
 
 #[derive(Clone, Debug)]
@@ -52,6 +52,10 @@ pub struct Call {
     pub label: Option<Name>,
     /// As they are written. Kept for an enqueue and a dispatch.
     pub arguments: Vec<Name>,
+    /// For a call that names a check of access, its arguments as they are written.
+    pub checked: Option<Name>,
+    /// The columns that its own SQL sets. None where they are not written out.
+    pub columns: Option<ThinVec<Name>>,
     pub meaning: Meaning,
     /// None for a call that the app wrote.
     pub cause: Option<Cause>,
@@ -293,9 +297,10 @@ pub fn shown(ops: &[Op]) -> impl Iterator<Item = &Op> {
 }
 
 impl Call {
-    /// Neither a guess nor one of several.
+    /// Neither a guess nor one of several. A choice among a schema's fields is the request's own, and no doubt of ours.
     pub fn is_certain(&self) -> bool {
-        !self.inferred && self.targets.len() <= 1
+        let is_field = |target: &Routine| matches!(target.code, Code::Sequence(Sequence::Field(_)));
+        !self.inferred && (self.targets.len() <= 1 || self.targets.iter().all(is_field))
     }
 
     pub fn may_respond(&self) -> bool {

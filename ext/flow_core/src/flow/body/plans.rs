@@ -2,12 +2,15 @@
 
 use super::control::Lowering;
 use super::{Body, Call, Filter, Form, Heading, Op, OpKind, heading};
+use crate::Name;
 use crate::document::query::Position;
 use crate::document::{Condition, FilterKind};
 use crate::infer::{
     CallFacts, CallKind, Facts, HandlerFacts, HookFacts, Implicit, Routine, StageFacts, Statuses, World,
 };
-use crate::rails::{Callback, Cause, Hook};
+use crate::name::is_among;
+use crate::program::ClosureId;
+use crate::rails::{Callback, Cause, Hook, Role};
 
 /// The parts of a request, before each around filter is given what it wraps.
 #[derive(Clone, Default)]
@@ -186,6 +189,7 @@ impl Lowering<'_> {
         let (program, rails) = (&self.world.program, &self.world.rails);
         let label = match &callback.hook {
             Hook::Method(_) => None,
+            Hook::Block(closure) if let Some(name) = self.macro_of(callback, *closure) => Some(name),
             Hook::Block(closure) if program[program[*closure].frame.file].is_stub => Some(callback.cause.word()),
             Hook::Block(closure) => Some(if program[*closure].block.lambda { "lambda" } else { "block" }.into()),
             Hook::Object(object, method) => Some(format!("{}#{method}", self.world.describe(object)).into()),
@@ -209,6 +213,21 @@ impl Lowering<'_> {
                 .filter(|_| callback.cause != Cause::Write && !self.is_of_stub(&callback.hook, facts)),
             ..call
         }
+    }
+
+    /// The macro that declares a filter's block: a gem's as the app calls it, or the app's own.
+    fn macro_of(&self, callback: &Callback, block: ClosureId) -> Option<Name> {
+        let program = &self.world.program;
+        callback.declared_by.filter(|&class| self.world.rails.role(class) == Role::Controller)?;
+        if !program[program[block].frame.file].is_stub {
+            return program[block]
+                .frame
+                .method
+                .map(|method| program[method].name)
+                .filter(|name| !is_among("included inherited", name));
+        }
+        let place = callback.place.filter(|place| !program[place.file].is_stub)?;
+        program[place.file].root.call_on_line(place.line).map(|call| call.name)
     }
 
     /// Adds what runs on the way to the callback or after it, such as its `if:`.

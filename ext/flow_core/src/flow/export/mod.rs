@@ -4,7 +4,6 @@ mod instances;
 mod operations;
 mod steps;
 
-use super::summary::reads;
 use std::collections::BTreeSet;
 use std::hash::Hash;
 
@@ -14,18 +13,20 @@ pub(super) use operations::Exports;
 
 use super::body::Body;
 use super::graph::Graph;
-use super::summary::{guards, outcomes, unmodelled};
+use super::summary::effects::Search;
+use super::summary::{access, deeds, guards, outcomes, reads, unmodelled};
 use super::{Flow, FlowOptions};
 use crate::Name;
 use crate::document::effects::{Timing, records};
 use crate::document::query::Position;
-use crate::document::{Document, FORMAT, Operation, Summary};
+use crate::document::{Answer, Document, FORMAT, Operation, OperationType, Outcome, RouteEntry, Step, Summary};
 use crate::infer::World;
 
 pub(super) fn document(world: &World, flow: Flow, entry_point: &str, options: &FlowOptions) -> Document {
     let mut steps = steps::of(&flow.graph, options);
     steps[0].unit = entry_point.into();
     let endings = outcomes::of(world, &flow);
+    let search = Search::for_effects(&flow.graph);
     let left_out: BTreeSet<_> =
         flow.graph.inline_bodies().flat_map(|body| &body.left_out).map(|it| (it.file_path, it.line, *it)).collect();
     let mut document = Document {
@@ -37,7 +38,8 @@ pub(super) fn document(world: &World, flow: Flow, entry_point: &str, options: &F
         max_depth: options.max_depth,
         route: flow.routes.first().cloned(),
         permitted_params: flow.permitted_params(),
-        summary: Some(summary(world, &flow)),
+        summary: Some(Summary { deeds: deeds::of(&flow.graph, &search, &endings.always), ..summary(world, &flow) }),
+        access: access::of(world, &flow),
         steps,
         routes: flow.routes,
         skipped_filters: flow.skipped_filters,
@@ -45,7 +47,7 @@ pub(super) fn document(world: &World, flow: Flow, entry_point: &str, options: &F
         ..Document::default()
     };
     document.effects = records(&document);
-    let guards = guards::of_effects(&flow.graph);
+    let guards = guards::of_effects(&flow.graph, &search);
     for effect in &mut document.effects {
         effect.always = effect.timing != Timing::Deferred && endings.always.contains(&(effect.kind, effect.name));
         let key = (
@@ -58,6 +60,42 @@ pub(super) fn document(world: &World, flow: Flow, entry_point: &str, options: &F
         effect.when = guards.get(&key).copied().flatten().filter(|_| !effect.always);
     }
     document
+}
+
+/// The flow of a route that Rails answers with a redirect, and that leads to no code.
+pub(super) fn redirect(route: &RouteEntry, entry_point: &str, options: &FlowOptions) -> Document {
+    let RouteEntry { file_path, line, status, .. } = *route;
+    let statuses = Vec::from_iter(status);
+    let id = Name::from(route.target());
+    let response = Operation {
+        op_type: OperationType::Response,
+        status_code: status,
+        line,
+        label: Some(id),
+        ..Operation::default()
+    };
+    let step = Step {
+        id: Some(id),
+        unit: entry_point.into(),
+        unit_type: "route".into(),
+        file_path,
+        line,
+        generated: true,
+        operations: vec![response].into(),
+        ..Step::default()
+    };
+    let answers = vec![Answer { status, filter: None, exception: None }];
+    Document {
+        format: FORMAT,
+        entry_point: entry_point.into(),
+        max_depth: options.max_depth,
+        route: Some(route.route()),
+        routes: vec![route.route()],
+        outcomes: vec![Outcome { statuses: statuses.clone(), file_path, line, ..Outcome::default() }],
+        summary: Some(Summary { statuses, answers, incomplete: status.is_none(), ..Summary::default() }),
+        steps: vec![step],
+        ..Document::default()
+    }
 }
 
 /// With no app around it, a call that is not followed says nothing.
@@ -80,6 +118,7 @@ fn summary(world: &World, flow: &Flow) -> Summary {
         reads: sorted(graph, |body| &body.reads, |table| table),
         templates: templates.into_iter().collect(),
         repeated_reads: reads::repeated(world, graph).into_iter().map(|(read, _)| read).collect(),
+        deeds: vec![],
         answers: flow.answers.clone(),
         incomplete: has_unknown_status || has_gaps,
     }

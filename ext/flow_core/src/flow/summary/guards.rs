@@ -21,8 +21,8 @@ pub enum SuccessChecks {
 type EffectKey = (EffectKind, Name, Timing, Origin, Position);
 
 /// For each effect at each place, the guard on its best path.
-pub fn of_effects(graph: &Graph) -> FxHashMap<EffectKey, Option<Condition>> {
-    let (search, mut best) = (Search::for_effects(graph), FxHashMap::default());
+pub fn of_effects(graph: &Graph, search: &Search) -> FxHashMap<EffectKey, Option<Condition>> {
+    let mut best = FxHashMap::default();
     for found in search.effects() {
         let (site, name) = (found.site, effects::name(found.effect, found.call, found.call.receiver));
         let known = best
@@ -32,67 +32,89 @@ pub fn of_effects(graph: &Graph) -> FxHashMap<EffectKey, Option<Condition>> {
             *known = site;
         }
     }
-    let mut known = FxHashMap::default();
-    let mut guard_at = |place: &Place| {
-        *known.entry(std::ptr::from_ref(place.op)).or_insert_with(|| of(graph, *place, SuccessChecks::AreIgnored))
-    };
-    best.into_iter().map(|(key, site)| (key, search.path(&site).iter().rev().find_map(&mut guard_at))).collect()
+    let mut nearest = Nearest::new(graph);
+    best.into_iter().map(|(key, site)| (key, nearest.on(&search.path(&site)))).collect()
 }
 
-/// The guard within the operation's own body.
+/// Finds the deciding guards of paths, which mostly share their places.
+pub struct Nearest<'a> {
+    graph: &'a Graph,
+    known: FxHashMap<*const Op, Option<Condition>>,
+}
+
+impl<'a> Nearest<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        Self { graph, known: FxHashMap::default() }
+    }
+
+    pub fn on(&mut self, path: &[Place]) -> Option<Condition> {
+        path.iter().rev().find_map(|place| {
+            *self.known.entry(place.op).or_insert_with(|| of(self.graph, *place, SuccessChecks::AreIgnored))
+        })
+    }
+}
+
+/// The nearest guard within the operation's own body.
 pub fn of(graph: &Graph, place: Place, checks: SuccessChecks) -> Option<Condition> {
+    all(graph, place, checks).pop()
+}
+
+/// Every guard of it there, the nearest last.
+pub fn all(graph: &Graph, place: Place, checks: SuccessChecks) -> Vec<Condition> {
     let body = &graph[place.node].body;
-    let finder = Finder { wanted: place.op, file_path: body.heading.file_path, checks };
-    finder.find(&body.ops, None).flatten()
+    let mut finder = Finder { wanted: place.op, file_path: body.heading.file_path, checks, guards: vec![] };
+    finder.find(&body.ops, None);
+    finder.guards
 }
 
 struct Finder<'a> {
     wanted: &'a Op,
     file_path: Option<Name>,
     checks: SuccessChecks,
+    guards: Vec<Condition>,
 }
 
 impl Finder<'_> {
-    /// None if the operation is not in the list. `nearest` is the guard of the list itself.
-    fn find(&self, ops: &[Op], mut nearest: Option<Condition>) -> Option<Option<Condition>> {
+    /// False if the operation is not in the list, whose own guard is `guard`.
+    fn find(&mut self, ops: &[Op], guard: Option<Condition>) -> bool {
+        let outer = self.guards.len();
+        self.guards.extend(guard);
         for op in ops {
-            let own = op.as_call().and_then(|call| {
-                Some(Condition { condition: call.condition?, file_path: call.file.or(self.file_path), line: op.line })
-            });
-            if std::ptr::eq(op, self.wanted) {
-                return Some(own.or(nearest));
+            if self.find_in(op) {
+                return true;
             }
-            let found = match &op.kind {
-                OpKind::Branch(branch) => {
-                    let mut paths = branch.paths().enumerate();
-                    paths.find_map(|(path, ops)| self.find(ops, self.of_path(op, branch, path).or(nearest)))
-                }
-                OpKind::Guard(guard) => {
-                    let in_clause = guard.clauses.iter().find_map(|clause| {
-                        let classes: Vec<_> = clause.classes.iter().map(|class| class.as_str()).collect();
-                        self.find(
-                            &clause.ops,
-                            Some(self.at(format!("rescue {}", classes.join(", ")), Some(clause.line))),
-                        )
-                    });
-                    in_clause.or_else(|| {
-                        [&guard.ops, &guard.otherwise, &guard.ensure]
-                            .into_iter()
-                            .find_map(|ops| self.find(ops, nearest))
-                    })
-                }
-                // What an around callback wraps runs whether or not the callback does.
-                OpKind::Call(call) => self.find(&call.block, own.filter(|_| call.cause.is_none()).or(nearest)),
-                OpKind::Repeat(repeat) => self.find(&repeat.ops, nearest),
-                OpKind::Transaction(ops) => self.find(ops, nearest),
-                _ => None,
-            };
-            if found.is_some() {
-                return found;
-            }
-            nearest = self.left_by(op).or(nearest);
+            self.guards.extend(self.left_by(op));
         }
-        None
+        self.guards.truncate(outer);
+        false
+    }
+
+    fn find_in(&mut self, op: &Op) -> bool {
+        let own = op.as_call().and_then(|call| {
+            Some(Condition { condition: call.condition?, file_path: call.file.or(self.file_path), line: op.line })
+        });
+        if std::ptr::eq(op, self.wanted) {
+            self.guards.extend(own);
+            return true;
+        }
+        match &op.kind {
+            OpKind::Branch(branch) => {
+                branch.paths().enumerate().any(|(path, ops)| self.find(ops, self.of_path(op, branch, path)))
+            }
+            OpKind::Guard(guard) => {
+                let is_in_clause = guard.clauses.iter().any(|clause| {
+                    let classes: Vec<_> = clause.classes.iter().map(|class| class.as_str()).collect();
+                    self.find(&clause.ops, Some(self.at(format!("rescue {}", classes.join(", ")), Some(clause.line))))
+                });
+                is_in_clause
+                    || [&guard.ops, &guard.otherwise, &guard.ensure].into_iter().any(|ops| self.find(ops, None))
+            }
+            // What an around callback wraps runs whether or not the callback does.
+            OpKind::Call(call) => self.find(&call.block, own.filter(|_| call.cause.is_none())),
+            OpKind::Repeat(repeat) => self.find(&repeat.ops, None),
+            OpKind::Transaction(ops) => self.find(ops, None),
+            _ => false,
+        }
     }
 
     /// After `return unless paid?`, all that follows runs `if paid?`.

@@ -20,24 +20,32 @@ impl Solution {
             *counts.entry(context.routine).or_default() += 1;
         }
         let describe = |context: &Context| {
-            let is_save =
-                matches!(context.routine.code, Code::Sequence(Sequence::Create { .. } | Sequence::Update { .. }));
             let words =
-                if is_save || counts[&context.routine] > 1 { self.words(world, context, is_save) } else { vec![] };
+                if context.is_save() || counts[&context.routine] > 1 { self.words(world, context) } else { vec![] };
             (!words.is_empty()).then(|| words.join("; ").into())
         };
         contexts().map(describe).collect()
     }
 
-    fn words(&self, world: &World, context: &Context, is_save: bool) -> Vec<String> {
+    /// The columns that an instance of a save may change. None where any may be.
+    pub fn changes(&self, world: &World, number: u32) -> Option<Vec<Name>> {
+        self.changes_in(world, &self.instances[number as usize].context)
+    }
+
+    fn changes_in(&self, world: &World, context: &Context) -> Option<Vec<Name>> {
+        let Some(Atom::Object(receiver, state)) = context.is_save().then(|| context.own.only())? else { return None };
+        let is_known = !state.origin.may_be_given() || !self.starts_changed;
+        is_known.then(|| self.notes.assigned(world, Subject::of(receiver, state)))?
+    }
+
+    fn words(&self, world: &World, context: &Context) -> Vec<String> {
         let mut words = vec![];
         if let Some(Atom::Object(receiver, state)) = context.own.only()
             && world.role(receiver) == Role::Model
             && state.row != Row::Either
         {
             words.push(if state.row == Row::New { "new" } else { "stored" }.to_owned());
-            let is_known = is_save && (!state.origin.may_be_given() || !self.starts_changed);
-            match is_known.then(|| self.notes.assigned(world, Subject::of(receiver, state))).flatten() {
+            match self.changes_in(world, context) {
                 Some(names) if !names.is_empty() && names.len() <= MOST_NAMED => {
                     words.push(format!(
                         "changes {}",
@@ -65,5 +73,11 @@ fn brief(world: &World, value: &Type) -> Option<String> {
     match value.only().filter(|atom| is_telling(atom) && !value.unknown)? {
         Atom::Object(receiver, _) if !receiver.side.singleton => Some(format!("a {}", world.name(receiver.class()))),
         atom => Some(world.atom_text(&atom)),
+    }
+}
+
+impl Context {
+    fn is_save(&self) -> bool {
+        matches!(self.routine.code, Code::Sequence(Sequence::Create { .. } | Sequence::Update { .. }))
     }
 }

@@ -1,5 +1,7 @@
 //! What one endpoint does, in terms that moving, renaming or extracting code leaves alone.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
@@ -8,12 +10,14 @@ use super::order::Order;
 use crate::Name;
 use crate::document::effects::{Origin, Timing};
 use crate::document::query::{EffectName, Outline, Position};
+use crate::document::{CheckKind, RepeatedRead};
 use crate::flow::Flow;
 use crate::flow::body::{Call, Form, Op};
-use crate::flow::graph::{Graph, NodeId};
-use crate::flow::summary::effects::{self, Found, Search};
-use crate::infer::Effect;
-use crate::query::paths::written_position;
+use crate::flow::graph::{ENTRY, Graph, NodeId};
+use crate::flow::summary::effects::{self, Found, Search, written_position};
+use crate::flow::summary::{access, reads};
+use crate::infer::{Effect, World};
+use crate::rails::Cause;
 
 pub struct Behaviour {
     pub gates: Vec<Gate>,
@@ -24,6 +28,15 @@ pub struct Behaviour {
     pub order: Order,
     pub statuses: Vec<u16>,
     pub permitted_params: Vec<Name>,
+    /// The checks of authorization, other than those that are told as gates.
+    pub checks: IndexMap<Name, Position>,
+    /// Each table, with whether the action itself leads to a read of it.
+    pub reads: BTreeMap<Name, bool>,
+    pub templates: Vec<Name>,
+    /// One for each table.
+    pub repeats: IndexMap<Name, RepeatedRead>,
+    /// The statuses that the action gives, and no filter or handler.
+    pub own_statuses: Vec<u16>,
 }
 
 #[derive(Default)]
@@ -34,10 +47,11 @@ pub struct Occurrence {
     pub position: Position,
     /// Not only an inherited filter or a `rescue_from` leads to it.
     is_own: bool,
+    pub is_of_action: bool,
 }
 
 impl Behaviour {
-    pub fn of(flow: &Flow) -> Self {
+    pub fn of(world: &World, flow: &Flow) -> Self {
         let graph = &flow.graph;
         let search = Search::for_effects(graph);
         let mut effects = IndexMap::<_, Occurrence>::new();
@@ -47,11 +61,22 @@ impl Behaviour {
                 (known.position, known.certain) = (written_position(graph, &search.path(&site)), site.certain);
             }
             known.is_own |= matches!(site.origin, Origin::Action | Origin::Filter);
+            known.is_of_action |= site.origin == Origin::Action;
             if let Err(place) = known.timings.binary_search(&site.timing) {
                 known.timings.insert(place, site.timing);
             }
         }
+        let checks =
+            access::of(world, flow).into_iter().filter(|check| check.kind != CheckKind::Other && !check.is_filter);
+        let templates: BTreeSet<_> =
+            graph.inline_bodies().filter(|body| body.heading.is_template).map(|body| body.heading.id).collect();
+        let own_answers = flow.answers.iter().filter(|answer| answer.filter.is_none() && answer.exception.is_none());
         Self {
+            checks: checks.map(|check| (check.name, check.position)).collect(),
+            reads: tables_read(graph),
+            templates: templates.into_iter().collect(),
+            repeats: reads::repeated(world, graph).into_iter().map(|(read, _)| (read.table, read)).collect(),
+            own_statuses: own_answers.filter_map(|answer| answer.status).collect(),
             gates: gates(graph),
             effects,
             atomic: atomic(graph),
@@ -64,7 +89,7 @@ impl Behaviour {
     pub fn outline(&self) -> Outline {
         let own = || self.effects.iter().filter(|(_, occurrence)| occurrence.is_own);
         Outline {
-            gates: self.gates.iter().map(|gate| gate.name).collect(),
+            gates: self.gates.iter().map(|gate| gate.name).chain(self.checks.keys().copied()).collect(),
             effects: own().map(|(&name, _)| name).collect(),
             uncertain: own().filter(|(_, occurrence)| !occurrence.certain).map(|(&name, _)| name).collect(),
             statuses: self.statuses.clone(),
@@ -123,4 +148,13 @@ fn atomic(graph: &Graph) -> FxHashSet<EffectName> {
         }
     }
     found
+}
+
+fn tables_read(graph: &Graph) -> BTreeMap<Name, bool> {
+    let mut tables: BTreeMap<_, _> =
+        graph.inline_bodies().flat_map(|body| &body.reads).map(|&table| (table, false)).collect();
+    let of_action =
+        graph.reachable(|node, link| node != ENTRY || link.cause.is_none_or(Cause::is_centre) || link.is_template);
+    tables.extend(of_action.into_iter().flat_map(|node| &graph[node].body.reads).map(|&table| (table, true)));
+    tables
 }

@@ -13,7 +13,18 @@ pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str)
     };
     let of_gates: Vec<u16> = changes.iter().flat_map(halts).collect();
     let statuses = |of: &Behaviour| of.statuses.iter().copied().filter(|it| !of_gates.contains(it)).collect::<Vec<_>>();
-    let mut tell = |position: Position, change| changes.push(PlacedChange { change, position });
+    let has_other_gates =
+        changes.iter().any(|it| matches!(it.change, Change::GateGained { .. } | Change::GateLost { .. }));
+    let mut tell = |position: Position, change| {
+        let follows_gate = has_other_gates && is_of_filters(old, new, &change);
+        changes.push(PlacedChange { change, position, follows_gate });
+    };
+    for (&check, &position) in old.checks.iter().filter(|(check, _)| !new.checks.contains_key(*check)) {
+        tell(position, Change::AuthorizationLost { check });
+    }
+    for (&check, &position) in new.checks.iter().filter(|(check, _)| !old.checks.contains_key(*check)) {
+        tell(position, Change::AuthorizationGained { check });
+    }
     for (&effect, was) in old.effects.iter().filter(|(effect, _)| !new.effects.contains_key(*effect)) {
         tell(was.position, Change::EffectLost { effect, certain: was.certain });
     }
@@ -50,7 +61,36 @@ pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str)
     if let Some((gained, lost)) = gained_and_lost(&old.permitted_params, &new.permitted_params) {
         tell(Position::default(), Change::PermittedParams { gained, lost });
     }
+    let tables = |of: &Behaviour| of.reads.keys().copied().collect::<Vec<_>>();
+    if let Some((gained, lost)) = gained_and_lost(&tables(old), &tables(new)) {
+        tell(Position::default(), Change::Reads { gained, lost });
+    }
+    if let Some((gained, lost)) = gained_and_lost(&old.templates, &new.templates) {
+        tell(Position::default(), Change::Templates { gained, lost });
+    }
+    for (&table, read) in new.repeats.iter().filter(|(table, _)| !old.repeats.contains_key(*table)) {
+        tell(
+            Position { file_path: read.file_path, line: read.line },
+            Change::RepeatedReadGained { table, fix: read.fix },
+        );
+    }
+    for (&table, read) in old.repeats.iter().filter(|(table, _)| !new.repeats.contains_key(*table)) {
+        tell(Position { file_path: read.file_path, line: read.line }, Change::RepeatedReadLost { table });
+    }
     changes
+}
+
+/// Whether the change is in what filters do, and not in what the action does.
+fn is_of_filters(old: &Behaviour, new: &Behaviour, change: &Change) -> bool {
+    match change {
+        Change::EffectLost { effect, .. } => !old.effects[effect].is_of_action,
+        Change::EffectGained { effect, .. } => !new.effects[effect].is_of_action,
+        Change::Statuses { .. } => old.own_statuses == new.own_statuses,
+        Change::Reads { gained, lost } => {
+            !gained.iter().any(|table| new.reads[table]) && !lost.iter().any(|table| old.reads[table])
+        }
+        _ => false,
+    }
 }
 
 fn gained_and_lost<T: Copy + PartialEq>(old: &[T], new: &[T]) -> Option<(Vec<T>, Vec<T>)> {

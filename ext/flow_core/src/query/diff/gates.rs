@@ -119,7 +119,7 @@ pub fn compare(old: &[Gate], new: &[Gate], is_renamed: &dyn Fn(&str, &str) -> bo
     }
 
     let mut changes = vec![];
-    let mut tell = |gate: &Gate, change| changes.push(PlacedChange { change, position: gate.position });
+    let mut tell = |gate: &Gate, change: Change| changes.push(change.at(gate.position));
     for (_, gate) in old.iter().enumerate().filter(|&(position, _)| !earlier.contains(&Some(position))) {
         tell(gate, Change::GateLost { gate: gate.name, halts: gate.halts.clone() });
     }

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod changes;
+mod edits;
 mod gates;
 mod order;
 mod routes;
@@ -11,16 +12,33 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::effort::Effort;
 use super::survey::Survey;
-use crate::document::query::{Change, ChangeGroup, Diff, Endpoint, PlacedChange, Position};
+use crate::document::query::{Change, ChangeGroup, Diff, EditKind, Edited, Endpoint, PlacedChange, Position};
 use crate::document::{Diagnostic, RouteEntry};
 use crate::flow::Flows;
+use crate::rails::access::holds_rules;
 use crate::workers::Interrupt;
 use crate::{Name, Result};
 use behaviour::Behaviour;
+use edits::Edits;
 use routes::constraints;
+use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
-pub fn diff(old: &Flows, new: &Flows, revision: &str, interrupt: &Interrupt) -> Result<Diff> {
-    let (mut before, mut after) = (Version::of(old, interrupt)?, Version::of(new, interrupt)?);
+/// What differs between two versions besides their Ruby.
+#[derive(Default)]
+pub struct OtherFiles {
+    /// The templates whose text differs.
+    pub templates: Vec<Name>,
+    /// The lockfile, the config, the schedules or the SQL of the schema differs.
+    pub has_other_data: bool,
+}
+
+pub fn diff(old: &Flows, new: &Flows, other: &OtherFiles, revision: &str, interrupt: &Interrupt) -> Result<Diff> {
+    let edits = Edits::between(old.world(), new.world(), &other.templates);
+    let affected = (edits.are_local && !other.has_other_data).then(|| affected(new, &edits, interrupt)).transpose()?;
+    let is_wanted = |entry: &EntryPoint| affected.as_ref().is_none_or(|names| names.contains(&entry.entry_point));
+    let mut before = Version::of(old, &edits, true, is_wanted, interrupt)?;
+    let mut after = Version::of(new, &edits, false, is_wanted, interrupt)?;
     before.drop_context_as(&after, old, interrupt)?;
     after.drop_context_as(&before, new, interrupt)?;
     let (mut told, mut pairs) = (Told::default(), IndexSet::new());
@@ -38,7 +56,7 @@ pub fn diff(old: &Flows, new: &Flows, revision: &str, interrupt: &Interrupt) -> 
         };
         let position = Position { file_path: route.file_path, line: route.line };
         for change in route_changes(was, now, known.map(|(_, behaviour)| behaviour)) {
-            told.add(&known.map_or_else(alone, |(endpoint, _)| endpoint.clone()), PlacedChange { change, position });
+            told.add(&known.map_or_else(alone, |(endpoint, _)| endpoint.clone()), change.at(position));
         }
     }
     pairs.extend(after.behaviours.keys().map(|&name| (name, name)));
@@ -51,16 +69,14 @@ pub fn diff(old: &Flows, new: &Flows, revision: &str, interrupt: &Interrupt) -> 
             if earlier.schedule != endpoint.schedule {
                 told.add(
                     endpoint,
-                    PlacedChange {
-                        change: Change::Rescheduled { from: earlier.schedule, to: endpoint.schedule },
-                        position: Position::default(),
-                    },
+                    Change::Rescheduled { from: earlier.schedule, to: endpoint.schedule }.at(Position::default()),
                 );
             }
             changes::compare(was, now, &is_renamed).into_iter().for_each(|change| told.add(endpoint, change));
         }
     }
-    let unplaced = |change| PlacedChange { change, position: Position::default() };
+    let edited = tell_edits(&edits, &before, &after, &mut told);
+    let unplaced = |change: Change| change.at(Position::default());
     for (entry, behaviour) in after.unrouted_not_in(&before) {
         let does = behaviour.outline();
         told.add(
@@ -78,8 +94,43 @@ pub fn diff(old: &Flows, new: &Flows, revision: &str, interrupt: &Interrupt) -> 
     Ok(Diff {
         revision: revision.into(),
         groups: told.groups(),
+        edited,
         diagnostics: [before.diagnostics, after.diagnostics].concat(),
     })
+}
+
+/// The entry points that run any of the edited code.
+fn affected(flows: &Flows, edits: &Edits, interrupt: &Interrupt) -> Result<FxHashSet<Name>> {
+    if edits.all.is_empty() {
+        return Ok(FxHashSet::default());
+    }
+    let survey = Survey::of(flows, Effort::QUICK, interrupt, |flow| !edits.run_by(&flow.graph, false).is_empty())?;
+    Ok(survey.answers.into_iter().filter(|(_, runs_any)| *runs_any).map(|(endpoint, _)| endpoint.entry_point).collect())
+}
+
+/// An edit of a policy is also a change of authorization, for each endpoint that has a check and runs it.
+fn tell_edits(edits: &Edits, before: &Version, after: &Version, told: &mut Told) -> Vec<Edited> {
+    let mut edited = vec![];
+    for (index, edit) in edits.all.iter().enumerate() {
+        let version = if edit.kind == EditKind::Removed { before } else { after };
+        let runners: Vec<Name> =
+            version.runs.iter().filter(|(_, run)| run.contains(&index)).map(|(name, _)| *name).collect();
+        for name in runners.iter().filter(|_| edit.kind == EditKind::Changed && holds_rules(&edit.holder())) {
+            let (endpoint, behaviour) = &after.behaviours[name];
+            let is_of_class = |check: &Name| {
+                check.starts_with(edit.holder().as_str())
+                    || !check.contains("Policy")
+                    || !edit.name().contains("Policy#")
+                    || behaviour.checks.contains_key(&edit.name())
+            };
+            if before.behaviours.contains_key(name) && behaviour.checks.keys().any(is_of_class) {
+                told.add(endpoint, Change::AuthorizationChanged { check: edit.name() }.at(edit.position()));
+            }
+        }
+        edited.push(edit.told(runners.iter().map(|name| version.behaviours[name].0.clone()).collect()));
+    }
+    edited.sort_by_key(|it| (it.entry_points.is_empty(), it.edit, it.position));
+    edited
 }
 
 fn route_changes(was: Option<&RouteEntry>, now: Option<&RouteEntry>, behaviour: Option<&Behaviour>) -> Vec<Change> {
@@ -104,13 +155,27 @@ fn route_changes(was: Option<&RouteEntry>, now: Option<&RouteEntry>, behaviour: 
 
 struct Version {
     behaviours: IndexMap<Name, (Endpoint, Behaviour)>,
+    /// The edits that each runs.
+    runs: IndexMap<Name, BTreeSet<usize>>,
     diagnostics: Vec<Diagnostic>,
 }
 
 impl Version {
-    fn of(flows: &Flows, interrupt: &Interrupt) -> Result<Self> {
-        let Survey { answers, diagnostics } = Survey::of(flows, Effort::THOROUGH, interrupt, Behaviour::of)?;
-        Ok(Self { behaviours: answers.into_iter().map(|answer| (answer.0.entry_point, answer)).collect(), diagnostics })
+    fn of(
+        flows: &Flows,
+        edits: &Edits,
+        is_old: bool,
+        is_wanted: impl Fn(&EntryPoint) -> bool,
+        interrupt: &Interrupt,
+    ) -> Result<Self> {
+        let ask = |flow: &crate::flow::Flow| (Behaviour::of(flows.world(), flow), edits.run_by(&flow.graph, is_old));
+        let Survey { answers, diagnostics, .. } = Survey::of_some(flows, Effort::THOROUGH, is_wanted, interrupt, ask)?;
+        let mut version = Self { behaviours: IndexMap::new(), runs: IndexMap::new(), diagnostics };
+        for (endpoint, (behaviour, runs)) in answers {
+            version.runs.insert(endpoint.entry_point, runs);
+            version.behaviours.insert(endpoint.entry_point, (endpoint, behaviour));
+        }
+        Ok(version)
     }
 
     /// A flow that is read in context in one version only would seem to have changed.
@@ -121,7 +186,8 @@ impl Version {
                 && !endpoint.without_context
             {
                 interrupt.check()?;
-                (endpoint.without_context, *behaviour) = (true, Behaviour::of(&flows.flow_without_context(routine)));
+                (endpoint.without_context, *behaviour) =
+                    (true, Behaviour::of(flows.world(), &flows.flow_without_context(routine)));
             }
         }
         Ok(())
@@ -137,20 +203,26 @@ impl Version {
 
 /// Each distinct change, with its first place and the endpoints that have it.
 #[derive(Default)]
-struct Told(IndexMap<Change, (Position, IndexSet<Endpoint>)>);
+struct Told(IndexMap<(Change, bool), (Position, IndexSet<Endpoint>)>);
 
 impl Told {
-    fn add(&mut self, endpoint: &Endpoint, PlacedChange { change, position }: PlacedChange) {
-        self.0.entry(change).or_insert_with(|| (position, IndexSet::new())).1.insert(endpoint.clone());
+    fn add(&mut self, endpoint: &Endpoint, PlacedChange { change, position, follows_gate }: PlacedChange) {
+        self.0.entry((change, follows_gate)).or_insert_with(|| (position, IndexSet::new())).1.insert(endpoint.clone());
     }
 
-    /// Changes that have the same endpoints stand together, the most widely shared first.
+    /// Changes that have the same endpoints stand together: those of access first, then the most widely shared.
     fn groups(self) -> Vec<ChangeGroup> {
         let mut groups = IndexMap::<Vec<Endpoint>, Vec<PlacedChange>>::new();
-        for (change, (position, endpoints)) in self.0 {
-            groups.entry(endpoints.into_iter().collect()).or_default().push(PlacedChange { change, position });
+        for ((change, follows_gate), (position, endpoints)) in self.0 {
+            groups.entry(endpoints.into_iter().collect()).or_default().push(PlacedChange {
+                change,
+                position,
+                follows_gate,
+            });
         }
-        groups.sort_by(|a, _, b, _| b.len().cmp(&a.len()));
+        groups.sort_by_cached_key(|endpoints, changes| {
+            (!changes.iter().any(|it| it.change.is_of_access()), std::cmp::Reverse(endpoints.len()))
+        });
         groups.into_iter().map(|(endpoints, changes)| ChangeGroup { endpoints, changes }).collect()
     }
 }

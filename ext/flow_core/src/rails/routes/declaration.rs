@@ -17,7 +17,8 @@ const REQUEST_METHODS: &str = "accept authority content_type domain format fullp
 
 #[derive(Clone, Copy, Debug)]
 pub enum Endpoint {
-    Redirect(Name),
+    /// With its status, unless that is computed.
+    Redirect(Name, Option<u16>),
     /// `OrdersController.action(:show)`
     Action(Name, Name),
 }
@@ -25,7 +26,12 @@ pub enum Endpoint {
 impl Endpoint {
     pub fn redirect(eval: &mut Eval, call: &Invocation) -> Value {
         let location = call.positional().first().cloned().or(call.option("path")).filter(|_| call.block.is_none());
-        Self::Redirect(location.and_then(|location| location.name()).unwrap_or("(computed)".into())).value(eval)
+        let status = match call.option("status") {
+            None => Some(301),
+            Some(Value::Int(code)) => u16::try_from(code).ok(),
+            Some(other) => other.name().and_then(|symbol| crate::document::status::code_of(&symbol)),
+        };
+        Self::Redirect(location.and_then(|location| location.name()).unwrap_or("(computed)".into()), status).value(eval)
     }
 
     pub fn controller_action(eval: &mut Eval, call: &Invocation) -> Option<Value> {
@@ -248,7 +254,7 @@ fn set_target(eval: &Eval, entry: &mut RouteEntry, scope: &Scope, own: &Options)
         },
         Some(Value::Host(number)) => {
             match *eval.macros.mapper.endpoints.get(*number as usize)? {
-                Endpoint::Redirect(location) => entry.redirect = Some(location),
+                Endpoint::Redirect(location, status) => (entry.redirect, entry.status) = (Some(location), status),
                 Endpoint::Action(class, action) => (entry.controller, entry.action) = (Some(class), Some(action)),
             }
             return Some(());

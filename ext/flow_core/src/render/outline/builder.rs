@@ -26,6 +26,8 @@ pub struct View {
     pub detail: Detail,
     /// Open no step, for a format that lets the reader open them.
     pub shallow: bool,
+    /// Open the action's own methods, and one level of each other class that they call.
+    pub opens_services: bool,
     /// Opened because there is room.
     pub open: FxHashSet<Key>,
     /// Asked for by name: open, with every operation.
@@ -47,6 +49,8 @@ pub struct Scope<'a> {
     pub effect_follows: bool,
     /// Inside a model's sequence, where a further write is a cascade.
     pub saving: bool,
+    /// Inside a method of another class that does more than hand the call on.
+    pub in_service: bool,
     /// The statuses that the call above can give, or none when it does not say.
     pub statuses: &'a [u16],
 }
@@ -59,7 +63,7 @@ impl Scope<'_> {
 
 pub struct Builder<'a> {
     pub graph: &'a Graph<'a>,
-    view: &'a View,
+    pub view: &'a View,
     /// The steps that are open so far.
     pub shown: FxHashSet<usize>,
     /// The steps that were to be open, and stood too deep.
@@ -81,6 +85,7 @@ impl<'a> Builder<'a> {
             everything: self.view.detail == Detail::All || self.view.expanded.contains(&step),
             effect_follows: false,
             saving: false,
+            in_service: false,
             statuses: &[],
         }
     }
@@ -167,7 +172,9 @@ impl<'a> Builder<'a> {
             && only_guesses()
             && self.graph.digest(targets).steps > 1;
         let is_view = !operation.renders.is_empty() && self.view.detail == Detail::Summary;
+        let is_selection = operation.callback.is_some_and(|why| why == "selection");
         let aside = is_view
+            || is_selection
             || is_cascade
             || is_far_guess
             || operation.op_type == OperationType::Async
@@ -177,12 +184,16 @@ impl<'a> Builder<'a> {
         let scope = Scope { rank, saving: scope.saving || operation.effect == Some(Effect::Write), ..scope };
         match *targets {
             [] => {}
-            [step] => self.attach_step(node, step, why, scope),
+            [step] => {
+                let is_own_step =
+                    self.view.opens_services && !scope.in_service && !scope.saving && !self.graph.is_guess(operation);
+                self.attach_step(node, step, why, is_own_step && why != Folded::Aside, scope);
+            }
             _ if self.view.shallow || self.is_open(targets) => {
                 for (position, &step) in targets.iter().enumerate() {
                     let (kind, word) = if position == 0 { (Kind::Branch, "either") } else { (Kind::OtherBranch, "or") };
                     let mut call = Node::new(Kind::Call, &*self.graph.id(step));
-                    self.attach_step(&mut call, step, why, Scope { depth: scope.depth + 2, ..scope });
+                    self.attach_step(&mut call, step, why, false, Scope { depth: scope.depth + 2, ..scope });
                     call.quiet = !self.graph.step_matters(step);
                     node.children.push(Node { quiet: call.quiet, children: vec![call], ..Node::new(kind, word) });
                 }
@@ -194,11 +205,11 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn attach_step(&mut self, node: &mut Node, step: usize, why: Folded, scope: Scope) {
+    fn attach_step(&mut self, node: &mut Node, step: usize, why: Folded, is_wanted: bool, scope: Scope) {
         node.step = Some(step);
         if self.shown.contains(&step) {
             node.fold = Some(self.fold(&[step], Folded::Repeat));
-        } else if !self.is_open(&[step]) {
+        } else if !is_wanted && !self.is_open(&[step]) {
             node.fold = Some(self.fold(&[step], why));
         } else if scope.depth > MAX_DEPTH {
             self.postponed.push(step);
@@ -212,6 +223,7 @@ impl<'a> Builder<'a> {
                 rank,
                 statuses: scope.statuses,
                 saving: scope.saving,
+                in_service: scope.in_service || self.is_service(step),
                 ..top
             };
             node.children = self.step(step, scope);
@@ -227,6 +239,18 @@ impl<'a> Builder<'a> {
                 skip_pass_through(node);
             }
         }
+    }
+
+    fn is_service(&self, step: usize) -> bool {
+        let (steps, mut deeds) = (&self.graph.document.steps, 0);
+        Operation::walk(&steps[step].operations, &mut |operation| {
+            deeds += usize::from(
+                !operation.own_effects().is_empty() || self.graph.targets(operation).any(|step| self.graph.acts(step)),
+            );
+        });
+        let is_handler =
+            steps[step].unit_type == "controller" || steps[step].method.is_some_and(|name| name == "resolve");
+        deeds > 1 && !is_handler && !steps[step].generated
     }
 
     pub fn step(&mut self, step: usize, scope: Scope) -> Vec<Node> {

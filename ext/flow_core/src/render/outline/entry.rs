@@ -6,11 +6,12 @@ use super::builder::{Builder, Scope};
 use super::node::{Kind, Node, Place, Section};
 use super::wording::short_call;
 use crate::document::effects::Origin;
-use crate::document::{FilterKind, Operation, OperationType};
-use crate::render::text::{join, last_segment, some_of};
+use crate::document::{Check, Document, FilterKind, Operation, OperationType};
+use crate::render::Detail;
+use crate::render::text::{fitting, join, last_segment};
 
-/// How many of the action's calls that lead to no effect are named.
-const QUIET_CALLS: usize = 10;
+/// The characters for a list of what has no effect.
+const LIST_ROOM: usize = 130;
 
 impl Builder<'_> {
     pub fn entry(&mut self) -> Vec<Section> {
@@ -20,14 +21,26 @@ impl Builder<'_> {
         let scope = self.top(0);
         let of = |wanted: fn(&Operation) -> bool| entry.operations.iter().filter(move |operation| wanted(operation));
 
-        let mut gates =
-            self.filters(of(|operation| operation.filter.is_some_and(|kind| kind != FilterKind::After)), scope);
+        let mut gates = Vec::from_iter(before_routing(document));
+        gates.extend(
+            self.filters(of(|operation| operation.filter.is_some_and(|kind| kind != FilterKind::After)), scope),
+        );
+        let notes = gates
+            .iter()
+            .rposition(|node| node.kind != Kind::Note)
+            .map_or(gates.len().min(usize::from(!document.before_routing.is_empty())), |last| last + 1);
+        gates.splice(notes..notes, document.access.iter().filter(|check| !check.is_filter).map(check));
         gates.extend(document.skipped_filters.iter().map(|skipped| Node {
             place: Place::new(Some(skipped.file_path), Some(skipped.line)),
             ..Node::new(Kind::Note, format!("skipped: {}", skipped.method))
         }));
         let action = of(|operation| Origin::of(operation) == Origin::Action);
         let mut flow = self.operations(action.clone(), scope);
+        flow.extend(
+            document
+                .is_dead_route()
+                .then(|| Node::new(Kind::Gap, "this route is dead: its controller has no such action or template")),
+        );
         flow.extend(self.quiet_calls(action).filter(|_| !scope.everything));
         let after = self.filters(of(|operation| operation.filter == Some(FilterKind::After)), scope);
         let rescues = self.filters(of(|operation| Origin::of(operation) == Origin::RescueFrom), scope);
@@ -46,21 +59,21 @@ impl Builder<'_> {
             let statuses = filter.statuses();
             let matters = self.graph.matters(filter) || filter.yields_in_transaction;
             if let Some(exception) = filter.exception.filter(|_| targets.is_empty() && !scope.everything) {
-                let statuses = if statuses.is_empty() { filter.call_text() } else { join(&statuses, " or ") };
+                let statuses = if statuses.is_empty() { filter_name(filter, scope) } else { join(&statuses, " or ") };
                 handlers.push(format!("{} → {statuses}", last_segment(exception)));
                 continue;
             }
             if !matters && targets.is_empty() && !scope.everything {
                 match self.graph.targets(filter).next() {
-                    Some(_) => quiet.push(filter.call_text()),
+                    Some(_) => quiet.push(filter_name(filter, scope)),
                     // Rails' own after filters are the same in every app, and stop nothing.
                     None if filter.inherited && filter.filter == Some(FilterKind::After) => {}
-                    None => unread.push(filter.call_text()),
+                    None => unread.push(filter_name(filter, scope)),
                 }
                 continue;
             }
             let mut node =
-                Node { guess: filter.inferred, quiet: !matters, ..Node::new(Kind::Call, filter_text(filter)) };
+                Node { guess: filter.inferred, quiet: !matters, ..Node::new(Kind::Call, filter_text(filter, scope)) };
             let definition = self.graph.targets(filter).next().map(|step| &self.graph.document.steps[step]);
             node.place = definition
                 .and_then(|step| Place::new(step.file_path, Some(step.line?)))
@@ -68,9 +81,10 @@ impl Builder<'_> {
             self.attach(&mut node, filter, &targets, Scope { statuses: &statuses, ..scope });
             nodes.push(node);
         }
-        nodes.extend(Node::list(Kind::Call, "", handlers));
-        nodes.extend(Node::list(Kind::Note, "also runs:", quiet));
-        nodes.extend(Node::list(Kind::Note, "outside the app:", unread));
+        let room = if self.view.detail == Detail::Summary { LIST_ROOM } else { usize::MAX };
+        nodes.extend(Node::list(Kind::Call, "", fitting(handlers, room)));
+        nodes.extend(Node::list(Kind::Note, "also runs:", fitting(quiet, room)));
+        nodes.extend(Node::list(Kind::Note, "outside the app:", fitting(unread, room)));
         nodes
     }
 
@@ -87,14 +101,14 @@ impl Builder<'_> {
             });
         }
 
-        Node::list(Kind::Note, "also calls:", some_of(names, QUIET_CALLS))
+        Node::list(Kind::Note, "also calls:", fitting(names, LIST_ROOM))
     }
 }
 
 /// `authorize halts 401 or 403 if private?`, `RecordNotFound answers 404 by not_found`.
-fn filter_text(filter: &Operation) -> String {
+fn filter_text(filter: &Operation, scope: Scope) -> String {
     let statuses = join(filter.statuses(), " or ");
-    let mut words = vec![filter.call_text()];
+    let mut words = vec![filter_name(filter, scope)];
     if filter.is_rescue_from() {
         words.extend(filter.exception.map(|exception| format!("for {exception}")));
     }
@@ -108,4 +122,36 @@ fn filter_text(filter: &Operation) -> String {
         words.push(format!("{} {statuses}", if filter.is_rescue_from() { "answers" } else { "halts" }));
     }
     words.join(" ")
+}
+
+/// A block that no macro names goes by its place.
+fn filter_name(filter: &Operation, scope: Scope) -> String {
+    let place = filter.file_path.or(scope.step.file_path).zip(filter.line);
+    match (filter.label, place) {
+        (Some(label), Some((path, line)))
+            if filter.method.is_none() && matches!(label.as_str(), "block" | "lambda") =>
+        {
+            format!("{label} at {}:{line}", path.rsplit('/').next().unwrap_or_default())
+        }
+        _ => filter.call_text(),
+    }
+}
+
+fn halting(statuses: &[u16]) -> String {
+    if statuses.is_empty() { String::new() } else { format!(" halts {}", join(statuses, " or ")) }
+}
+
+fn check(check: &Check) -> Node {
+    let condition = check.condition.map(|it| format!(" ({it})")).unwrap_or_default();
+    let text = format!("{}{condition}{}", check.name, halting(&check.halts));
+    Node {
+        guess: check.uncertain,
+        place: Place::new(check.position.file_path, check.position.line),
+        ..Node::new(Kind::Call, text)
+    }
+}
+
+fn before_routing(document: &Document) -> Option<Node> {
+    let names = document.before_routing.iter().map(|entry| format!("{}{}", entry.entry_point, halting(&entry.halts)));
+    Node::list(Kind::Note, "before routing:", fitting(names, LIST_ROOM / 2))
 }

@@ -5,13 +5,15 @@
 
 mod builder;
 mod control;
+mod ends;
 mod entry;
 mod node;
 mod reads;
 mod summary;
+mod trim;
 mod wording;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use builder::{Builder, View};
 pub use node::{Folded, Kind, Node, Place, Section};
@@ -20,6 +22,7 @@ pub use wording::reason_text;
 use super::graph::Graph;
 use super::{Detail, Options};
 use node::Key;
+use trim::Trimmer;
 
 /// The search for folds that still fit ends after this many that did not.
 const MAX_MISSES: usize = 40;
@@ -27,6 +30,10 @@ const MAX_MISSES: usize = 40;
 /// Folds are tried in batches of this fraction of those already open, to keep a large budget from taking
 /// quadratic time.
 const BATCH_DIVISOR: usize = 24;
+
+/// Of a section that is trimmed: it first keeps the one number of ends, and loses them one by one from the other on.
+const FEWEST_LEAVES: usize = 8;
+const MANY_LEAVES: usize = 30;
 
 pub struct Outline {
     pub sections: Vec<Section>,
@@ -39,8 +46,8 @@ impl Outline {
     pub fn new(graph: &Graph, options: &Options, fits: impl Fn(&Self) -> bool) -> Self {
         // Without a summary the document was not searched for effects, so pruning would drop what matters.
         let detail = if graph.document.summary.is_some() { options.detail } else { Detail::All };
-        let mut summary = summary::sections(graph, detail);
-        let mut view = View { detail, ..View::default() };
+        let mut summary = summary::sections(graph, detail, detail != Detail::Summary);
+        let mut view = View { detail, opens_services: true, ..View::default() };
         let mut unknown = Vec::new();
         for name in &options.expand {
             let steps = graph.named(name);
@@ -51,6 +58,9 @@ impl Outline {
         summary.push(Section { label: "Expand", nodes: nodes.into_iter().collect() });
 
         let mut outline = Self::build(graph, &view, &summary);
+        if detail == Detail::Summary && view.expanded.is_empty() && !fits(&outline) {
+            return outline.trimmed(graph, fits);
+        }
         let mut refused = FxHashSet::default();
         let mut largest_batch = usize::MAX;
         while refused.len() < MAX_MISSES {
@@ -95,9 +105,33 @@ impl Outline {
         Self { sections, hidden_steps: graph.document.steps.len() - builder.shown.len() }
     }
 
+    /// Cuts the flow itself, and where that is not enough the filters too.
+    fn trimmed(mut self, graph: &Graph, fits: impl Fn(&Self) -> bool) -> Self {
+        let mut trimmers = FxHashMap::default();
+        for (label, fewest) in
+            [("Rescues", 1), ("After", 1), ("Flow", FEWEST_LEAVES), ("Gates", FEWEST_LEAVES), ("Flow", 1)]
+        {
+            let Some(position) = self.sections.iter().position(|section| section.label == label) else { continue };
+            let trimmer = trimmers.entry(label).or_insert_with(|| Trimmer::new(graph));
+            while !fits(&self) {
+                let (nodes, mut leaves) = (&mut self.sections[position].nodes, 0);
+                nodes.pop_if(|_| trimmer.dropped > 0);
+                Node::walk(nodes, &mut |node| leaves += usize::from(node.children.is_empty()));
+                let has_dropped = leaves > fewest && trimmer.drop_least(nodes, leaves.saturating_sub(MANY_LEAVES) / 2);
+                nodes.extend((trimmer.dropped > 0).then(|| {
+                    Node::new(Kind::Note, format!("and {} lesser lines: --detail effects shows them", trimmer.dropped))
+                }));
+                if !has_dropped {
+                    break;
+                }
+            }
+        }
+        self
+    }
+
     /// The gates and the summary, with nothing open: what stands at the head of a longer page.
     pub fn head(graph: &Graph) -> Vec<Section> {
-        let summary = summary::sections(graph, Detail::Summary);
+        let summary = summary::sections(graph, Detail::Summary, true);
         let mut sections = Self::build(graph, &View::default(), &summary).sections;
         sections.retain(|section| section.label != "Flow");
         sections

@@ -4,19 +4,19 @@ use super::node::{Kind, Node, Place, Section};
 use crate::Name;
 use crate::document::{RepeatedRead, Summary};
 use crate::render::Detail;
-use crate::render::text::{count, some_of};
+use crate::render::text::{count, fitting};
 
-const TEMPLATES: usize = 3;
-const TABLES: usize = 10;
-const REPEATS: usize = 3;
+/// The characters for the names on one line.
+const LINE: usize = 70;
+const REPEATS: usize = 2;
 
 /// `own` are the templates that the entry step renders itself, which are named first.
 pub fn sections(summary: &Summary, own: &[Name], detail: Detail) -> [Section; 3] {
     let most = |limit: usize| if detail == Detail::Summary { limit } else { usize::MAX };
     let others = summary.templates.iter().filter(|path| !own.contains(path));
     let names = own.iter().chain(others).map(|path| path.strip_prefix("app/views/").unwrap_or(path).to_owned());
-    let views = Node::list(Kind::Call, "", some_of(names, most(TEMPLATES)));
-    let tables = Node::list(Kind::Call, "", some_of(summary.reads.iter().map(Name::to_string), most(TABLES)));
+    let views = Node::list(Kind::Call, "", fitting(names, most(LINE)));
+    let tables = Node::list(Kind::Call, "", fitting(summary.reads.iter().map(Name::to_string), most(LINE)));
     let mut repeats: Vec<_> = summary.repeated_reads.iter().take(most(REPEATS)).map(repeat).collect();
     let rest = summary.repeated_reads.len() - repeats.len();
     repeats.extend((rest > 0).then(|| Node::new(Kind::Note, format!("and {}", count(rest, "other")))));
@@ -32,7 +32,10 @@ fn repeat(read: &RepeatedRead) -> Node {
         format!("{}:{}", file.unwrap_or_default().rsplit('/').next().unwrap_or_default(), line.unwrap_or_default())
     };
     let each = format!("for each at {}", short(read.each.file_path, read.each.line));
-    let built = read.built.map(|built| format!("built at {}", short(built.file_path, built.line)));
+    let built = read
+        .built
+        .filter(|built| *built != read.each)
+        .map(|built| format!("built at {}", short(built.file_path, built.line)));
     let items = [each].into_iter().chain(built).chain([format!("mend with {}", read.fix)]).collect();
     Node { place: Place::new(read.file_path, read.line), items, ..Node::new(Kind::Gap, read.table.as_str()) }
 }

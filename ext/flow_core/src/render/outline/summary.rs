@@ -6,25 +6,58 @@ use std::collections::BTreeMap;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
+use super::ends;
 use super::node::{Kind, Node, Place, Section};
 use super::wording::{gap_node, reason_text};
 use crate::Name;
 use crate::document::effects::{Effects, Found, Origin, Site, Timing};
-use crate::document::{Document, EffectKind, Operation, Reason, UNKNOWN_STATUS};
+use crate::document::{Document, EffectKind, Operation, Reason, Summary, UNKNOWN_STATUS};
 use crate::render::Detail;
 use crate::render::graph::Graph;
 use crate::render::text::{count, effect_phrase, effect_text, last_segment, marked, some_of};
 
 /// How many calls that were not followed, and how many diagnostics, are named before the rest are counted.
-const NAMED: usize = 3;
+const NAMED: usize = 2;
 
 /// How many calls of one kind of I/O, and how many exceptions for one status, are named.
 const LISTED: usize = 2;
 
-pub fn sections(graph: &Graph, detail: Detail) -> Vec<Section> {
+/// With `in_full`, every write, all that is sent and every status are listed too.
+pub fn sections(graph: &Graph, detail: Detail, in_full: bool) -> Vec<Section> {
+    let (document, none) = (graph.document, Summary::default());
+    let summary = document.summary.as_ref().unwrap_or(&none);
+    let effects = Effects::judged(document, &|operation| Some(!graph.is_guess(operation)));
+    // A document of an earlier release has neither, and the lists stand in for them.
+    let has_ends = !summary.deeds.is_empty() || !document.outcomes.is_empty();
+    let mut sections = Vec::from_iter(has_ends.then(|| ends::ends(document, &summary.deeds)));
+    if in_full || !has_ends {
+        sections.extend(lists(graph, &effects, summary, detail));
+    } else if document.outcomes.is_empty() {
+        sections.push(Section { label: "Answers", nodes: answers(document, &[], detail).into_iter().collect() });
+    }
+    let mut rendered = IndexSet::new();
+    if let Some(entry) = document.steps.first() {
+        Operation::walk(&entry.operations, &mut |operation| {
+            rendered.extend(operation.renders.iter().filter(|id| summary.templates.contains(id)))
+        });
+    }
+    sections.extend(super::reads::sections(summary, &Vec::from_iter(rendered.into_iter().copied()), detail));
+    sections.extend((has_ends && !in_full).then(|| ends::shared(&summary.deeds)));
+    let (named, limit) = (if detail == Detail::All { usize::MAX } else { NAMED }, listed(detail));
+    sections.extend([
+        Section {
+            label: "Not followed",
+            nodes: gaps(document, &effects.gaps, named).into_iter().chain(not_modelled(document, limit)).collect(),
+        },
+        Section { label: "Left out", nodes: left_out(document, limit).into_iter().collect() },
+        Section { label: "Warnings", nodes: diagnostics(document, named) },
+    ]);
+    sections
+}
+
+fn lists(graph: &Graph, effects: &Effects, summary: &Summary, detail: Detail) -> [Section; 3] {
     let document = graph.document;
     let before_response = |found: &Found| found.site.timing != Timing::Deferred;
-    let effects = Effects::judged(document, &|operation| Some(!graph.is_guess(operation)));
     let all: Vec<Found> = effects.found.iter().copied().filter(before_response).collect();
     let trust = |operation: &Operation| (!graph.first_use.contains(operation)).then(|| !graph.is_guess(operation));
     let mut own = Effects::judged(document, &trust).found;
@@ -34,7 +67,6 @@ pub fn sections(graph: &Graph, detail: Detail) -> Vec<Section> {
     let others: Vec<Found> =
         all.iter().filter(|found| !own_names.contains(&(found.kind, found.name))).copied().collect();
 
-    let summary = document.summary.clone().unwrap_or_default();
     let deeper = |kind: EffectKind, names: &[Name]| {
         let names = names.iter().filter(|&&name| !all_names.contains(&(kind, name)));
         Node::list(Kind::Effect(kind), "past max depth:", names.map(|name| effect_text(kind, name)))
@@ -60,28 +92,10 @@ pub fn sections(graph: &Graph, detail: Detail) -> Vec<Section> {
     sent.extend(deeper(EffectKind::Enqueue, &summary.enqueues));
     sent.extend(Node::list(Kind::Note, others_label, phrases(by_verb(&others, |found| sends(found.kind)), limit)));
 
-    let named = if detail == Detail::All { usize::MAX } else { NAMED };
-    let mut rendered = IndexSet::new();
-    if let Some(entry) = document.steps.first() {
-        Operation::walk(&entry.operations, &mut |operation| {
-            rendered.extend(operation.renders.iter().filter(|id| summary.templates.contains(id)))
-        });
-    }
-    let [views, reads, repeats] =
-        super::reads::sections(&summary, &Vec::from_iter(rendered.into_iter().copied()), detail);
-    vec![
-        views,
-        reads,
-        repeats,
+    [
         Section { label: "Writes", nodes: writes },
         Section { label: "Sends", nodes: sent },
         Section { label: "Answers", nodes: answers(document, &all, detail).into_iter().collect() },
-        Section {
-            label: "Not followed",
-            nodes: gaps(document, &effects.gaps, named).into_iter().chain(not_modelled(document, limit)).collect(),
-        },
-        Section { label: "Left out", nodes: left_out(document, limit).into_iter().collect() },
-        Section { label: "Warnings", nodes: diagnostics(document, named) },
     ]
 }
 

@@ -1,6 +1,6 @@
 //! The findings of an audit, rule by rule.
 
-use super::{Item, Page, endpoint_text, entry_points, path_lines, placed, write};
+use super::{Item, Page, entry_points, path_lines, placed, with_all_routes, write};
 use crate::document::query::{Audit, Finding, Rule};
 use crate::render::Format;
 use crate::render::text::{count, effect_text};
@@ -14,12 +14,14 @@ pub fn audit(report: &Audit, format: Format) -> String {
         Page {
             title: format!("{} in {}", count(report.findings.len(), "finding"), count(report.searched, "endpoint")),
             sections: report.findings.chunk_by(|a, b| a.rule == b.rule).map(section).collect(),
-            notes: vec![],
+            notes: Vec::from_iter(
+                (report.accepted > 0).then(|| format!("The baseline accepts {} more.", report.accepted)),
+            ),
         }
     })
 }
 
-fn heading(rule: Rule) -> &'static str {
+pub(super) fn heading(rule: Rule) -> &'static str {
     match rule {
         Rule::MissingFilter => "Routes without a required filter",
         Rule::IoInTransaction => "Outside I/O or mail inside a transaction",
@@ -31,10 +33,11 @@ fn heading(rule: Rule) -> &'static str {
     }
 }
 
-fn finding(finding: &Finding) -> Item {
-    let Finding { rule, subject, effect, position, transaction, skipped_by, repeated_read, path, endpoints } = finding;
+pub(super) fn finding(finding: &Finding) -> Item {
+    let Finding { rule, subject, effect, position, transaction, skipped_by, repeated_read, path, endpoints, .. } =
+        finding;
     let from = match &endpoints[..] {
-        [only] => format!("from {}", endpoint_text(only)),
+        [only] => format!("from {}", with_all_routes(only)),
         several => format!("from {}: {}", count(several.len(), "endpoint"), entry_points(several)),
     };
     if let Some(read) = repeated_read {
@@ -54,7 +57,7 @@ fn finding(finding: &Finding) -> Item {
             (_, Some(declaration)) => format!("{subject} is skipped by {declaration}"),
             (_, None) => format!("{subject} does not run"),
         };
-        return Item::new(placed(&text, *position), endpoints.iter().map(endpoint_text));
+        return Item::new(placed(&text, *position), endpoints.iter().map(with_all_routes));
     };
     let opened = transaction.iter().map(|hop| placed(&format!("in the transaction of {}", hop.step), hop.position));
     let mut item = Item::new(placed(&effect_text(*kind, subject), *position), [from].into_iter().chain(opened));

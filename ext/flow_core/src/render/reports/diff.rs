@@ -3,19 +3,88 @@
 use super::{Item, Page, endpoint_text, entry_points, placed, some_of, write};
 use crate::Name;
 use crate::document::effects::Timing;
-use crate::document::query::{Change, ChangeGroup, Diff, EffectName, Outline, PlacedChange};
+use crate::document::query::{
+    Change, ChangeGroup, Diff, EditKind, Edited, EffectName, Endpoint, Outline, PlacedChange,
+};
 use crate::document::{EffectKind, Route};
 use crate::render::Format;
-use crate::render::text::{count, effect_text, join, marked};
+use crate::render::text::{self, count, effect_text, join, marked};
+use indexmap::{IndexMap, IndexSet};
+
+/// JSON has them all.
+const MOST_FOLLOWING: usize = 8;
+const MOST_EDITS: usize = 12;
 
 pub fn diff(report: &Diff, format: Format) -> String {
     write(report, format, || {
-        let title = match report.groups.iter().map(|group| group.changes.len()).sum() {
-            0 => format!("No change in routes, gates, effects or statuses since {}", report.revision),
-            changes => format!("{} of behaviour since {}", count(changes, "change"), report.revision),
+        let causes = |group: &ChangeGroup| ChangeGroup {
+            endpoints: group.endpoints.clone(),
+            changes: group.changes.iter().filter(|it| !it.follows_gate).cloned().collect(),
         };
-        Page { title, sections: report.groups.iter().map(group).collect(), notes: vec![] }
+        let groups: Vec<_> = report.groups.iter().map(causes).filter(|group| !group.changes.is_empty()).collect();
+        let revision = if report.revision.contains("..") {
+            format!("in {}", report.revision)
+        } else {
+            format!("since {}", report.revision)
+        };
+        let title = match (groups.iter().map(|group| group.changes.len()).sum(), report.edited.len()) {
+            (0, 0) => format!("No change in routes, gates, effects, statuses or code {revision}"),
+            (0, edits) => {
+                format!("{} {revision}, with the same routes, gates, effects and statuses", count(edits, "edit"))
+            }
+            (changes, _) => format!("{} of behaviour {revision}", count(changes, "change")),
+        };
+        let mut sections: Vec<_> = groups.iter().map(group).collect();
+        let following: IndexSet<_> = report
+            .groups
+            .iter()
+            .flat_map(|group| &group.changes)
+            .filter(|it| it.follows_gate)
+            .map(|it| change_text(&it.change))
+            .collect();
+        sections.extend(
+            (!following.is_empty()).then(|| {
+                Item::new("Following from those gates", [text::some_of(following, MOST_FOLLOWING).join(" · ")])
+            }),
+        );
+        sections.extend(edited(&report.edited));
+        Page { title, sections, notes: vec![] }
     })
+}
+
+fn edited(all: &[Edited]) -> Vec<Item> {
+    let name = |it: &Edited| {
+        let word = match it.edit {
+            EditKind::Changed => "",
+            EditKind::Added => "added ",
+            EditKind::Removed => "removed ",
+        };
+        if it.position.file_path == Some(it.name) {
+            format!("{word}{}", it.name)
+        } else {
+            placed(&format!("{word}{}", it.name), it.position)
+        }
+    };
+    let mut by_runners = IndexMap::<&[Endpoint], Vec<&Edited>>::new();
+    all.iter()
+        .filter(|it| !it.entry_points.is_empty())
+        .for_each(|it| by_runners.entry(&it.entry_points).or_default().push(it));
+    let run = |(runners, edits): (&[Endpoint], Vec<&Edited>)| {
+        let many = if runners.len() > 1 { format!("{} entry points: ", runners.len()) } else { String::new() };
+        Item::new(
+            format!("run by {many}{}", if let [only] = runners { endpoint_text(only) } else { entry_points(runners) }),
+            text::some_of(edits.iter().map(|it| name(it)), MOST_EDITS),
+        )
+    };
+    let unrun = |at_load: bool| {
+        text::some_of(all.iter().filter(|it| it.entry_points.is_empty() && it.at_load == at_load).map(name), MOST_EDITS)
+    };
+    let sections = [
+        Item { text: "Edited code".into(), children: by_runners.into_iter().map(run).collect() },
+        Item::new("Edited declarations, which take effect as the app loads", unrun(true)),
+        Item::new("Edited code that no entry point is seen to run", unrun(false)),
+    ];
+    sections.into_iter().filter(|section| !section.children.is_empty()).collect()
 }
 
 fn group(ChangeGroup { endpoints, changes }: &ChangeGroup) -> Item {
@@ -24,7 +93,7 @@ fn group(ChangeGroup { endpoints, changes }: &ChangeGroup) -> Item {
         several => format!("{}: {}", count(several.len(), "endpoint"), entry_points(several)),
     };
     let mut outlined = false;
-    let item = |PlacedChange { change, position }: &PlacedChange| {
+    let item = |PlacedChange { change, position, .. }: &PlacedChange| {
         let does = match change {
             Change::RouteAdded { does: Some(does), .. } | Change::JobAdded { does } | Change::EntryAdded { does } => {
                 Some(does)
@@ -62,6 +131,13 @@ fn change_text(change: &Change) -> String {
         Change::EntryAdded { .. } => "entry point added".into(),
         Change::EntryRemoved => "entry point removed".into(),
         Change::Rescheduled { from, to } => format!("now runs {}; was {}", when(to), when(from)),
+        Change::AuthorizationGained { check } => format!("authorization gained: {check}"),
+        Change::AuthorizationLost { check } => format!("authorization lost: {check}"),
+        Change::AuthorizationChanged { check } => format!("authorization changed: {check} was edited"),
+        Change::Reads { gained, lost } => now_and_no_longer("reads", gained, lost),
+        Change::Templates { gained, lost } => now_and_no_longer("renders", gained, lost),
+        Change::RepeatedReadGained { table, fix } => format!("new N+1 on {table}; mend with {fix}"),
+        Change::RepeatedReadLost { table } => format!("no longer an N+1 on {table}"),
         Change::GateGained { gate, condition, halts } => {
             format!("gate gained: {}{}", join([gate].into_iter().chain(condition), " "), halting(halts))
         }
@@ -111,5 +187,10 @@ fn timing_text(timings: &[Timing]) -> String {
 
 fn now_and_no_longer<T: std::fmt::Display>(verb: &str, gained: &[T], lost: &[T]) -> String {
     let parts = [("now", gained), ("no longer", lost)].into_iter().filter(|(_, items)| !items.is_empty());
-    join(parts.map(|(word, items)| format!("{word} {verb} {}", join(items, ", "))), "; ")
+    join(
+        parts.map(|(word, items)| {
+            format!("{word} {verb} {}", text::some_of(items.iter().map(T::to_string), MOST_EDITS).join(", "))
+        }),
+        "; ",
+    )
 }

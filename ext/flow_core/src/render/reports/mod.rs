@@ -1,18 +1,26 @@
 //! The answers about a whole app. Each is built as one nested list, which is then written as text or Markdown.
 
+mod access;
 mod audit;
+mod chains;
 mod coverage;
 mod diff;
 mod index;
 mod reach;
+mod sarif;
+mod unused;
 
+pub use access::access;
 pub use audit::audit;
+pub use chains::{callers, why};
 pub use coverage::coverage;
 pub use diff::diff;
 pub use index::index;
-pub use reach::reach;
+pub use reach::{ReachDetail, reach};
+pub use sarif::sarif;
+pub use unused::unused;
 
-use super::markup::{escape, list_item};
+use super::markup::{escape, list_item, without_mentions};
 use super::text::{self, GUESS_NOTE, marked, one_line};
 use super::{Format, json};
 use crate::document::Diagnostic;
@@ -71,7 +79,7 @@ fn write(report: &impl serde::Serialize, format: Format, page: impl FnOnce() -> 
         notes.extend(sections.iter().any(|section| section.mentions(mark)).then(|| note.to_owned()));
     }
     out.extend(notes.iter().map(|note| format!("\n{}\n", plain(note))));
-    out
+    if markdown { without_mentions(&out) } else { out }
 }
 
 /// A line for each of the first `most` diagnostics, for a reader who does not see standard error.
@@ -90,6 +98,16 @@ fn endpoint_text(endpoint: &Endpoint) -> String {
             format!("{} {} → {}", route.verb, route.path, entry_point(endpoint))
         }
         _ => entry_point(endpoint),
+    }
+}
+
+/// `PATCH /orders/:id, PUT /orders/:id → OrdersController#update`.
+fn with_all_routes(endpoint: &Endpoint) -> String {
+    let routes = text::join(endpoint.routes.iter().map(|route| format!("{} {}", route.verb, route.path)), ", ");
+    if routes.is_empty() || endpoint.kind != EntryKind::Action {
+        entry_point(endpoint)
+    } else {
+        format!("{routes} → {}", entry_point(endpoint))
     }
 }
 

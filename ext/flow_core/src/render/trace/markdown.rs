@@ -8,10 +8,32 @@ use crate::document::trace::{
 };
 use crate::render::text::join;
 
-pub(super) fn render(report: &TraceReport) -> String {
-    let mut page = Page::default();
+const MOST_LINES: usize = 300;
+/// The rows of each table, for the first page that is tried and for those that follow if it is too long.
+const ROWS: [usize; 5] = [80, 40, 20, 10, 3];
+
+pub(super) fn within_limit(report: &TraceReport) -> String {
+    let mut text = String::new();
+    for rows in ROWS {
+        text = render(report, Page::with_rows(rows));
+        if text.lines().count() <= MOST_LINES {
+            break;
+        }
+    }
+    text
+}
+
+pub(super) fn render(report: &TraceReport, mut page: Page) -> String {
     page.heading(2, &format!("Flow Trace: {}", report.target.name));
     target(&mut page, report);
+    page.heading(3, "Summary");
+    page.paragraph(&report.summary.join(" "));
+    report.follow_ups.iter().for_each(|advice| page.item(advice));
+    if let Some((callers, callees)) = report.callers.as_ref().zip(report.callees.as_ref()) {
+        page.heading(3, "Callers / Callees Context");
+        calls(&mut page, "Caller", callers);
+        calls(&mut page, "Callee", callees);
+    }
     if let Some(flow) = &report.body.control_flow {
         page.heading(3, "Control Flow");
         body::control(&mut page, flow, true);
@@ -22,16 +44,8 @@ pub(super) fn render(report: &TraceReport) -> String {
     }
     report.value_flow.iter().for_each(|steps| value(&mut page, steps));
     report.exception_flow.iter().for_each(|flow| exceptions(&mut page, flow, report.target.kind));
-    if let Some((callers, callees)) = report.callers.as_ref().zip(report.callees.as_ref()) {
-        page.heading(3, "Callers / Callees Context");
-        calls(&mut page, "Caller", callers);
-        calls(&mut page, "Callee", callees);
-    }
     report.write_sites.iter().for_each(|sites| writes(&mut page, sites, report.methods.as_ref()));
-    page.heading(3, "Summary");
-    page.paragraph(&report.summary.join(" "));
-    report.follow_ups.iter().for_each(|advice| page.item(advice));
-    page.0.trim_end().to_owned() + "\n"
+    page.text.trim_end().to_owned() + "\n"
 }
 
 fn target(page: &mut Page, report: &TraceReport) {
@@ -126,7 +140,7 @@ fn writes(page: &mut Page, sites: &Listing<WriteSite>, methods: Option<&Listing<
         let (kind, when) = (doubted(site.kind, site.inferred), join(&site.conditions, "; "));
         [site.place.to_string(), site.method.to_string(), kind, site.code.to_string(), when]
     });
-    for method in methods.iter().flat_map(|methods| &methods.rows) {
+    for method in methods.iter().flat_map(|methods| &methods.rows).take(page.most_rows.unwrap_or(usize::MAX)) {
         page.heading(4, &format!("In {} ({})", method.method, method.place));
         method.body.control_flow.iter().for_each(|flow| body::control(page, flow, false));
         method.body.data_flow.iter().for_each(|flow| body::data(page, flow, false));

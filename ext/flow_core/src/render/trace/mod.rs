@@ -11,6 +11,7 @@ use super::json;
 use super::options::choose_format;
 use crate::document::trace::{FlowNode, NodeKind, TraceReport};
 use crate::{Error, Result};
+use page::Page;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum TraceFormat {
@@ -34,10 +35,17 @@ impl FromStr for TraceFormat {
     }
 }
 
-/// Fails for Mermaid where the report has no graph, or one too large to draw.
+/// Fails for Mermaid where the report has no graph, or one too large to draw. Markdown fits a few screens.
 pub fn trace(report: &TraceReport, format: TraceFormat) -> Result<String> {
     match format {
-        TraceFormat::Markdown => Ok(markdown::render(report)),
+        TraceFormat::Markdown => Ok(markdown::within_limit(report)),
+        _ => trace_in_full(report, format),
+    }
+}
+
+pub fn trace_in_full(report: &TraceReport, format: TraceFormat) -> Result<String> {
+    match format {
+        TraceFormat::Markdown => Ok(markdown::render(report, Page::default())),
         TraceFormat::Json => Ok(json(report)),
         TraceFormat::Mermaid => mermaid::render(report),
     }

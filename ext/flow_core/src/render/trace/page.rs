@@ -4,29 +4,39 @@ use std::fmt::{Display, Write};
 
 use crate::document::trace::Listing;
 use crate::render::markup::escape;
-use crate::render::text::join;
+use crate::render::text::{clip_middle, join};
+
+const CELL_WIDTH: usize = 200;
 
 #[derive(Default)]
-pub(super) struct Page(pub String);
+pub(super) struct Page {
+    pub text: String,
+    /// Set where long tables and cells are cut.
+    pub most_rows: Option<usize>,
+}
 
 impl Page {
+    pub fn with_rows(rows: usize) -> Self {
+        Self { most_rows: Some(rows), ..Self::default() }
+    }
+
     fn gap(&mut self) {
-        self.0.extend((!self.0.is_empty() && !self.0.ends_with("\n\n")).then_some('\n'));
+        self.text.extend((!self.text.is_empty() && !self.text.ends_with("\n\n")).then_some('\n'));
     }
 
     pub fn heading(&mut self, level: usize, text: &str) {
         self.gap();
-        let _ = writeln!(self.0, "{} {}\n", "#".repeat(level), escape(text));
+        let _ = writeln!(self.text, "{} {}\n", "#".repeat(level), escape(text));
     }
 
     /// `text` starts with a word, so that it cannot open another kind of block.
     pub fn paragraph(&mut self, text: &str) {
         self.gap();
-        let _ = writeln!(self.0, "{}\n", escape(text));
+        let _ = writeln!(self.text, "{}\n", escape(text));
     }
 
     pub fn item(&mut self, text: &str) {
-        let _ = writeln!(self.0, "- {}", escape(text));
+        let _ = writeln!(self.text, "- {}", escape(text));
     }
 
     pub fn field(&mut self, title: &str, value: impl Display) {
@@ -39,11 +49,16 @@ impl Page {
             return;
         }
         self.gap();
-        let _ = writeln!(self.0, "| {} |\n|{}", titles.join(" | "), "---|".repeat(N));
-        for row in rows {
-            let _ = writeln!(self.0, "| {} |", join(row.iter().map(|cell| escape(cell)), " | "));
+        let _ = writeln!(self.text, "| {} |\n|{}", titles.join(" | "), "---|".repeat(N));
+        let room = if self.most_rows.is_some() { CELL_WIDTH } else { usize::MAX };
+        for row in rows.by_ref().take(self.most_rows.unwrap_or(usize::MAX)) {
+            let _ = writeln!(self.text, "| {} |", join(row.iter().map(|cell| escape(&clip_middle(cell, room))), " | "));
         }
         self.gap();
+        let rest = rows.count();
+        if rest > 0 {
+            self.paragraph(&format!("And {rest} more rows, which --detail all shows."));
+        }
     }
 
     pub fn listing<T, const N: usize>(

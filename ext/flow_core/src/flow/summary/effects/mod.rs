@@ -29,6 +29,19 @@ impl Place<'_> {
     }
 }
 
+/// The last place on a path that the app wrote: for a write, the `save` and not the model's sequence.
+pub fn written_place<'a>(graph: &Graph, path: &[Place<'a>]) -> Option<Place<'a>> {
+    let is_written = |place: &&Place| {
+        let heading = &graph[place.node].body.heading;
+        !heading.generated || heading.method.is_none()
+    };
+    path.iter().rev().find(is_written).or(path.first()).copied()
+}
+
+pub fn written_position(graph: &Graph, path: &[Place]) -> Position {
+    written_place(graph, path).map(|place| place.position(graph)).unwrap_or_default()
+}
+
 /// One effect of a call.
 #[derive(Clone, Copy, Debug)]
 pub struct Found<'a> {

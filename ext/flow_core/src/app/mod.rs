@@ -1,8 +1,15 @@
 //! One app, read once: the stages joined into a pipeline, and the questions that can then be asked of it.
 
+mod comparing;
+mod questions;
+
+pub use comparing::diff;
+pub use questions::{Question, Reply, each_named};
+
 use crate::document::coverage::Coverage;
 use crate::document::{EntryKind, EntryPoint};
 use crate::infer::Routine;
+use crate::query::Narrowing;
 use crate::syntax::templates::{self, Handler, Handlers};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
@@ -11,16 +18,23 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::document::query::{Audit, Diff, Reach};
+use crate::document::query::{Audit, Reach};
 use crate::document::trace::TraceReport;
 use crate::document::{self, Diagnostic, Document, RouteEntry};
-use crate::flow::{FlowOptions, Flows};
+use crate::flow::{FlowOptions, Flows, file_and_line, unquoted};
 use crate::infer::{Editing, Inference, World, unmatched_hints};
 use crate::source::{self, Location, SourceFile, Sources};
 use crate::syntax::{File, Kind, Node, Span};
 use crate::trace::{self, Target, TraceOptions};
 use crate::workers::{self, Interrupt};
 use crate::{Error, Name, Result, query, rails};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Listing,
+    Questions,
+    Editing,
+}
 
 /// Safe to share between threads.
 #[derive(Debug)]
@@ -36,25 +50,37 @@ pub struct App {
 
 impl App {
     pub fn load(location: &Location, interrupt: &Interrupt) -> Result<Self> {
-        workers::in_pool(|| Self::build(source::load(location, interrupt)?, None, false, interrupt))
+        workers::in_pool(|| Self::build(source::load(location, interrupt)?, None, Purpose::Questions, interrupt))
     }
 
-    /// As `load`, and it keeps what makes `reload` quick after an edit inside methods. That costs memory.
+    /// As `load` with no types inferred, which is enough for `routes` and `entries` and for nothing else.
+    pub fn load_for_listing(location: &Location, interrupt: &Interrupt) -> Result<Self> {
+        workers::in_pool(|| Self::build(source::load(location, interrupt)?, None, Purpose::Listing, interrupt))
+    }
+
+    /// As `load`, and it keeps what makes a second question quick, and `reload` after an edit inside methods. That costs memory.
     pub fn load_for_editing(location: &Location, interrupt: &Interrupt) -> Result<Self> {
-        workers::in_pool(|| Self::build(source::load(location, interrupt)?, None, true, interrupt))
+        workers::in_pool(|| Self::build(source::load(location, interrupt)?, None, Purpose::Editing, interrupt))
     }
 
     /// What is the same as in `earlier` is not worked out again, and more is kept for the next time.
     pub fn from_sources(sources: Sources, earlier: Option<&Self>, interrupt: &Interrupt) -> Result<Self> {
-        workers::in_pool(|| Self::build(sources, earlier, earlier.is_some(), interrupt))
+        workers::in_pool(|| {
+            Self::build(
+                sources,
+                earlier,
+                if earlier.is_some() { Purpose::Editing } else { Purpose::Questions },
+                interrupt,
+            )
+        })
     }
 
     /// The app as it is on disk now.
     pub fn reload(&self, location: &Location, interrupt: &Interrupt) -> Result<Self> {
-        workers::in_pool(|| Self::build(source::load(location, interrupt)?, Some(self), true, interrupt))
+        workers::in_pool(|| Self::build(source::load(location, interrupt)?, Some(self), Purpose::Editing, interrupt))
     }
 
-    fn build(mut sources: Sources, earlier: Option<&Self>, for_editing: bool, interrupt: &Interrupt) -> Result<Self> {
+    fn build(mut sources: Sources, earlier: Option<&Self>, purpose: Purpose, interrupt: &Interrupt) -> Result<Self> {
         let mut start = Instant::now();
         let mut lap = |stage| (stage, std::mem::replace(&mut start, Instant::now()).elapsed());
         if let Some(application) = sources.files.iter().find(|file| file.path == "config/application.rb") {
@@ -97,22 +123,32 @@ impl App {
         let routes = std::mem::take(&mut rails.routes);
 
         let editing = match earlier {
-            _ if !for_editing => Editing::NotExpected,
+            _ if purpose != Purpose::Editing => Editing::NotExpected,
             Some(earlier) if earlier.sources.has_same_data(&sources) => Editing::After(&earlier.flows.inference),
             _ => Editing::Expected,
         };
-        let inference = Inference::solve(World::new(program, rails, &sources), editing, interrupt)?;
+        let world = World::new(program, rails, &sources);
+        let inference = if purpose == Purpose::Listing {
+            Inference::unsolved(world)
+        } else {
+            Inference::solve(world, editing, interrupt)?
+        };
         if inference.is_cut {
             let message = "types did not settle within the limit, so some calls may have more targets than are shown";
             diagnostics.insert(general_diagnostics, Diagnostic::new("limit", message));
             general_diagnostics += 1;
         }
-        let (flows, stage_times) = (Flows::new(inference, routes), [parsing, replaying, lap("infer")]);
+        let (flows, stage_times) =
+            (Flows::new(inference, routes, purpose == Purpose::Editing), [parsing, replaying, lap("infer")]);
         Ok(Self { sources, flows, diagnostics, general_diagnostics, stage_times, trace_index: OnceLock::new() })
     }
 
     pub fn flow(&self, entry_point: &str, options: &FlowOptions) -> Result<Document> {
-        workers::on_large_stack(|| Ok(self.finish(self.flows.document(entry_point, options)?)))
+        workers::on_large_stack(|| {
+            let flow =
+                self.flows.document(&self.located(entry_point), options).map_err(|refusal| self.explained(refusal))?;
+            Ok(self.finish(Document { entry_point: entry_point.into(), ..flow }))
+        })
     }
 
     /// What inference and lowering make of the steps of a flow whose ids hold `step`. For work on this tool.
@@ -144,6 +180,34 @@ impl App {
         workers::in_pool(|| self.flows.entries.par_iter().filter(|(entry, _)| entry.fits(kinds, "")).map(one).collect())
     }
 
+    /// The same with a path from the working directory written from the app's root.
+    fn located(&self, text: &str) -> String {
+        let (path, line) = file_and_line(unquoted(text))
+            .map_or((unquoted(text), String::new()), |(path, line)| (path, format!(":{line}")));
+        let known = source::path_from_root(&self.sources, path)
+            .ok()
+            .filter(|found| found != path && self.flows.world().program.file_at(found).is_some());
+        known.map_or_else(|| text.to_owned(), |found| found + &line)
+    }
+
+    /// A class that is not found may be in a file that was not read.
+    fn explained(&self, refusal: Error) -> Error {
+        let Error::NotFound(message) = &refusal else { return refusal };
+        let letters = |text: &str| text.replace('_', "").to_lowercase();
+        let words: Vec<_> = message.split(|sign: char| !sign.is_alphanumeric() && sign != '_').map(letters).collect();
+        let unread =
+            self.diagnostics[..self.general_diagnostics].iter().filter_map(|it| Some((it.file_path?, &it.message)));
+        let stem =
+            |path: Name| letters(path.rsplit('/').next().unwrap_or_default().split('.').next().unwrap_or_default());
+        let is_routes = |path: Name| path.contains("routes") && message.starts_with("No route");
+        let causes: String = unread
+            .filter(|&(path, _)| words.contains(&stem(path)) || is_routes(path))
+            .take(3)
+            .map(|(path, cause)| format!("\n{path}: {cause}"))
+            .collect();
+        Error::NotFound(format!("{message}{causes}"))
+    }
+
     fn finish(&self, mut flow: Document) -> Document {
         let (general, placed) = self.diagnostics.split_at(self.general_diagnostics);
         let files: FxHashSet<_> =
@@ -171,19 +235,19 @@ impl App {
             None => workers::in_pool(|| trace::Index::of(&self.flows, interrupt))
                 .map(|new| self.trace_index.get_or_init(|| new))?,
         };
-        let mut report = workers::on_large_stack(|| trace::trace(inference, index, &target, options, interrupt))?;
+        let mut report = workers::on_large_stack(|| trace::trace(inference, index, &target, options, interrupt))
+            .map_err(|it| self.explained(it))?;
         report.diagnostics.extend_from_slice(&self.diagnostics[..self.general_diagnostics]);
         Ok(report)
     }
 
-    /// Every route and job that can reach a method, a class, a line or the writes to a table.
+    /// Every entry point that can reach a method, a class, a line or the writes to a table.
     pub fn reach(&self, target: &str, interrupt: &Interrupt) -> Result<Reach> {
-        self.reach_for(target, false, interrupt)
+        self.reach_for(target, &Narrowing::default(), interrupt)
     }
 
-    /// With `reads`, the target is a table and the answer has its readers.
-    pub fn reach_for(&self, target: &str, reads: bool, interrupt: &Interrupt) -> Result<Reach> {
-        let mut reach = workers::in_pool(|| query::reach(&self.flows, target, reads, interrupt))?;
+    pub fn reach_for(&self, target: &str, narrowing: &Narrowing, interrupt: &Interrupt) -> Result<Reach> {
+        let mut reach = workers::in_pool(|| query::reach(&self.flows, &self.located(target), narrowing, interrupt))?;
         reach.diagnostics.extend_from_slice(&self.diagnostics);
         Ok(reach)
     }
@@ -198,33 +262,6 @@ impl App {
     pub fn coverage(&self, interrupt: &Interrupt) -> Result<Coverage> {
         let coverage = workers::in_pool(|| query::coverage(&self.flows, interrupt))?;
         Ok(Coverage { diagnostics: self.diagnostics.clone(), ..coverage })
-    }
-
-    /// How this app's behaviour differs from that of a git revision of it.
-    pub fn diff(&self, revision: &str, interrupt: &Interrupt) -> Result<Diff> {
-        let location = Location { root: self.sources.root.clone(), extracted_dir: None, no_extraction: true };
-        if location.root.is_none() {
-            return Err(Error::AppNotFound("A revision is read from the app's git repository. Give its root.".into()));
-        }
-        // A revision has no extraction, so what one adds would show as a change.
-        if self.sources.extraction.is_some() {
-            return self.reload(&location, interrupt)?.diff(revision, interrupt);
-        }
-        let read = || Self::build(source::load_revision(&location, revision, interrupt)?, Some(self), false, interrupt);
-        self.diff_from(&workers::in_pool(read)?, revision.trim(), interrupt)
-    }
-
-    /// How this app's behaviour differs from that of `earlier`, which the report calls `revision`.
-    pub fn diff_from(&self, earlier: &Self, revision: &str, interrupt: &Interrupt) -> Result<Diff> {
-        let mut diff = workers::in_pool(|| query::diff(&earlier.flows, &self.flows, revision, interrupt))?;
-        let is_gone = |old: &&Diagnostic| {
-            !self.diagnostics.iter().any(|new| (&new.message, new.file_path) == (&old.message, old.file_path))
-        };
-        let gone = earlier.diagnostics.iter().filter(is_gone);
-        diff.diagnostics.extend_from_slice(&self.diagnostics);
-        diff.diagnostics
-            .extend(gone.map(|old| Diagnostic { message: format!("in {revision}: {}", old.message), ..old.clone() }));
-        Ok(diff)
     }
 
     /// The ways into the app that are of one of the kinds, if any are given, and that hold all of the words.

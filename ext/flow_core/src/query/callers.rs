@@ -1,0 +1,106 @@
+//! The places that call a method or enqueue a job, whether or not an entry point leads to them.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+
+use super::paths::{is_wrapper, text_at};
+use super::target::Target;
+use crate::document::lookups::{Caller, Callers, Certainty};
+use crate::document::query::Position;
+use crate::flow::Flows;
+use crate::flow::body::{Form, Op};
+use crate::flow::graph::{Graph, NodeId};
+use crate::flow::summary::effects::Place;
+use crate::infer::{Code, World};
+use crate::rails::Cause;
+use crate::workers::Interrupt;
+use crate::{Error, Result};
+
+/// `depth` counts the levels of callers.
+pub fn callers(flows: &Flows, target: &str, depth: usize, interrupt: &Interrupt) -> Result<Callers> {
+    let target = Target::parse(flows, target, false)?;
+    if target.is_table() {
+        return Err(Error::Invalid(format!("Nothing calls {}. Ask reach for what writes or reads it.", target.name)));
+    }
+    if let Some(refusal) = target.unknown {
+        return Err(refusal);
+    }
+    let graph = flows.shared_whole_graph(interrupt)?;
+    let mut calls_of = vec![vec![]; graph.nodes.len()];
+    for (node, holder) in graph.nodes.iter().enumerate() {
+        Op::walk(&holder.body.ops, &mut |op| {
+            op.as_call()
+                .into_iter()
+                .flat_map(|call| holder.callees(call))
+                .for_each(|callee| calls_of[callee].push(Place { node, op }));
+        });
+    }
+    let starts: Vec<_> =
+        (0..graph.nodes.len()).filter_map(|node| Some((node, target.is_node(&graph[node])?))).collect();
+    let mut search = Search { world: flows.world(), graph, calls_of, entered: FxHashSet::default() };
+    let mut not_followed = target.gaps(graph);
+    not_followed.sort();
+    not_followed.dedup();
+    Ok(Callers {
+        callers: search.callers(starts, depth.max(1)),
+        target: target.name,
+        not_followed,
+        diagnostics: vec![],
+    })
+}
+
+struct Search<'a> {
+    world: &'a World,
+    graph: &'a Graph,
+    calls_of: Vec<Vec<Place<'a>>>,
+    entered: FxHashSet<NodeId>,
+}
+
+impl Search<'_> {
+    /// Each start comes with whether it is sure to be what is asked about.
+    fn callers(&mut self, starts: Vec<(NodeId, bool)>, depth: usize) -> Vec<Caller> {
+        let graph = self.graph;
+        let inside: FxHashSet<NodeId> = starts.iter().map(|(node, _)| *node).collect();
+        let mut waiting: Vec<_> = starts
+            .into_iter()
+            .map(|(node, sure)| (node, if sure { Certainty::Certain } else { Certainty::OneOfSeveral }))
+            .collect();
+        waiting.retain(|(node, _)| self.entered.insert(*node));
+        let mut found = IndexMap::<Position, (Caller, Vec<(NodeId, bool)>)>::new();
+        while let Some((callee, doubt)) = waiting.pop() {
+            for &place in self.calls_of[callee].iter().filter(|place| !inside.contains(&place.node)) {
+                let (Some(call), holder) = (place.op.as_call(), &graph[place.node]) else { continue };
+                let own = match call.is_certain() {
+                    true => Certainty::Certain,
+                    false if call.inferred => Certainty::Guess,
+                    false => Certainty::OneOfSeveral,
+                };
+                let is_of_rails = call.cause == Some(Cause::Main)
+                    && matches!(holder.routine.code, Code::Sequence(_))
+                    && !self.calls_of[place.node].is_empty();
+                if is_of_rails || self.world.is_stub(holder.routine) || is_wrapper(holder, &graph[callee]) {
+                    waiting.extend(self.entered.insert(place.node).then_some((place.node, doubt.max(own))));
+                    continue;
+                }
+                let caller = Caller {
+                    step: holder.body.heading.id,
+                    position: place.position(graph),
+                    call: text_at(place),
+                    certainty: doubt.max(own),
+                    enqueues: call.form == Form::Enqueue,
+                    callers: vec![],
+                };
+                let (known, holders) = found.entry(caller.position).or_insert_with(|| (caller.clone(), vec![]));
+                holders.push((place.node, true));
+                if caller.certainty < known.certainty {
+                    *known = caller;
+                }
+            }
+        }
+        found.sort_by(|left, a, right, b| (a.0.certainty, left).cmp(&(b.0.certainty, right)));
+        let with_callers = |(caller, holders): (Caller, _)| {
+            if depth > 1 { Caller { callers: self.callers(holders, depth - 1), ..caller } } else { caller }
+        };
+        found.into_values().map(with_callers).collect()
+    }
+}

@@ -1,0 +1,63 @@
+//! The conventions by which an app says who may make a request.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::document::CheckKind;
+use crate::program::{NamespaceId, Program};
+
+/// What the name of a method or a module says that it checks.
+pub fn kind_of(name: &str) -> Option<CheckKind> {
+    static WHO: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(concat!(
+            r"(?i)authentica[bt]|doorkeeper_authorize|(^|_)(basic_|token_|api_|jwt_)?auth!?$",
+            r"|^(require|ensure|check|verify|validate)\w*_(log(ged_)?in|sign(ed)?_in|user|session|api_key|signature|token)(_\w+)?!?$",
+            r"|log_?in_required|^(logged|signed)_in_\w+",
+        )).expect("a valid pattern")
+    });
+    static WHAT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)(^|[^n])authori[sz]|permission|^(require|ensure|check|verify)\w*_(admin\w*|owner\w*|role|access|can_\w+)!?$|admin_(only|required)|^policy_scope").expect("a valid pattern")
+    });
+    // Most names are neither, and this is asked of every call.
+    let may_be = ["uth", "ermission", "equire", "ensure", "check", "verify", "validate", "admin", "policy", "ed_in"]
+        .iter()
+        .any(|part| name.contains(part));
+    match name {
+        _ if !may_be
+            || name.starts_with("skip_")
+            || name.contains("authenticity")
+            || name.contains("unauthenticated") =>
+        {
+            None
+        }
+        _ if WHO.is_match(name) => Some(CheckKind::Authentication),
+        _ if WHAT.is_match(name) => Some(CheckKind::Authorization),
+        _ => None,
+    }
+}
+
+pub fn kind_of_status(status: u16) -> Option<CheckKind> {
+    match status {
+        401 => Some(CheckKind::Authentication),
+        403 => Some(CheckKind::Authorization),
+        _ => None,
+    }
+}
+
+/// Whether the method is a rule of a policy, or the scope of one.
+pub fn is_rule(program: &Program, class: NamespaceId, method: &str) -> bool {
+    let name = program[class].name;
+    name.ends_with("Policy") && (method.ends_with('?') || method.starts_with("scope_"))
+        || name.ends_with("Policy::Scope") && method == "resolve"
+}
+
+/// Whether the class holds rules of access, so that an edit of it changes who may do what.
+pub fn holds_rules(class: &str) -> bool {
+    ["Policy", "Policy::Scope", "Ability"].iter().any(|ending| class.ends_with(ending))
+}
+
+/// The methods with which a GraphQL resolver can refuse.
+pub fn is_resolver_hook(method: &str) -> bool {
+    matches!(method, "ready?" | "authorized?")
+}

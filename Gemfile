@@ -4,6 +4,8 @@ source "https://rubygems.org"
 
 gemspec
 
+# Older releases of rake need it, and Ruby 4.0 does not load it unless it is listed.
+gem "ostruct" if Gem::Version.new(RUBY_VERSION) >= Gem::Version.new("3.5")
 gem "rake", ">= 13.0"
 gem "rbs", ">= 2.1"
 gem "rspec", "~> 3.12"

@@ -10,12 +10,14 @@ def gem_command(gem, name)
   [RbConfig.ruby, Gem.bin_path(gem, name)]
 end
 
-task :makefile do
+def write_makefile(ruby)
   mkdir_p "tmp/ext", verbose: false
   environment = { "CARGO_TARGET_DIR" => File.expand_path(ENV.fetch("CARGO_TARGET_DIR", "target")) }
   extconf = File.expand_path("ext/codebase_index_flow/extconf.rb")
-  sh environment, RbConfig.ruby, extconf, chdir: "tmp/ext", verbose: false
+  sh environment, ruby, "--disable=rubyopt", extconf, chdir: "tmp/ext", verbose: false
 end
+
+task(:makefile) { write_makefile(RbConfig.ruby) }
 
 desc "Build the extension into lib/ (CODEBASE_INDEX_FLOW_PROFILE=dev builds faster and runs slower)"
 task compile: :makefile do

@@ -45,6 +45,7 @@ def seed_flows(code, entry_points)
 end
 
 read("*.md", File.join(ROOT, "ext/flow_core/tests/cases")).each do |page|
+  page.scan(%r{^# \S*app/views/\S+\n(.*?)(?=^# \S+/|^```)}m) { |(template)| seed("templates", template) }
   shared, *examples = page.split(/^## /)
   examples.each do |example|
     code = BASE_CLASSES + ruby_in(shared) + ruby_in(example)

@@ -29,6 +29,14 @@ RSpec.describe "bench/accuracy, on examples/checkout" do
     )
   end
 
+  it "scores views, reads and outcomes" do
+    record(%w[PATCH /receipts/2 known], %w[PATCH /receipts/1 known])
+    exact = %w[templates templates_seen reads reads_seen outcomes always_true]
+    expect(figures(score)).to include(exact.to_h { |measure| [measure, 100.0] })
+    edit(root, "app/controllers/receipts_controller.rb", "render :show", "head :accepted")
+    expect(figures(score)).to include("templates" => 0.0, "outcomes" => 50.0)
+  end
+
   it "counts what a flow lacks" do
     record_in_two_processes
     controller = File.join(root, "app/controllers/checkouts_controller.rb")

@@ -4,11 +4,12 @@ RSpec.describe "examples/checkout, when it is really run" do
   {
     "POST /checkouts" => [*[1, 2, 4, 99].map { |id| "/checkouts?cart_id=#{id}" }, "/checkouts"],
     "GET /checkouts/:id" => %w[/checkouts/1 /checkouts/99],
-    "DELETE /checkouts/:id" => %w[/checkouts/1 /checkouts/2 /checkouts/99]
+    "DELETE /checkouts/:id" => %w[/checkouts/1 /checkouts/2 /checkouts/99],
+    "PATCH /receipts/:id" => %w[/receipts/2?resend=1 /receipts/1 /receipts/99]
   }.each do |route, paths|
     it "does on #{route} what the flow says, and nothing else" do
       verb = route.split.first
-      requests = [*paths.map { |path| [verb, path, "known"] }, [verb, paths.first, "unknown"]]
+      requests = [*paths.map { |path| [verb, path, "known"] }, *%w[unknown other].map { [verb, paths.first, _1] }]
       recording = ruby(File.join(__dir__, "support/record_requests.rb"), requests.to_json, chdir: example_with)
       expect(recording.status).to eq(0), recording.err
       seen = ->(key) { recording.json.flat_map { |run| run[key] }.uniq.sort }

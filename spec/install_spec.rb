@@ -25,8 +25,20 @@ RSpec.describe "installing the gem outside the checkout", :install do
     expect(Dir.glob("#{home}/**/target")).to eq([])
   end
 
+  it "works from the platform gem, with no Rust and no compiler" do
+    run!(RbConfig.ruby, Gem.bin_path("rake", "rake"), "gem:platform", "STAGE=#{folder}/stage", "PKG=#{folder}",
+         chdir: Helpers::ROOT)
+    env["PATH"] = File.join(folder, "nothing")
+    tool("gem", "install", "--local", "--no-document", "--install-dir", home, *Dir.glob("#{folder}/*.gem"))
+
+    command = File.join(home, "bin/codebase-index-flow")
+    expect(run!(RbConfig.ruby, command, "flow", "POST /checkouts", chdir: example_with)).to include("CheckoutWorker")
+    expect(Dir.glob("#{home}/**/*.rs")).to eq([])
+  end
+
   it "works from a Gemfile that names the git repository" do
     gemfile = "gem 'rake'\ngem 'codebase_index_flow', git: #{Helpers::ROOT.inspect}, ref: 'HEAD'"
+    gemfile += "\ngem 'ostruct'" if RUBY_VERSION >= "3.5"
     root = example_with({ "Gemfile" => gemfile, "Rakefile" => "require 'codebase_index_flow/tasks'" })
     tool("bundle", "install", chdir: root)
 

@@ -42,18 +42,18 @@ RSpec.describe "questions about a whole app" do
       expect(git(folder, "status", "--porcelain")).to eq(before)
     end
 
-    it "refuses a folder outside git, an unknown revision and a range" do
+    it "refuses a folder outside git, an unknown revision and three revisions" do
       root = example_with
       expect(cli("diff", chdir: root)).to have_attributes(status: 2, err: /Run this in a git clone/)
       expect(cli("diff", "nope", chdir: committed(root))).to have_attributes(status: 2, err: /no revision "nope"/)
-      expect(cli("diff", "main...HEAD", chdir: root)).to have_attributes(status: 2, err: /merge-base/)
+      expect(cli(*%w[diff HEAD HEAD HEAD], chdir: root)).to have_attributes(status: 2, err: /one revision, two/)
     end
   end
 
   describe "audit" do
     it "exits with 1 only when asked, and only with findings" do
       root = example_with(extraction: false)
-      expect(cli("audit", "--exit-code", chdir: root)).to have_attributes(status: 0, out: /\A0 findings/)
+      expect(cli("audit", "--exit-code", chdir: root)).to have_attributes(status: 0, out: /\A1 finding/)
       edit(root, controller, /^  def show/, "  skip_before_action :authenticate, only: :show\n  def show")
       words = %w[audit --require-filter authenticate]
       expect(cli(*words, chdir: root)).to have_attributes(status: 0, out: /is skipped by .*CheckoutsController#show/m)
@@ -66,7 +66,7 @@ RSpec.describe "questions about a whole app" do
 
     it "writes each flow and an index that links to it, beside the folder's other files" do
       write_files({ "flows/notes.txt" => "mine" })
-      expect(cli("flow", "--all", "--output", output)).to have_attributes(status: 0, err: "", out: /Wrote 3 flows/)
+      expect(cli("flow", "--all", "--output", output)).to have_attributes(status: 0, err: "", out: /Wrote 7 flows/)
       links = File.read(File.join(output, "index.md")).scan(/\]\((.+?)\)/).flatten
       expect(Dir.children(output)).to contain_exactly("index.md", "notes.txt", *links)
       expect(File.read(File.join(output, "CheckoutsController-create.md"), encoding: "UTF-8"))
@@ -77,8 +77,25 @@ RSpec.describe "questions about a whole app" do
       routes = "Rails.application.routes.draw do\n get '<b>', to: 'checkouts#aB'\n get 'c', to: 'checkouts#ab'\nend"
       root = example_with({ "config/routes.rb" => routes }, extraction: false)
       cli("flow", "--all", "--output", output, "--format", "HTML", chdir: root)
-      expect(Dir.children(output).map(&:downcase).uniq.size).to eq(3)
+      expect(Dir.children(output).grep(/Controller/).map(&:downcase).uniq.size).to eq(2)
       expect(File.read(File.join(output, "index.html"))).not_to include("<b>")
+    end
+
+    it "replaces what it wrote, in any format, and never a file of someone else's" do
+      runs = [[], %w[--format mermaid], [], %w[--format html], %w[--format html], %w[--format json], %w[--format json]]
+      expect(runs.map { |words| cli("flow", "--all", "--output", output, *words).status }).to all(eq(0))
+      %w[index.md CheckoutsController-show.md].each do |name|
+        mine = write_files({ name => "# My notes" }, under: File.join(folder, name))
+        expect(cli("flow", "--all", "--output", mine)).to have_attributes(status: 2, err: /#{name} was not written/)
+        expect(Dir.children(mine).map { File.read(File.join(mine, _1)) }).to eq(["# My notes"])
+      end
+    end
+
+    it "knows a folder of the first release by its index" do
+      name = "CheckoutsController-show.md"
+      write_files({ "index.md" => "# The flows of 1 action\n\n| Action |\n| [x](#{name}) |", name => "old" }, under: output)
+      expect(cli("flow", "--all", "--output", output).status).to eq(0)
+      expect(File.read(File.join(output, name))).to start_with("## GET")
     end
 
     it "changes nothing when it cannot finish" do

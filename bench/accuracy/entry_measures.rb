@@ -4,7 +4,7 @@ require_relative "recording"
 
 module Bench
   module Accuracy
-    # Scores the routes, filters and effects of one action's flow.
+    # Scores the routes, filters, effects and outcomes of one action's flow.
     class EntryMeasures
       def initialize(name, seen, flow, tally)
         @name = name
@@ -18,7 +18,8 @@ module Bench
         score_filter_order
         completed = @seen["chains"].select { |chain| chain.include?(Recording::ACTION) }
         score_filter_conditions(completed.map { |chain| chain - [Recording::ACTION] }) if completed.any?
-        %w[statuses enqueues writes].each { |kind| score_effects(kind) }
+        %w[statuses enqueues writes reads templates].each { |kind| score_effects(kind) }
+        @seen["endings"].each { |status, sent| score_ending(status, sent) }
       end
 
       private
@@ -50,6 +51,14 @@ module Bench
         chains.reduce(:&).uniq.each do |filter|
           check("filter_certainty", certain.include?(filter), "always ran #{filter}")
         end
+      end
+
+      # The recording does not say which response it was, so the outcome that fits best is taken.
+      def score_ending(status, sent)
+        outcomes = @flow.outcomes.select { |outcome| outcome[:statuses].include?(status) }
+        check("outcomes", outcomes.any?, "has no outcome for #{status}")
+        promised = outcomes.map { |outcome| outcome[:always] }.min_by { |always| [(always - sent).size, -always.size] }
+        promised&.each { |effect| check("always_true", sent.include?(effect), "promises #{effect} with #{status}") }
       end
 
       def score_effects(kind)

@@ -12,9 +12,10 @@ module Bench
 
       attr_reader :steps
 
-      def initialize(document)
+      # Without +views+ it enters no template.
+      def initialize(document, views: false)
         @document = document
-        @all = document[:steps].to_h { |step| [step[:id], step] }
+        @all = document[:steps].select { |step| views || step[:type] != "template" }.to_h { |step| [step[:id], step] }
         @steps = {}
         waiting = @all.keys.first(1)
         waiting.concat(add(waiting.pop)) until waiting.empty?
@@ -24,6 +25,8 @@ module Bench
       def places = @places ||= written_steps.to_set(&:place)
       def filters = steps.values.first(1).flat_map(&:operations).select { |operation| operation[:filter] }
       def routes = @document.fetch(:routes, []).map { |route| route.values_at(:verb, :path) }
+      def outcomes = @document.fetch(:outcomes, [])
+      def with_views = Flow.new(@document, views: true)
       def summary(kind) = @document.dig(:summary, kind.to_sym) || []
 
       # The written method that an operation's link, or its first candidate, leads to.

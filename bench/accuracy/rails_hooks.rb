@@ -4,9 +4,10 @@ require_relative "request"
 
 module Bench
   module Accuracy
-    # Tells the current request what Rails does in it. Views and enqueued work are outside a request's flow.
+    # Tells the current request what Rails does in it. Enqueued work is outside a request's flow.
     module RailsHooks
       WRITE = /\A\s*(INSERT|UPDATE|DELETE)(?: OR \w+)?(?: INTO| FROM)?\s+["`]?(\w+)/i
+      READ = /\b(?:FROM|JOIN)\s+["`](\w+)/i
 
       class << self
         attr_reader :recorder
@@ -17,7 +18,7 @@ module Bench
           ActiveSupport.on_load(:action_view) { ActionView::Template.prepend(Template) }
           ActiveSupport.on_load(:active_job) { prepend Job }
           Sidekiq::Client.prepend(SidekiqClient) if defined?(Sidekiq::Client)
-          ActiveSupport::Notifications.subscribe("sql.active_record") { |*, query| note_write(query[:sql]) }
+          ActiveSupport::Notifications.subscribe("sql.active_record") { |*, query| note_query(query) }
           # Rails ends the workers of a parallel test run without running their `at_exit` blocks.
           require "active_support/testing/parallelization"
           ActiveSupport::Testing::Parallelization.run_cleanup_hook { recorder.save }
@@ -44,9 +45,13 @@ module Bench
 
         private
 
-        def note_write(sql)
-          verb, table = sql.b.match(WRITE)&.captures
-          Request.current&.saw("writes", "#{verb.downcase} #{table}") if verb
+        def note_query(query)
+          return if query[:name] == "SCHEMA"
+
+          verb, table = query[:sql].b.match(WRITE)&.captures
+          return Request.current&.saw("writes", "#{verb.downcase} #{table}") if verb
+
+          query[:sql].b.scan(READ) { |(name)| Request.current&.saw("reads", name) }
         end
       end
 
@@ -62,9 +67,9 @@ module Bench
         end
       end
 
-      # Leaves views out.
+      # Keeps what runs in a view apart.
       module Template
-        def render(*, **) = Request.outside_flow { super }
+        def render(*, **) = Request.current ? Request.current.in_view(identifier) { super } : super
       end
 
       # Mail is named by its mailer.

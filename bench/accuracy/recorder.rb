@@ -25,6 +25,9 @@ module Bench
       # Nil for a file that is not the app's.
       def relative(path) = path&.[](@app_file, 1)
 
+      # Nil for a gem's template.
+      def template(identifier) = identifier[%r{\A#{Regexp.escape(@root)}((?:app|lib|packs)/.*)}, 1]
+
       def record(controller, action)
         outer = Request.current
         request = Request.current = Request.new(controller, self, @recording, "#{controller.class.name}##{action}")

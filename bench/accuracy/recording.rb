@@ -8,7 +8,7 @@ module Bench
     class Recording
       # Stands for the action in a chain of filters.
       ACTION = "ACTION"
-      KINDS = %w[chains enqueues methods routes statuses writes].freeze
+      KINDS = %w[chains endings enqueues methods reads routes statuses templates view_methods writes].freeze
 
       # @!attribute entries [Hash] for each action, a set of each of KINDS
       # @!attribute calls [Hash] the methods that each site called

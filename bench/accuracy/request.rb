@@ -30,6 +30,8 @@ module Bench
         @frames = []
         @filters = []
         @in_flow = true
+        @views = []
+        @sent = Set.new
       end
 
       def trace(event)
@@ -42,7 +44,20 @@ module Bench
       end
 
       def saw(kind, effect)
-        @entry[kind] << effect if @in_flow
+        return unless @in_flow
+
+        @entry[kind] << effect
+        @sent << (kind == "enqueues" ? "enqueue #{effect}" : effect) if %w[writes enqueues].include?(kind)
+        # A request that a filter halts has no outcome.
+        @entry["endings"] << [effect, @sent.sort] if kind == "statuses" && @filters.include?(Recording::ACTION)
+      end
+
+      def in_view(identifier)
+        @recorder.template(identifier)&.then { |path| saw("templates", path) }
+        @views.push(identifier)
+        yield
+      ensure
+        @views.pop
       end
 
       def outside_flow
@@ -61,7 +76,7 @@ module Bench
       def enter(event, path)
         method = "#{path}:#{event.lineno}:#{event.method_id}"
         _, *callers = caller_locations(1, 24).reject { |frame| frame.path.start_with?(OWN_FOLDER) }
-        saw("methods", method)
+        saw(@views.empty? ? "methods" : "view_methods", method)
         from = @recorder.relative(callers.first.path)
         from ? note_call(from, callers.first.lineno, event.callee_id, method) : note_filter(event, callers)
         @frames << Frame.new(path, [])
@@ -69,7 +84,7 @@ module Bench
 
       def note_call(path, line, name, method)
         @recording.calls["#{path}:#{line}"] << method
-        note_order(path, "#{path}:#{line}:#{name}") if @in_flow
+        note_order(path, "#{path}:#{line}:#{name}") if @in_flow && @views.empty?
       end
 
       def note_order(path, call)

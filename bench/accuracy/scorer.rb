@@ -32,6 +32,11 @@ module Bench
         EntryMeasures.new(name, seen, flow, tally).score
         @methods.add(name, seen["methods"], flow)
         @claims.add(flow, seen["methods"])
+        score_views(name, seen["view_methods"], flow.with_views.places) if seen["view_methods"].any?
+      end
+
+      def score_views(name, methods, places)
+        methods.each { tally.check("view_methods", places.include?(Recording.place(_1)), "#{_1} ran in #{name}") }
       end
 
       # An action that cannot be traced misses everything.

@@ -33,6 +33,12 @@ module Bench
         JSON.parse(run(@stages, *words, env: threads ? { "RAYON_NUM_THREADS" => threads.to_s } : {}))
       end
 
+      def commit(root)
+        [%w[init], %w[add .], %w[-c user.name=bench -c user.email= commit -m App]].each do |words|
+          run("git", *words, chdir: root)
+        end
+      end
+
       def seconds
         start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
         yield

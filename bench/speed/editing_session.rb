@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "commands"
+require_relative "client"
 
 module Bench
   module Speed
@@ -8,23 +8,15 @@ module Bench
     class EditingSession
       include Commands
 
-      GREETING = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "bench", version: "1" } }.freeze
-
       def self.open(root, entry_point)
-        Open3.popen2(PLAIN, *CLI, "mcp", "--root", root, "--no-extraction") do |input, output|
-          yield new(root, entry_point, input, output)
-        end
+        Client.for_app(root) { |client| yield new(root, entry_point, client) }
       end
 
-      def initialize(root, entry_point, input, output)
+      def initialize(root, entry_point, client)
         @entry_point = entry_point
-        @input = input
-        @output = output
-        @id = 0
+        @client = client
         flow = JSON.parse(run(*CLI, "flow", entry_point, "--root", root, "--no-extraction", "--format", "json"))
         @path, @line = flow["steps"].first.then { |step| [File.join(root, step["file_path"]), step["line"]] }
-        request("initialize", **GREETING)
-        write(method: "notifications/initialized")
         ask
       end
 
@@ -47,14 +39,7 @@ module Bench
         seconds { ask.include?(job) || abort("The server's answer does not show the edit to #{@path}.") }
       end
 
-      def ask = request("tools/call", name: "flow", arguments: { entry_point: @entry_point })
-
-      def request(method, **params)
-        write(id: @id += 1, method:, params:)
-        @output.each_line.find { |line| JSON.parse(line)["id"] == @id } || abort("The MCP server ended early.")
-      end
-
-      def write(**message) = @input.puts(JSON.generate(jsonrpc: "2.0", **message))
+      def ask = @client.call("flow", entry_point: @entry_point)
     end
   end
 end

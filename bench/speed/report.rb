@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "etc"
+require_relative "real_rows"
 require_relative "scale"
 require_relative "subject"
 
@@ -8,7 +9,9 @@ module Bench
   module Speed
     # Prints each measure as a ratio of two figures from the same run, and then the time of each stage.
     class Report
-      ROWS = %w[load process actions scale threads edit].freeze
+      include RealRows
+
+      ROWS = %w[load process actions scale threads edit release questions].freeze
       STAGES = %w[read parse replay infer].freeze
 
       def initialize(settings, folder)

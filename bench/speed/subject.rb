@@ -31,7 +31,7 @@ module Bench
       end
 
       def whole_process(trekr)
-        commit if trekr
+        commit(@root) if trekr
         flow = [*CLI, "flow", entry_point, "--root", @root, "--no-extraction"]
         medians(@runs) { |number| { ours: seconds { run(*flow) }, **(trekr ? { peer: index(trekr, number) } : {}) } }
       end
@@ -53,12 +53,6 @@ module Bench
       end
 
       private
-
-      def commit
-        [%w[init], %w[add .], %w[-c user.name=bench -c user.email= commit -m App]].each do |words|
-          run("git", *words, chdir: @root)
-        end
-      end
 
       def index(trekr, number)
         env = { "TREKR_DB" => File.join(@folder, "trekr-#{number}/index.db"), "TREKR_USAGE" => "off" }

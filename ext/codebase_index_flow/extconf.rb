@@ -19,10 +19,19 @@ abort "CODEBASE_INDEX_FLOW_PROFILE must be dev or release, not #{profile.inspect
 kept_target = ENV.fetch("CARGO_TARGET_DIR", nil)
 target = File.expand_path(kept_target || "target")
 macos = RbConfig::CONFIG["host_os"].include?("darwin")
-library = File.join(target, profile == "dev" ? "debug" : profile, "libcodebase_index_flow.#{macos ? "dylib" : "so"}")
+triple = ENV.fetch("CARGO_BUILD_TARGET", "")
+library = File.join(target, triple, profile == "dev" ? "debug" : profile,
+                    "libcodebase_index_flow.#{macos ? "dylib" : "so"}")
+
+# Rust links musl statically unless it is told not to, and can then make no shared library.
+musl = (triple.empty? ? RbConfig::CONFIG["host_os"] : triple).include?("musl")
+settings = { "RUBY" => RbConfig.ruby }
+settings["CARGO_BUILD_TARGET"] = triple unless triple.empty?
+settings["RUSTFLAGS"] = "#{ENV.fetch("RUSTFLAGS", "")} -C target-feature=-crt-static".strip if musl
 
 clang_args = [ENV.fetch("BINDGEN_EXTRA_CLANG_ARGS", nil), ["-idirafter", File.join(__dir__, "include")].shelljoin]
-cargo = ["env", "RUBY=#{RbConfig.ruby}", "BINDGEN_EXTRA_CLANG_ARGS=#{clang_args.compact.join(" ")}", cargo]
+settings["BINDGEN_EXTRA_CLANG_ARGS"] = clang_args.compact.join(" ")
+cargo = ["env", *settings.map { |name, value| "#{name}=#{value}" }, cargo]
 project = ["--manifest-path", File.join(__dir__, "Cargo.toml"), "--target-dir", target, "--locked"]
 build = [*cargo, "rustc", *project, "--profile", profile, "--lib"]
 build += ["--", "-C", "link-arg=-Wl,-undefined,dynamic_lookup"] if macos

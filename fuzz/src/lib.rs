@@ -32,7 +32,9 @@ pub fn ask(app: &App, text: &str) {
         Ok(report) => TraceFormat::NAMES.iter().for_each(|&(_, format)| check_answer(render::trace(&report, format))),
         Err(refusal) => check_answer(Err(refusal)),
     }
-    check_answer(app.reach(text, &Interrupt::default()).map(|reach| render::reach(&reach, Format::Tree, true)));
+    check_answer(
+        app.reach(text, &Interrupt::default()).map(|reach| render::reach(&reach, Format::Tree, Default::default())),
+    );
 }
 
 pub fn render_every_way(flow: &Document) {

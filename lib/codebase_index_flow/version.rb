@@ -2,5 +2,5 @@
 
 module CodebaseIndexFlow
   # The gem's version.
-  VERSION = "0.1.0"
+  VERSION = "0.2.0"
 end

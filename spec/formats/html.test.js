@@ -1,10 +1,17 @@
 // The HTML page, as a reader uses it in Chromium.
 import assert from "node:assert/strict";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
 import { after, test } from "node:test";
 import { MARKUP, exampleFlow, fixture, launch } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
+const folder = mkdtempSync(path.join(tmpdir(), "flows"));
+after(() => rmSync(folder, { recursive: true }));
+let pages = 0;
 
 // Opens `html`, and fails the test on any error or request that the page makes.
 async function open(context, html, options) {
@@ -12,9 +19,11 @@ async function open(context, html, options) {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => faults.push(message.text()));
-  page.on("request", (request) => faults.push(request.url()));
+  page.on("request", (request) => request.isNavigationRequest() || faults.push(request.url()));
   context.after(() => assert.deepEqual(faults, []));
-  await page.setContent(html);
+  const file = path.join(folder, `${pages++}.html`);
+  writeFileSync(file, html);
+  await page.goto(pathToFileURL(file).href);
   return page;
 }
 
@@ -78,4 +87,26 @@ test("source text stays text", async (context) => {
   assert.equal(await page.title(), `GET ${text} → ${text}`);
   assert.equal(await row(page, `if ${text}`).count(), 1);
   assert.equal(await page.locator("script, img").count(), 2);
+});
+
+test("the address keeps the chosen row through a reload, Back and All calls", async (context) => {
+  const page = await open(context, exampleFlow("CheckoutsController#create", "html"));
+  await row(page, /^lock cart/).click();
+  await row(page, /^respond 201/).click();
+  await page.reload();
+  assert.match(await chosen(page), /^respond 201/);
+  await page.goBack();
+  await page.locator("[aria-selected=true] > .row", { hasText: "lock cart" }).waitFor();
+  await page.check("#everything");
+  assert.match(await chosen(page), /^lock cart/);
+});
+
+test("a name in the summary leads to its row, which shows its chain and the call that saves", async (context) => {
+  const page = await open(context, exampleFlow("CheckoutsController#create", "html"));
+  await page.locator("#summary a", { hasText: "insert checkouts" }).first().click();
+  await page.locator("[aria-selected=true] > .row", { hasText: "insert checkouts" }).waitFor();
+  assert.match(await page.innerText(".crumbs"), /^Flow › CheckoutFindOrCreate\.call › .*insert checkouts$/);
+  assert.match(await page.locator("#source mark").first().innerText(), /Checkout\.create!/);
+  await page.click("summary");
+  assert.equal(await page.locator("#summary").isVisible(), false);
 });

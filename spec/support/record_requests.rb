@@ -18,6 +18,7 @@ def seed
   Sidekiq::Worker.clear_all
   Customer.create!(id: 1, email: "customer@example.com", token: "known")
   { 1 => 900, 2 => 900, 3 => 900, 4 => 0 }.each { |id, total_cents| Cart.create!(id:, customer_id: 1, total_cents:) }
+  Customer.create!(id: 2, email: "other@example.com", token: "other")
   Checkout.create!(id: 1, cart_id: 2, amount_cents: 900)
   Checkout.create!(id: 2, cart_id: 3, amount_cents: 900, state: "paid")
 end

@@ -2,4 +2,5 @@
 
 Rails.application.routes.draw do
   resources :checkouts, only: %i[create show destroy]
+  resources :receipts, only: :update
 end

@@ -117,7 +117,8 @@ impl App {
                 reply(render::access(&access, format), false, access.diagnostics)
             }
             Question::Unused { all } => {
-                let mut unused = workers::in_pool(|| query::unused(flows, interrupt))?;
+                let mut unused =
+                    workers::in_pool(|| query::unused(flows, &self.sources.scripts(interrupt)?, interrupt))?;
                 unused.diagnostics.extend(own());
                 reply(render::unused(&unused, format, *all), !unused.unused.is_empty(), unused.diagnostics)
             }

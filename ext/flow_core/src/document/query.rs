@@ -77,7 +77,7 @@ pub struct Reach {
     pub reads: bool,
     /// In the order of `entries`.
     pub entries: Vec<Reacher>,
-    /// Each line that does it, with the entry points that lead there. The most direct come first.
+    /// Each line that does it, with the entry points that lead there. The most used come first.
     pub places: Vec<Doer>,
     /// Calls by the target's name that were not followed, and so may be more ways to it.
     pub not_followed: Vec<Position>,

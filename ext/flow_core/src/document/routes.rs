@@ -35,7 +35,7 @@ pub struct RouteEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub redirect: Option<Name>,
     /// That of the redirect.
-    #[serde(skip)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
     /// The Rack app that answers, as written.
     #[serde(skip_serializing_if = "Option::is_none")]

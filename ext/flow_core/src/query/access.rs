@@ -25,9 +25,9 @@ pub fn access(flows: &Flows, words: &str, interrupt: &Interrupt) -> Result<Acces
         entries.push(Guarded { endpoint, checks, skipped, constraints, incomplete });
     }
     entries.sort_by_key(|entry| {
-        let has = |kind| entry.checks.iter().any(|check| check.kind == kind);
+        let has = |kind| entry.checks.iter().any(|check| check.kind == kind && check.condition.is_none());
         let is_known = has(CheckKind::Authentication) || entry.constraints.iter().any(|it| it.contains("authenticate"));
-        (is_known, has(CheckKind::Authorization), has(CheckKind::Other) || entry.incomplete)
+        (is_known, has(CheckKind::Authorization), !entry.checks.is_empty() || entry.incomplete)
     });
     Ok(Access { entries, diagnostics: survey.diagnostics })
 }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::paths::{hop, text_at};
 use super::target::Target;
 use crate::document::lookups::{Chain, GuardedHop, Why};
+use crate::document::query::Hop;
 use crate::flow::body::{Call, Form, Op, OpKind};
 use crate::flow::graph::{ENTRY, Graph, NodeId};
 use crate::flow::summary::effects::{self, Place, written_position};
@@ -195,7 +196,7 @@ fn chains(world: &World, graph: &Graph, sought: &Sought) -> Vec<Chain> {
 
 fn cost(place: Place) -> usize {
     let Some(call) = place.op.as_call() else { return 1 };
-    [(true, 1), (!call.is_certain(), GUESS), (call.form == Form::Enqueue, ENQUEUE), (call.is_for_handler, RESCUE)]
+    [(true, 1), (call.is_guess(), GUESS), (call.form == Form::Enqueue, ENQUEUE), (call.is_for_handler, RESCUE)]
         .iter()
         .filter(|(holds, _)| *holds)
         .map(|(_, cost)| cost)
@@ -222,7 +223,7 @@ fn cheapest_ways<'a>(graph: &Graph, places: &[Vec<Place<'a>>], start: Place<'a>)
 
 fn chain(graph: &Graph, path: &[Place]) -> Chain {
     let guarded = |&place: &Place| GuardedHop {
-        hop: hop(graph, place),
+        hop: Hop { uncertain: place.op.as_call().is_some_and(Call::is_guess), ..hop(graph, place) },
         call: text_at(place),
         guards: guards::all(graph, place, SuccessChecks::Count),
     };

@@ -12,7 +12,8 @@ pub fn kind_of(name: &str) -> Option<CheckKind> {
     static WHO: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(concat!(
             r"(?i)authentica[bt]|doorkeeper_authorize|(^|_)(basic_|token_|api_|jwt_)?auth!?$",
-            r"|^(require|ensure|check|verify|validate)\w*_(log(ged_)?in|sign(ed)?_in|user|session|api_key|signature|token)(_\w+)?!?$",
+            r"|^(require|ensure|check|verify|validate)\w*_(log(ged_)?in|sign(ed)?_in|api_key|signature|(api|access|bearer)_token)(_\w+)?!?$",
+ r"|^(require|ensure)_(current_|valid_)?(user|session)!?$",
             r"|log_?in_required|^(logged|signed)_in_\w+",
         )).expect("a valid pattern")
     });
@@ -37,10 +38,11 @@ pub fn kind_of(name: &str) -> Option<CheckKind> {
     }
 }
 
-pub fn kind_of_status(status: u16) -> Option<CheckKind> {
-    match status {
-        401 => Some(CheckKind::Authentication),
-        403 => Some(CheckKind::Authorization),
+/// A filter that also redirects or answers otherwise does more than check.
+pub fn kind_of_statuses(statuses: &[u16]) -> Option<CheckKind> {
+    match statuses {
+        [401] | [401, 403] => Some(CheckKind::Authentication),
+        [403] | [403, 404] | [302, 403] => Some(CheckKind::Authorization),
         _ => None,
     }
 }

@@ -40,3 +40,8 @@ pub const RENDER: &str = "render";
 pub fn is_timestamp(column: &str) -> bool {
     is_among("created_at created_on updated_at updated_on", column)
 }
+
+/// A client's method of this name changes nothing at the service.
+pub fn only_asks(name: &str) -> bool {
+    ["retrieve", "list", "get", "find", "search", "fetch", "exist", "head"].iter().any(|start| name.starts_with(start))
+}

@@ -11,7 +11,7 @@ const HOOKS: &str = "== === =~ <=> [] []= + - * / << coerce each eql? hash inspe
     table_name table_name_prefix table_name_suffix inheritance_column sti_name find_sti_class polymorphic_name default_scope \
     use_relative_model_naming? default_url_options url_options append_info_to_payload handle_unverified_request \
     protect_against_forgery? verified_request? default_render process_action controller_path local_prefixes _prefixes \
-    serialize deserialize dump load cast delivering_email delivered_email deliver! attachable_plain_text_representation \
+    serialize deserialize dump load cast delivering_email delivered_email previewing_email deliver! attachable_plain_text_representation \
     find_for_authentication find_for_database_authentication active_for_authentication? inactive_message send_devise_notification \
     password_required? email_required? confirmation_required? remember_me rememberable_value devise_mailer pundit_user \
     user_for_paper_trail info_for_paper_trail current_ability normalize_friendly_id should_generate_new_friendly_id? policy_class";
@@ -47,6 +47,7 @@ pub fn may_call(program: &Program, rails: &Rails, hierarchy: &Hierarchy, id: Met
     is_among(HOOKS, &method.name)
         || HOOK_STARTS.iter().any(|start| method.name.starts_with(start))
         || method.name.ends_with('=') && rails.role(owner) != Role::Plain
+        || program[method.place.file].path.split('/').any(|folder| folder == "config")
         || is_column()
         || replaces_stub()
         || !program[owner].is_own()
@@ -57,7 +58,7 @@ pub fn may_call(program: &Program, rails: &Rails, hierarchy: &Hierarchy, id: Met
             .any(|class| program[class].is_class && extends_gem(class))
 }
 
-/// A layout, or a template in a folder that is named after none of the app's classes, as a gem's are.
+/// A layout, the page of a status, or a template in a folder that is named after none of the app's classes, as a gem's are.
 fn may_render(program: &Program, rails: &Rails, template: &Template) -> bool {
     let top = template.name.split('/').next().unwrap_or_default();
     let name = rails.inflector.camelize(top);
@@ -67,5 +68,7 @@ fn may_render(program: &Program, rails: &Rails, template: &Template) -> bool {
             .is_some_and(|class| !program[class].foreign && !program[class].is_stub)
     });
     template.component.is_none()
-        && (top == "layouts" || !is_of_app && !is_among("shared application common components partials icons", top))
+        && (top == "layouts"
+            || template.name.ends_with(|last: char| last.is_ascii_digit())
+            || !is_of_app && !is_among("shared application common components partials icons", top))
 }

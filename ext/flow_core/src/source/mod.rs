@@ -32,6 +32,9 @@ use revision::Revision;
 use selection::Selection;
 use tree::Tree;
 
+const SCRIPT_FOLDERS: [&str; 7] =
+    ["db/migrate", "db/post_migrate", "db/data", "db/seeds", "db/seeds.d", "script", "scripts"];
+
 /// Where an app keeps stubs of its own.
 pub const STUB_FOLDER: &str = ".codebase_index_flow/stubs";
 
@@ -103,6 +106,13 @@ impl Sources {
     pub fn in_memory(files: &[(&str, &str)]) -> Self {
         let files = files.iter().map(|&(path, text)| (Name::new(path), Arc::from(text.as_bytes()))).collect();
         Self::read(Tree::Memory(Arc::new(files)), None, &Interrupt::default()).expect("a valid config file").sorted()
+    }
+
+    /// The texts of migrations, seeds and scripts, which are read only when they are asked for.
+    pub fn scripts(&self, interrupt: &Interrupt) -> Result<Vec<String>> {
+        let mut scripts = Self { tree: self.tree.clone(), ..Self::default() };
+        scripts.add_selected(&Selection::only(SCRIPT_FOLDERS.map(String::from).into()), interrupt)?;
+        Ok(scripts.files.iter().map(|file| String::from_utf8_lossy(&file.bytes).into()).collect())
     }
 
     /// The text of those of the paths that are Ruby files or templates of the app.

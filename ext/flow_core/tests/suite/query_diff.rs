@@ -12,11 +12,11 @@ const ALL: &str = "3 endpoints: OrdersController#create, OrdersController#show, 
 const GATES: &str = "before_action :authenticate\n  before_action :authorize";
 const WRITES: &str = "order = Order.create!\n    Receipt.create!";
 
-/// The report's lines, without its title and places.
+/// The report's lines, without its title, its places and the edited code.
 #[track_caller]
 fn check(old: Edits, new: Edits, expected: &[&str]) {
     let diff = store(new).diff_from(&store(old), "main", &Interrupt::default()).unwrap();
-    let text = render::diff(&diff, Format::Tree);
+    let text = render::diff(&flow_core::document::query::Diff { edited: vec![], ..diff }, Format::Tree);
     let lines = text.lines().skip(1).filter(|line| !line.is_empty());
     assert_eq!(lines.filter_map(|line| line.trim().split(" (").next()).collect::<Vec<_>>(), expected);
 }

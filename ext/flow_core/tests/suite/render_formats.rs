@@ -63,15 +63,15 @@ fn context_is_never_over_its_budget() {
 }
 
 #[test]
-fn context_drops_depth_first_and_answers_last_and_says_so() {
+fn context_drops_lesser_lines_first_and_answers_last_and_says_so() {
     let (roomy, tight, least) = (context(&booking(), 4000), context(&booking(), 330), context(&booking(), 110));
     assert!(roomy.contains("lock room @:6") && roomy.contains("@app/services/reserve.rb:5"));
     assert!(
-        !tight.contains("reserve.rb:5") && tight.contains("Reserve.call") && tight.contains("expand a step"),
+        tight.contains("2 lesser lines") && tight.contains("Reserve.call") && tight.contains("expand a step"),
         "{tight}"
     );
     assert!(least.contains("201 · 422") && !least.contains("Flow:"), "{least}");
-    assert!(least.contains("lines of Flow") && least.contains("Raise the budget"), "{least}");
+    assert!(least.contains(" of Flow") && least.contains("Raise the budget"), "{least}");
 }
 
 #[test]

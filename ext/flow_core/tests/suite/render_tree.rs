@@ -129,7 +129,7 @@ fn a_large_flow_fits_a_screen_and_still_names_every_write() {
 #[test]
 fn expand_opens_a_step_wherever_it_is() {
     assert!(!tree(&booking()).contains("sync_worker.rb"));
-    assert!(expanded(&booking(), "SyncWorker#perform").contains("sync_worker.rb:6"));
+    assert!(expanded(&booking(), "SyncWorker#perform").contains("http Net::HTTP.post  "));
     assert_eq!(expanded(&booking(), "perform"), expanded(&booking(), "SyncWorker#perform"));
     assert!(expanded(&doubling(300), "S#290").contains("\nStep     S#290"));
     assert!(

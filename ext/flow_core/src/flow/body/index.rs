@@ -9,7 +9,7 @@ use super::{Body, Call, Catcher, Form, Guard, Op, OpKind, Scope, ScopeId, ScopeK
 use crate::Name;
 use crate::document::trace::CallKind;
 use crate::flow::summary::clauses::{self, Ways};
-use crate::infer::{BlockUse, Code, Routine, Runs, Target, World};
+use crate::infer::{BlockUse, Routine, Runs, Target, World};
 use crate::rails::Cause;
 
 #[derive(Debug)]
@@ -250,13 +250,10 @@ fn name_of(call: &Call) -> Name {
 }
 
 fn kind_of(call: &Call) -> CallKind {
-    // A `save` can be a create or an update of one class, and no class chooses between them.
-    let is_same_save =
-        |target: &Routine| matches!(target.code, Code::Sequence(_)) && target.receiver == call.targets[0].receiver;
     match call.cause {
         _ if call.form == Form::Enqueue => CallKind::Enqueue,
         _ if call.inferred || call.is_autosave => CallKind::Inferred,
-        _ if call.targets.len() > 1 && !call.targets.iter().all(is_same_save) => CallKind::Virtual,
+        _ if call.is_guess() => CallKind::Virtual,
         _ if call.form == Form::Dispatch => CallKind::Dynamic,
         _ if call.is_super => CallKind::Super,
         _ if call.filter.is_some() => CallKind::Filter,

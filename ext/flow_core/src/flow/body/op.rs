@@ -303,6 +303,13 @@ impl Call {
         !self.inferred && (self.targets.len() <= 1 || self.targets.iter().all(is_field))
     }
 
+    /// It is inferred, or one of several. Whether a save inserts or updates is a branch, and no guess.
+    pub fn is_guess(&self) -> bool {
+        let is_same_save =
+            |target: &Routine| matches!(target.code, Code::Sequence(_)) && target.receiver == self.targets[0].receiver;
+        self.inferred || !self.is_certain() && !self.targets.iter().all(is_same_save)
+    }
+
     pub fn may_respond(&self) -> bool {
         self.form == Form::Response || !self.statuses.codes.is_empty()
     }

@@ -61,8 +61,12 @@ impl Finder<'_> {
 
     fn consider(&mut self, place: Place, call: &Call, outer: Option<Name>) {
         let graph = self.graph;
-        let is_hook =
-            call.method.is_some_and(|name| access::is_resolver_hook(&name)) && (call.cause.is_some() || call.is_super);
+        let called = if call.is_super {
+            graph[place.node].body.heading.method
+        } else {
+            call.method.filter(|_| call.cause.is_some())
+        };
+        let is_hook = called.is_some_and(|name| access::is_resolver_hook(&name));
         let named = call.method.or(call.label).and_then(|name| access::kind_of(&name));
         let condition = call.condition.or(outer);
         let check = |kind, name| Check {
@@ -86,9 +90,8 @@ impl Finder<'_> {
             let behind = self.behind(place.node, call);
             let halts = self.statuses(call, &behind.raises);
             let is_unread = call.targets.is_empty() && !call.method.is_some_and(|name| name.ends_with('?'));
-            let kind = named
-                .filter(|_| behind.stops || is_unread)
-                .or_else(|| call.statuses.codes.iter().find_map(|&it| access::kind_of_status(it)));
+            let kind =
+                named.filter(|_| behind.stops || is_unread).or_else(|| access::kind_of_statuses(&call.statuses.codes));
             let is_check = named.is_some() || kind.is_some() || !call.statuses.codes.is_empty();
             for &(rule, certain) in behind.rules.iter().filter(|_| is_check) {
                 self.checks.push(Check {
@@ -127,7 +130,7 @@ impl Finder<'_> {
             self.graph[ENTRY].links().any(|(link, node)| node == place.node && link.cause == Some(Cause::Action));
         if is_action
             && let [status] = call.statuses.codes[..]
-            && let Some(kind) = access::kind_of_status(status)
+            && let Some(kind) = access::kind_of_statuses(&[status])
             && let Some(guard) = guards::of(self.graph, place, SuccessChecks::AreIgnored)
             && !guard.condition.starts_with("rescue")
         {

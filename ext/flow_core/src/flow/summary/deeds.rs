@@ -10,15 +10,20 @@ use super::guards;
 use crate::Name;
 use crate::document::effects::{Origin, Timing};
 use crate::document::{Deed, EffectKind};
-use crate::flow::graph::Graph;
+use crate::flow::body::Call;
+use crate::flow::graph::{ENTRY, Graph};
 use crate::infer::Effect;
+use crate::rails::method_names::only_asks;
 use crate::rails::{Cause, Verb};
 
 /// Each is as light as if it were this many calls further away.
 const CALLBACK: i32 = 2;
+const FILTER: i32 = 3;
 const ON_FAILURE: i32 = 5;
 const GUESS: i32 = 6;
 const BOOKKEEPING: i32 = 8;
+/// Of a write to the table that the entry point is named after, and of a change that is asked of an outside service.
+const PURPOSE: i32 = -6;
 
 /// The weightiest first. `always` are the effects of every request that succeeds.
 pub fn of(graph: &Graph, search: &Search, always: &FxHashSet<(EffectKind, Name)>) -> Vec<Deed> {
@@ -34,7 +39,12 @@ pub fn of(graph: &Graph, search: &Search, always: &FxHashSet<(EffectKind, Name)>
     let mut best = IndexMap::new();
     for (found, path) in &found {
         let (name, position) = (named(found), written_position(graph, path));
-        let rank = (shared.contains(&(name, position)), !found.site.certain, distance(graph, found, path));
+        let has_guess = !found.site.certain && path.iter().any(|place| place.op.as_call().is_some_and(Call::is_guess));
+        let rank = (
+            shared.contains(&(name, position)),
+            has_guess,
+            distance(graph, found, path) + if has_guess { GUESS } else { 0 },
+        );
         let mail = found.effect.as_enqueue().and_then(|enqueue| enqueue.mail);
         let known = best.entry((name, mail)).or_insert((rank, position, path));
         if rank < known.0 {
@@ -78,15 +88,27 @@ fn distance(graph: &Graph, found: &Found, path: &[Place]) -> i32 {
         }
     };
     let own = match found.effect {
+        Effect::Sql(sql) if is_named_after(graph, sql.table) => PURPOSE,
         Effect::Sql(sql) if sql.verb == Verb::Update => 0,
         Effect::Sql(_) => -1,
-        Effect::Io(_) if found.call.service.is_some() => -2,
+        Effect::Io(_) if found.call.service.is_some() && found.call.method.is_some_and(|name| only_asks(&name)) => 1,
+        Effect::Io(_) if found.call.service.is_some() => PURPOSE,
         Effect::Io(channel) if channel.is_some_and(|it| it == "http") => -1,
         Effect::Enqueue(_) | Effect::Mail(_) | Effect::Broadcast => 1,
         Effect::Write => 2,
         Effect::Io(_) | Effect::Lock | Effect::Cache | Effect::Notify(_) => BOOKKEEPING,
     };
-    let doubt = if found.site.certain { 0 } else { GUESS };
-    let origin = if found.site.origin == Origin::RescueFrom { ON_FAILURE } else { 0 };
-    path.windows(2).map(of_hop).sum::<i32>() + own + doubt + origin
+
+    let origin = match found.site.origin {
+        Origin::Action => 0,
+        Origin::Filter | Origin::InheritedFilter => FILTER,
+        Origin::RescueFrom => ON_FAILURE,
+    };
+    path.windows(2).map(of_hop).sum::<i32>() + own + origin
+}
+
+/// As `OrdersController#create` and `mutation voidOrder` are after `orders`.
+fn is_named_after(graph: &Graph, table: Name) -> bool {
+    let letters = |text: &str| text.to_lowercase().replace(['_', ':'], "");
+    letters(&graph[ENTRY].body.heading.id).contains(letters(&table).trim_end_matches("ies").trim_end_matches('s'))
 }

@@ -12,13 +12,13 @@ const SHORTEST_PART: usize = 3;
 
 pub struct Mentions<'a> {
     world: &'a World,
-    words: FxHashSet<&'static str>,
+    words: FxHashSet<&'a str>,
     /// The fixed start and end of each string or symbol that is computed.
-    patterns: FxHashSet<(&'static str, &'static str)>,
+    patterns: FxHashSet<(&'a str, &'a str)>,
     /// Those of whose code some is live.
     classes: FxHashSet<NamespaceId>,
     /// The names of the live methods that call `super`.
-    inherited: FxHashSet<&'static str>,
+    inherited: FxHashSet<&'a str>,
 }
 
 impl<'a> Mentions<'a> {
@@ -54,6 +54,10 @@ impl<'a> Mentions<'a> {
         }
     }
 
+    pub fn add_text(&mut self, text: &'a str) {
+        self.words.extend(text.split(|sign| !is_word(sign)));
+    }
+
     pub fn add_method(&mut self, id: MethodId) {
         let method = &self.world.program[id];
         let Body::Def(def, _) = &method.body else { return };
@@ -67,7 +71,6 @@ impl<'a> Mentions<'a> {
     }
 
     fn add(&mut self, node: &Node) {
-        let is_word = |sign: char| sign.is_alphanumeric() || "_?!".contains(sign);
         match &node.kind {
             Kind::Call(call) => _ = self.words.insert(call.name.as_str().trim_end_matches('=')),
             Kind::Const(constant) => _ = self.words.insert(constant.name.as_str()),
@@ -144,4 +147,8 @@ impl<'a> Mentions<'a> {
                 .iter()
                 .any(|name| self.has(name) || self.words.contains(world.rails.inflector.underscore(name).as_str()))
     }
+}
+
+fn is_word(sign: char) -> bool {
+    sign.is_alphanumeric() || "_?!".contains(sign)
 }

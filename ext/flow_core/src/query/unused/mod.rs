@@ -20,7 +20,11 @@ use crate::rails::{JOB_METHOD, Role, outside};
 use crate::workers::Interrupt;
 use mentions::Mentions;
 
-pub fn unused(flows: &Flows, interrupt: &Interrupt) -> Result<Unused> {
+/// So many classes with a method of one name that nothing calls are taken to answer a gem.
+const CONVENTION: usize = 4;
+
+/// `scripts` are the texts of migrations and scripts, which no flow holds.
+pub fn unused(flows: &Flows, scripts: &[String], interrupt: &Interrupt) -> Result<Unused> {
     let (world, program) = (flows.world(), &flows.world().program);
     let survey = Survey::of(flows, Effort::QUICK, interrupt, |flow| {
         let links = flow.graph.nodes.iter().flat_map(|node| &node.body.links).map(|link| link.routine);
@@ -47,7 +51,7 @@ pub fn unused(flows: &Flows, interrupt: &Interrupt) -> Result<Unused> {
             .filter_map(|routine| if let Code::Method(id) = routine.code { Some(program[id].place) } else { None })
             .collect::<FxHashSet<Place>>()
     };
-    let (live, reached) = (reached_from(|kind| !kind.is_internal()), reached_from(|_| true));
+    let (live, reached_at_all) = (reached_from(|kind| !kind.is_internal()), reached_from(|_| true));
 
     let mut places = FxHashSet::default();
     let defs: Vec<MethodId> =
@@ -58,14 +62,21 @@ pub fn unused(flows: &Flows, interrupt: &Interrupt) -> Result<Unused> {
                 && program[program[id].place.file].path.split('/').any(|folder| folder == "app")
         })
     };
-    let (methods, reached) = (in_app().count(), in_app().filter(|&&id| reached.contains(&program[id].place)).count());
+    let (methods, reached) =
+        (in_app().count(), in_app().filter(|&&id| reached_at_all.contains(&program[id].place)).count());
 
+    let is_convention = |id: MethodId| {
+        let tables = world.hierarchy.definers(program[id].name);
+        let mut namesakes = tables.iter().filter_map(|&side| world.find(side, program[id].name));
+        tables.len() >= CONVENTION && namesakes.all(|entry| !reached_at_all.contains(&program[entry.method].place))
+    };
     let (outside, mut rest): (Vec<_>, Vec<_>) = defs
         .iter()
         .copied()
         .filter(|&id| !live.contains(&program[id].place))
-        .partition(|&id| outside::may_call(program, &world.rails, &world.hierarchy, id));
+        .partition(|&id| is_convention(id) || outside::may_call(program, &world.rails, &world.hierarchy, id));
     let mut mentions = Mentions::at_load(world);
+    scripts.iter().for_each(|text| mentions.add_text(text));
     defs.iter().filter(|&&id| live.contains(&program[id].place)).for_each(|&id| mentions.add_method(id));
     let mut unnamed = outside.clone();
     let mut named = vec![];

@@ -9,7 +9,7 @@ use crate::render::text::{clip, effect_text, fitting, join, last_segment, marked
 
 const GUARDED_ROWS: usize = 7;
 const OTHER_ENDINGS: usize = 4;
-const GUARD_WIDTH: usize = 40;
+const GUARD_WIDTH: usize = 36;
 /// The characters for the effects of one line, with their separators.
 const LINE: usize = 70;
 
@@ -31,17 +31,18 @@ fn phrases<'a>(deeds: impl IntoIterator<Item = &'a Deed>, room: usize) -> Vec<St
 }
 
 pub fn ends(document: &Document, deeds: &[Deed]) -> Section {
-    let own: Vec<&Deed> = deeds.iter().filter(|deed| !deed.shared).collect();
+    let own: Vec<&Deed> = deeds
+        .iter()
+        .filter(|deed| !deed.shared && (deed.kind != EffectKind::Cache || deeds.len() <= GUARDED_ROWS))
+        .collect();
     let (answered, raised): (Vec<&Outcome>, Vec<_>) =
         document.outcomes.iter().partition(|outcome| outcome.exception.is_none());
-    let weight = |outcome: &&Outcome| {
-        (
-            outcome.statuses.first().is_none_or(|&status| status < 400),
-            outcome.always.len(),
-            outcome.may.len(),
-            outcome.when.is_none(),
-        )
+    let succeeds = |outcome: &Outcome| {
+        outcome.statuses.first().is_none_or(|&status| status < 400)
+            && outcome.when.is_none_or(|it| !it.condition.starts_with("rescue"))
     };
+    let weight =
+        |outcome: &&Outcome| (succeeds(outcome), outcome.always.len(), outcome.may.len(), outcome.when.is_none());
     let Some(main) = answered.iter().copied().max_by_key(weight) else {
         let (always, others): (Vec<&Deed>, Vec<_>) = own.iter().partition(|deed| deed.always);
         let first = Node::list(Kind::Call, "always:", phrases(always, 2 * LINE));

@@ -1,12 +1,14 @@
 //! Splits the entry step into the sections that tell a request's course: gates, the action, and what comes after.
 
-use indexmap::IndexSet;
+use std::collections::BTreeSet;
+
+use indexmap::{IndexMap, IndexSet};
 
 use super::builder::{Builder, Scope};
 use super::node::{Kind, Node, Place, Section};
 use super::wording::short_call;
 use crate::document::effects::Origin;
-use crate::document::{Check, Document, FilterKind, Operation, OperationType};
+use crate::document::{Check, Document, EntryKind, FilterKind, Operation, OperationType};
 use crate::render::Detail;
 use crate::render::text::{fitting, join, last_segment};
 
@@ -151,7 +153,17 @@ fn check(check: &Check) -> Node {
     }
 }
 
+/// The rules of one middleware share a name.
 fn before_routing(document: &Document) -> Option<Node> {
-    let names = document.before_routing.iter().map(|entry| format!("{}{}", entry.entry_point, halting(&entry.halts)));
+    let mut halts = IndexMap::<&str, BTreeSet<u16>>::new();
+    for entry in &document.before_routing {
+        let name = if entry.kind == EntryKind::Middleware {
+            entry.entry_point.as_str().split(' ').next().unwrap_or_default()
+        } else {
+            entry.entry_point.as_str()
+        };
+        halts.entry(name).or_default().extend(&entry.halts);
+    }
+    let names = halts.into_iter().map(|(name, statuses)| format!("{name}{}", halting(&Vec::from_iter(statuses))));
     Node::list(Kind::Note, "before routing:", fitting(names, LIST_ROOM / 2))
 }

@@ -79,7 +79,7 @@ impl<'a> Trimmer<'a> {
     }
 
     fn remove(&self, nodes: &mut Vec<Node>, leaves: &[usize], next: &mut usize) {
-        let mut has_branch = true;
+        let mut dropped: Option<String> = None;
         nodes.retain_mut(|node| {
             let stays = if node.children.is_empty() {
                 *next += 1;
@@ -89,11 +89,16 @@ impl<'a> Trimmer<'a> {
                 !node.children.is_empty() || self.fold(node)
             };
             // An `else` must not seem to belong to an earlier branch.
-            if node.kind == Kind::OtherBranch && !has_branch && stays {
+            if let Some(earlier) = dropped.take().filter(|_| node.kind == Kind::OtherBranch && stays) {
+                let opposite = [("if ", "unless "), ("unless ", "if ")]
+                    .iter()
+                    .find_map(|(word, other)| Some(format!("{other}{}", earlier.strip_prefix(word)?)));
+                node.text = opposite
+                    .filter(|_| node.text == "else")
+                    .unwrap_or_else(|| node.text.replacen("else", "in another case", 1));
                 node.kind = Kind::Branch;
-                node.text = node.text.replacen("else", "in another case", 1);
             }
-            has_branch = stays;
+            dropped = (!stays).then(|| node.text.clone());
             stays
         });
     }

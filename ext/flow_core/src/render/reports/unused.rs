@@ -25,7 +25,7 @@ pub fn unused(report: &Unused, format: Format, all: bool) -> String {
                 count => notes.push(format!("{label}: {count} more, which --all lists.")),
             }
         }
-        notes.push("Not searched: tests, scripts, migrations, the console and other apps.".into());
+        notes.push("Not searched: tests, the console and other apps.".into());
         Page {
             title: format!(
                 "{} unused; entry points reach {} of the {} methods under app/",

@@ -113,11 +113,11 @@ fn a_mode_leaves_the_other_sections_out() {
     };
     assert_eq!(
         headings("Order#ship", Mode::All),
-        "Target, Control Flow, Data Flow, Exception Flow, Callers / Callees Context, Summary"
+        "Target, Summary, Callers / Callees Context, Control Flow, Data Flow, Exception Flow"
     );
-    assert_eq!(headings("Order#ship", Mode::Exception), "Target, Exception Flow, Summary");
-    assert_eq!(headings("Order#ship(address)", Mode::Data), "Target, Data Flow, Summary");
-    assert_eq!(headings("Order#note", Mode::All), "Target, Write / Mutation Sites, Summary");
+    assert_eq!(headings("Order#ship", Mode::Exception), "Target, Summary, Exception Flow");
+    assert_eq!(headings("Order#ship(address)", Mode::Data), "Target, Summary, Data Flow");
+    assert_eq!(headings("Order#note", Mode::All), "Target, Summary, Write / Mutation Sites");
 }
 
 #[test]

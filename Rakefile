@@ -19,7 +19,7 @@ end
 
 task(:makefile) { write_makefile(RbConfig.ruby) }
 
-desc "Build the extension into lib/ (CODEBASE_INDEX_FLOW_PROFILE=dev builds faster and runs slower)"
+desc "Build the extension into lib/ (CODEBASE_INDEX_FLOW_PROFILE=demo builds faster and runs slower)"
 task compile: :makefile do
   make "install", "sitearchdir=#{File.expand_path("lib")}"
 end

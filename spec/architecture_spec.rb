@@ -34,7 +34,7 @@ RSpec.describe "the core's architecture" do
   end
 
   it "imports only what the table allows" do
-    faults = sources.except("app.rs", "lib.rs").flat_map do |path, code|
+    faults = sources.reject { |path, _| path.start_with?("app/", "lib.rs") }.flat_map do |path, code|
       allowed = [top_module(path), *stages[top_module(path)], *common, "Error", "Name", "Result"]
       (imports(path, code).uniq - allowed).map { |name| "#{path} imports #{name}" }
     end

@@ -78,14 +78,18 @@ RSpec.describe "the manual" do
 
     {
       "docs/commands.md" => [%w[routes]],
-      "docs/queries.md" => [%w[reach table:checkouts], %w[audit --require-filter load_cart]],
+      "docs/entry-points.md" => [%w[entries]],
+      "docs/queries.md" => [%w[reach table:checkouts], %w[why CheckoutWorker checkouts], %w[callers Cart], %w[unused]],
+      "docs/review.md" => [%w[audit --require-filter load_cart], %w[access]],
       "docs/trace-format.md" => %w[CheckoutFindOrCreate#call CheckoutFindOrCreate#initialize(cart) Checkout#state
                                    ActiveRecord::RecordInvalid].map { |target| ["trace", target] }
     }.each do |page, commands|
       commands.each do |words|
         it "are all described for `#{words.join(" ")}`" do
           keys = hashes_in(cli(*words, "--format", "json").json).flat_map(&:keys).uniq.map(&:to_s)
-          expect(keys - words_in_code(page)).to eq([])
+          # The pages share the description of endpoints, checks and N+1 queries.
+          shared = page == "docs/review.md" ? %w[docs/queries.md docs/document-format.md] : []
+          expect(keys - [page, *shared].flat_map { words_in_code(_1) }).to eq([])
         end
       end
     end

@@ -2,7 +2,7 @@
 
 # Writes a Makefile that builds the extension with Cargo.
 #
-# CODEBASE_INDEX_FLOW_PROFILE=dev builds quickly and runs slowly. CARGO_TARGET_DIR keeps the build for next time.
+# CODEBASE_INDEX_FLOW_PROFILE=demo builds quickly and runs slowly. CARGO_TARGET_DIR keeps the build for next time.
 
 require "rbconfig"
 require "shellwords"
@@ -14,7 +14,9 @@ cargo = ENV.fetch("CARGO", "cargo")
 abort "Rust's `#{cargo}` command does not run. #{NEEDS}" unless system(cargo, "--version", out: File::NULL)
 
 profile = ENV.fetch("CODEBASE_INDEX_FLOW_PROFILE", "release")
-abort "CODEBASE_INDEX_FLOW_PROFILE must be dev or release, not #{profile.inspect}." unless profile in "dev" | "release"
+unless profile in "demo" | "dev" | "release"
+  abort "CODEBASE_INDEX_FLOW_PROFILE must be demo, dev or release, not #{profile.inspect}."
+end
 
 kept_target = ENV.fetch("CARGO_TARGET_DIR", nil)
 target = File.expand_path(kept_target || "target")

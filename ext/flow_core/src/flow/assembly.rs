@@ -32,6 +32,19 @@ pub struct Flow {
     pub lacks_action: bool,
 }
 
+/// Which links a flow without context follows. It is the guesses that join most of a monolith into one graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Links {
+    All,
+    Certain,
+}
+
+#[derive(Clone, Copy)]
+enum Basis<'a> {
+    Solved(&'a Solution),
+    AnyCaller(Links),
+}
+
 /// How an entry point is reached, where its routine does not say.
 #[derive(Clone, Copy)]
 pub(super) enum Via<'a> {
@@ -67,7 +80,7 @@ impl Flows {
     }
 
     fn whole_flow(&self, entry: Routine, via: Via, options: Option<&FlowOptions>) -> Flow {
-        let mut flow = self.assemble(entry, Some(&self.solve(entry, via, MOST_WORK)), options);
+        let mut flow = self.assemble(entry, Basis::Solved(&self.solve(entry, via, MOST_WORK)), options);
         let fields = self.fields_apart(entry);
         if fields > 0 {
             let message = format!(
@@ -101,19 +114,24 @@ impl Flows {
     /// It ends at each enqueue. None if it would cost more than `most_work`.
     pub fn flow_within(&self, entry: Routine, is_queued: bool, most_work: usize) -> Option<Flow> {
         let solution = self.solve(entry, if is_queued { Via::Queue } else { Via::Survey }, most_work);
-        (!solution.is_cut).then(|| self.assemble(entry, Some(&solution), None))
+        (!solution.is_cut).then(|| self.assemble(entry, Basis::Solved(&solution), None))
     }
 
     /// The same with each routine as it is for any caller, which costs little and claims more.
-    pub fn flow_without_context(&self, entry: Routine) -> Flow {
-        self.assemble(entry, None, None)
+    pub fn flow_without_context(&self, entry: Routine, links: Links) -> Flow {
+        self.assemble(entry, Basis::AnyCaller(links), None)
     }
 
     /// `shown` is for a document, which also has what is enqueued and what is known of each instance.
-    fn assemble(&self, entry: Routine, solution: Option<&Solution>, shown: Option<&FlowOptions>) -> Flow {
+    fn assemble(&self, entry: Routine, basis: Basis, shown: Option<&FlowOptions>) -> Flow {
         let routes: IndexSet<_> = self.routes_to(entry).map(RouteEntry::route).collect();
         let mut flow = Flow { routes: routes.into_iter().collect(), ..Flow::default() };
+        let (solution, links) = match basis {
+            Basis::Solved(solution) => (Some(solution), Links::All),
+            Basis::AnyCaller(links) => (None, links),
+        };
         let mut builder = Builder::new(self, solution, Graph::default());
+        builder.links = links;
         let general = solution.is_none().then(|| self.inference.facts(entry));
         match (entry.code, solution.and_then(|it| it.instances.first()?.facts()).or(general.as_ref())) {
             (Code::Request(action), Some(facts)) => Request::assemble(

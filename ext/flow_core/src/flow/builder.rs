@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Flows;
 use super::body::{Body, Link};
 use super::graph::{ENTRY, Graph, MOST_NODES, Node, NodeId};
+use super::{Flows, Links};
 use crate::infer::{Code, Routine, Solution};
 
 /// What a node stands for.
@@ -24,6 +24,8 @@ pub(super) struct Builder<'a> {
     /// None for a graph without context.
     solution: Option<&'a Solution>,
     pub graph: Graph,
+    /// Those that a graph without context follows.
+    pub links: Links,
     /// The code of a stub has a node for each line of the app that leads to it.
     nodes: FxHashMap<(Source, Option<Position>), NodeId>,
     /// The instance of each node, from the first that this builder added.
@@ -35,11 +37,23 @@ impl<'a> Builder<'a> {
     /// Adds to `graph`.
     pub fn new(flows: &'a Flows, solution: Option<&'a Solution>, mut graph: Graph) -> Self {
         graph.is_cut |= solution.is_some_and(|solution| solution.is_cut);
-        Self { flows, solution, first: graph.nodes.len(), graph, nodes: FxHashMap::default(), instances: vec![] }
+        Self {
+            flows,
+            solution,
+            first: graph.nodes.len(),
+            graph,
+            links: Links::All,
+            nodes: FxHashMap::default(),
+            instances: vec![],
+        }
+    }
+
+    pub fn has_context(&self) -> bool {
+        self.solution.is_some()
     }
 
     pub fn clear(&mut self) {
-        *self = Self::new(self.flows, self.solution, Graph::default());
+        *self = Self { links: self.links, ..Self::new(self.flows, self.solution, Graph::default()) };
     }
 
     /// Adds the entry point and all that it reaches. A request's body is made anew as more is known of it.
@@ -66,7 +80,9 @@ impl<'a> Builder<'a> {
     /// None past an enqueue.
     fn source_of_callee(&self, caller: NodeId, link: &Link) -> Option<Source> {
         let Some(solution) = self.solution else {
-            return (!link.enqueued && !self.is_other_field(link)).then_some(Source::AnyCaller(link.routine));
+            let is_followed = link.certain || self.links == Links::All;
+            return (is_followed && !link.enqueued && !self.is_other_field(link))
+                .then_some(Source::AnyCaller(link.routine));
         };
         let callees = &solution.instances[self.instances[caller - self.first] as usize].callees;
         callees.get(link.callee? as usize).copied().map(Source::Instance)
@@ -105,12 +121,9 @@ impl<'a> Builder<'a> {
     }
 
     fn body_of(&self, source: Source, shown_at: Option<Position>) -> Option<(Routine, Arc<Body>)> {
-        let instance = match (source, shown_at) {
-            (Source::AnyCaller(routine), None) => return Some((routine, self.flows.body(routine))),
-            (Source::AnyCaller(routine), Some(position)) => {
-                return Some((routine, self.flows.stub_body(routine, position)));
-            }
-            (Source::Instance(number), _) => &self.solution?.instances[number as usize],
+        let instance = match source {
+            Source::AnyCaller(routine) => return Some((routine, self.flows.body_at(routine, shown_at))),
+            Source::Instance(number) => &self.solution?.instances[number as usize],
         };
         let lower = |facts: &_| Body::of(self.flows.world(), instance.routine, facts, shown_at);
         let body = if shown_at.is_some() { lower(instance.facts()?).into() } else { instance.derived(lower)? };

@@ -22,7 +22,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
-pub use assembly::Flow;
+pub use assembly::{Flow, Links};
 pub use entry::{Entry, file_and_line, unquoted};
 pub use suggestions::nearest;
 
@@ -32,8 +32,16 @@ use crate::syntax::{File, Kind, Node};
 use body::Body;
 use graph::Graph;
 
-/// By the entry, whether it is queued, and the limit on work. None where that was too little.
-pub type Kept = RwLock<FxHashMap<(Routine, bool, usize), Option<Arc<Flow>>>>;
+/// A routine, with the line at which it is shown if it is a stub's.
+type Lowered = (Routine, Option<Position>);
+/// None where the limit on work was too low.
+pub type Kept = RwLock<FxHashMap<Reading, Option<Arc<Flow>>>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reading {
+    Within { entry: Routine, is_queued: bool, most_work: usize },
+    WithoutContext(Routine, Links),
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct FlowOptions {
@@ -57,7 +65,7 @@ pub struct Flows {
     /// Every way into the app, by kind.
     pub entries: Vec<(EntryPoint, Routine)>,
     /// For what is asked with no context.
-    bodies: RwLock<FxHashMap<Routine, Arc<Body>>>,
+    bodies: RwLock<FxHashMap<Lowered, Arc<Body>>>,
     whole: OnceLock<Graph>,
     /// The flows of earlier questions about the whole app, where more are expected.
     pub kept: Option<Kept>,
@@ -79,17 +87,17 @@ impl Flows {
         &self.inference.world
     }
 
-    /// The same as `body` for a routine of a stub, which is shown at the line that calls it.
-    fn stub_body(&self, routine: Routine, position: Position) -> Arc<Body> {
-        Body::of(self.world(), routine, &self.inference.facts(routine), Some(position)).into()
-    }
-
     /// What the routine can do for any of its callers.
     pub fn body(&self, routine: Routine) -> Arc<Body> {
-        let known = self.bodies.read().get(&routine).cloned();
+        self.body_at(routine, None)
+    }
+
+    /// A routine of a stub is shown at the line that calls it.
+    fn body_at(&self, routine: Routine, shown_at: Option<Position>) -> Arc<Body> {
+        let known = self.bodies.read().get(&(routine, shown_at)).cloned();
         known.unwrap_or_else(|| {
-            let body = Arc::new(Body::of(self.world(), routine, &self.inference.facts(routine), None));
-            self.bodies.write().entry(routine).or_insert(body).clone()
+            let body = Arc::new(Body::of(self.world(), routine, &self.inference.facts(routine), shown_at));
+            self.bodies.write().entry((routine, shown_at)).or_insert(body).clone()
         })
     }
 }

@@ -71,8 +71,7 @@ impl Queue<'_> {
     fn general(&mut self, callee @ (routine, shown_at): Callee) -> Option<NodeId> {
         let nodes = &mut self.graph.nodes;
         if !self.general.contains_key(&callee) && nodes.len() < MOST_NODES {
-            let body =
-                shown_at.map_or_else(|| self.flows.body(routine), |position| self.flows.stub_body(routine, position));
+            let body = self.flows.body_at(routine, shown_at);
             self.general.insert(callee, nodes.len());
             let context = Some("for any caller".into());
             nodes.push(Node {

@@ -197,9 +197,16 @@ impl<'a, 'b> Request<'a, 'b> {
             declared.iter().position(|handler| is_rescued_by(&world.program, exception, handler.rescuer.exception))
         };
         let mut takers = vec![];
-        for exception in exceptions::escaping(&world.program, &self.builder.graph) {
+        let graph = &self.builder.graph;
+        // Without context nearly all that is raised can get out, and to prove it would take a search for each class.
+        let escaping = if self.builder.has_context() {
+            exceptions::escaping(&world.program, graph)
+        } else {
+            exceptions::raised(graph)
+        };
+        for exception in escaping {
             // Where no handler takes an exception, Rails looks for one that takes its cause.
-            if taker(exception).is_none() {
+            if taker(exception).is_none() && self.builder.has_context() {
                 takers.extend(exceptions::causes(&self.builder.graph, exception).into_iter().filter_map(taker));
             }
             match (taker(exception), world.rails.unrescued_status(exception)) {

@@ -23,7 +23,7 @@ use crate::{Error, Name, Result};
 
 pub fn audit(flows: &Flows, required_filters: &[String], interrupt: &Interrupt) -> Result<Audit> {
     let required: Vec<Vec<Name>> = required_filters.iter().map(|names| alternatives(names)).collect();
-    let survey = Survey::of(flows, Effort::QUICK, interrupt, |flow| {
+    let survey = Survey::of(flows, Effort::PROOF, interrupt, |flow| {
         let names = filter_names(&flow.graph);
         let findings = match missing_action(flows, flow) {
             Some(finding) => vec![finding],

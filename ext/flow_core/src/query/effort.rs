@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::flow::{Flow, Flows};
+use crate::flow::{Flow, Flows, Links, Reading as Key};
 use crate::infer::Routine;
 use crate::workers::Interrupt;
 use std::sync::Arc;
@@ -18,6 +18,7 @@ pub struct Effort {
     each: usize,
     /// The flows that need more share this equally.
     spare: usize,
+    links: Links,
 }
 
 pub struct Reading<T> {
@@ -27,8 +28,9 @@ pub struct Reading<T> {
 
 impl Effort {
     /// For a question that goes by certain links alone, and so gains less from context.
-    pub const QUICK: Self = Self { each: 10_000, spare: 1_000_000 };
-    pub const THOROUGH: Self = Self { each: 40_000, spare: 3_000_000 };
+    pub const PROOF: Self = Self { links: Links::Certain, ..Self::QUICK };
+    pub const QUICK: Self = Self { each: 10_000, spare: 1_000_000, links: Links::All };
+    pub const THOROUGH: Self = Self { each: 40_000, spare: 3_000_000, links: Links::All };
 
     /// An answer for each entry, or None where asking panicked. Unless the app keeps its flows, each is dropped once it is asked.
     pub fn ask_each<T: Send>(
@@ -40,7 +42,9 @@ impl Effort {
         ask: impl Fn(&Flow) -> T + Sync,
     ) -> Result<Vec<Option<Reading<T>>>> {
         let within = |entry, most_work| {
-            let flow = kept(flows, (entry, are_queued, most_work), || flows.flow_within(entry, are_queued, most_work))?;
+            let flow = kept(flows, Key::Within { entry, is_queued: are_queued, most_work }, || {
+                flows.flow_within(entry, are_queued, most_work)
+            })?;
             Some(Reading { answer: ask(&flow), without_context: false })
         };
         let first = |&entry| interrupt.check().map(|()| unless_panic(|| within(entry, self.each)));
@@ -50,7 +54,9 @@ impl Effort {
         let share = Some(self.spare / too_large.max(1)).filter(|&share| share > 2 * self.each);
         let again = |entry| {
             let without_context = || {
-                let flow = kept(flows, (entry, false, 0), || Some(flows.flow_without_context(entry)))?;
+                let flow = kept(flows, Key::WithoutContext(entry, self.links), || {
+                    Some(flows.flow_without_context(entry, self.links))
+                })?;
                 Some(Reading { answer: ask(&flow), without_context: true })
             };
             share.and_then(|share| within(entry, share)).or_else(without_context)
@@ -66,7 +72,7 @@ fn unless_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
-fn kept(flows: &Flows, key: (Routine, bool, usize), make: impl FnOnce() -> Option<Flow>) -> Option<Arc<Flow>> {
+fn kept(flows: &Flows, key: Key, make: impl FnOnce() -> Option<Flow>) -> Option<Arc<Flow>> {
     let Some(kept) = &flows.kept else { return make().map(Arc::new) };
     let known = kept.read().get(&key).cloned();
     known.unwrap_or_else(|| {

@@ -1,6 +1,6 @@
 //! Which exceptions get out of a graph's entry.
 
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 
 use super::unwinding::Unwinder;
 use crate::Name;
@@ -8,9 +8,17 @@ use crate::flow::body::{Relay, ScopeKind, Site, Thrown};
 use crate::flow::graph::Graph;
 use crate::program::Program;
 
+/// In order of name.
+pub fn raised(graph: &Graph) -> Vec<Name> {
+    let distinct: FxHashSet<Name> =
+        graph.inline_bodies().flat_map(|body| &body.raises).map(|(class, _)| *class).collect();
+    let mut classes = Vec::from_iter(distinct);
+    classes.sort_unstable();
+    classes
+}
+
 /// The exceptions that some path raises with no `rescue` on its way back to the entry, in order of name.
 pub fn escaping(program: &Program, graph: &Graph) -> Vec<Name> {
-    let raised: BTreeSet<Name> = graph.inline_bodies().flat_map(|body| &body.raises).map(|(class, _)| *class).collect();
     let escapes = |&exception: &Name| {
         // What a clause raises again is followed from its first raise, unless a gem may have made that.
         let is_app_class = program.namespace_named(&exception).is_some_and(|class| program[class].is_app());
@@ -25,7 +33,7 @@ pub fn escaping(program: &Program, graph: &Graph) -> Vec<Name> {
                 && body.sites.iter().filter(starts_it).any(|site| unwinder.gets_out(node, site.scope))
         })
     };
-    raised.into_iter().filter(escapes).collect()
+    raised(graph).into_iter().filter(escapes).collect()
 }
 
 /// What the clauses in which the exception is raised have rescued. Ruby makes that its cause.

@@ -21,7 +21,7 @@ pub fn repeated<'a>(world: &World, graph: &'a Graph) -> Vec<(RepeatedRead, Vec<P
     if !graph.inline_bodies().any(|body| body.repeats_reads) {
         return found;
     }
-    let search = Search::of(graph, &|place| place.op.as_call().is_some_and(|call| !call.repeats.is_empty()));
+    let search = Search::untimed(graph, &|place| place.op.as_call().is_some_and(|call| !call.repeats.is_empty()));
     for site in search.sites().filter(|site| site.certain && site.timing != Timing::Deferred) {
         let (path, Position { file_path, line }) = (search.path(&site), site.place.position(graph));
         for repeat in site.place.op.as_call().iter().flat_map(|call| &call.repeats) {

@@ -187,7 +187,7 @@ impl Version {
             {
                 interrupt.check()?;
                 (endpoint.without_context, *behaviour) =
-                    (true, Behaviour::of(flows.world(), &flows.flow_without_context(routine)));
+                    (true, Behaviour::of(flows.world(), &flows.flow_without_context(routine, crate::flow::Links::All)));
             }
         }
         Ok(())

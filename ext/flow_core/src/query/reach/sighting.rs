@@ -116,7 +116,7 @@ fn ways_to_queues(graph: &Graph) -> IndexMap<Routine, Way> {
         let links = place.op.as_call().map_or(0..0, |call| call.links.clone());
         graph[place.node].body.links[links].iter().filter(|link| link.enqueued)
     };
-    let search = Search::of(graph, &|place| queued(place).next().is_some());
+    let search = Search::untimed(graph, &|place| queued(place).next().is_some());
     for site in search.sites() {
         let way = Way::to(graph, &search.path(&site), site);
         for link in queued(site.place) {
@@ -149,7 +149,7 @@ fn ends(graph: &Graph, target: &Target) -> Vec<End> {
         let call = place.op.as_call()?;
         graph[place.node].callees(call).find_map(|node| Some((node, matches[node]? && call.is_certain())))
     };
-    let search = Search::of(graph, &|place| callee(place).is_some() || target.is_op(graph, place));
+    let search = Search::untimed(graph, &|place| callee(place).is_some() || target.is_op(graph, place));
     let (mut ends, mut guards) = (IndexMap::<Position, End>::new(), guards::Nearest::new(graph));
     // What the target calls of itself is no way to it.
     let is_inside = |site: &Site| matches[site.place.node].is_some();

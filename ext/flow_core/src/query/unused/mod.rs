@@ -26,7 +26,7 @@ const CONVENTION: usize = 4;
 /// `scripts` are the texts of migrations and scripts, which no flow holds.
 pub fn unused(flows: &Flows, scripts: &[String], interrupt: &Interrupt) -> Result<Unused> {
     let (world, program) = (flows.world(), &flows.world().program);
-    let survey = Survey::of(flows, Effort::QUICK, interrupt, |flow| {
+    let survey = Survey::of(flows, Effort::PROOF, interrupt, |flow| {
         let links = flow.graph.nodes.iter().flat_map(|node| &node.body.links).map(|link| link.routine);
         flow.graph.nodes.iter().map(|node| node.routine).chain(links).collect::<FxHashSet<_>>()
     })?;

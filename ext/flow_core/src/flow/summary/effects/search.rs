@@ -49,6 +49,12 @@ impl<'a> Context<'a> {
         }
     }
 
+    fn untimed(self) -> Self {
+        let timing = if self.timing == Timing::Deferred { self.timing } else { Timing::Inline };
+        let origin = if self.origin == Origin::InheritedFilter { self.origin } else { Origin::Action };
+        Self { timing, origin, transaction: None, ..self }
+    }
+
     /// Contexts that differ only in which transaction is open share a bit, so the nearest stands for them all.
     fn bit(self) -> u32 {
         1 << ((self.timing as u8) << 3 | (self.origin as u8) << 1 | u8::from(self.uncertain))
@@ -71,6 +77,15 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn of(graph: &'a Graph, is_sought: &Sought) -> Self {
+        Self::with(graph, is_sought, |context| context)
+    }
+
+    /// For a question that minds only enqueues and inherited filters, and so enters each node far fewer times.
+    pub fn untimed(graph: &'a Graph, is_sought: &Sought) -> Self {
+        Self::with(graph, is_sought, Context::untimed)
+    }
+
+    fn with(graph: &'a Graph, is_sought: &Sought, simplified: impl Fn(Context<'a>) -> Context<'a>) -> Self {
         let entry = Visit { node: ENTRY, context: Context::default(), parent: None };
         let mut search = Self { visits: vec![entry], sites: IndexMap::default() };
         let mut digest = Digest::new(graph, is_sought);
@@ -81,7 +96,7 @@ impl<'a> Search<'a> {
         while let Some(&visit) = search.visits.get(number) {
             for index in digest.of(visit.node) {
                 let item = &digest.items[index];
-                let mut context = visit.context.within(item.setting);
+                let mut context = simplified(visit.context.within(item.setting));
                 if item.is_sought {
                     search.note(index, item.place, context, number);
                 }
@@ -91,7 +106,8 @@ impl<'a> Search<'a> {
                 }
                 context.uncertain |= !call.is_certain();
                 for node in graph[item.place.node].callees(call) {
-                    if entered[node] & context.bit() == 0 {
+                    // A guess adds nothing where a certain way has been.
+                    if entered[node] & (context.bit() | Context { uncertain: false, ..context }.bit()) == 0 {
                         entered[node] |= context.bit();
                         search.visits.push(Visit { node, context, parent: Some((number, item.place)) });
                     }

@@ -8,12 +8,14 @@ RSpec.describe CodebaseIndexFlow::App do
   it "lists the routes in Rails' order" do
     expect(app.routes.map { |route| route.values_at(:verb, :path, :controller, :action) }).to eq(
       [%w[POST /checkouts CheckoutsController create], %w[GET /checkouts/:id CheckoutsController show],
-       %w[DELETE /checkouts/:id CheckoutsController destroy]]
+       %w[DELETE /checkouts/:id CheckoutsController destroy], %w[PATCH /receipts/:id ReceiptsController update],
+       %w[PUT /receipts/:id ReceiptsController update]]
     )
   end
 
   it "gives the flow of each routed action" do
-    expect(app.flows.map(&:entry_point)).to match_array(%w[create show destroy].map { "CheckoutsController##{_1}" })
+    expect(app.flows.map(&:entry_point))
+      .to contain_exactly(*%w[create show destroy].map { "CheckoutsController##{_1}" }, "ReceiptsController#update")
   end
 
   it "lists a route to a controller that the app does not define, but has no flow for it" do

@@ -63,13 +63,14 @@ RSpec.describe "the core's architecture" do
 
   describe "the names of Rails' methods and exceptions" do
     # Rails has methods of these names, but here they are English, a folder or a kind of diagnostic.
-    plain_words = %w[and changes config limit none only or table without]
+    plain_words = %w[and changes config limit model none only or status table without]
     allowed = {
       # These are only shown, as a label or in a message.
       "flow/body/calls.rs" => %w[delegate],
       "flow/export/operations.rs" => %w[respond_to],
       "flow/request.rs" => %w[render],
       "query/audit.rs" => %w[before_action],
+      "query/why.rs" => %w[enqueue],
       # These decide something. The list may only get shorter.
       "trace/slice/calls.rs" => %w[attributes find_each presence reload],
       "trace/writes/attributes.rs" => %w[reverse_merge with_defaults],

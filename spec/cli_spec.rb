@@ -29,7 +29,7 @@ RSpec.describe "codebase-index-flow" do
 
   it "prints the routes" do
     expect(cli("routes").out).to match(%r{POST +/checkouts +CheckoutsController#create})
-    expect(cli("routes", "--format", "json").json.map { |route| route[:verb] }).to eq(%w[POST GET DELETE])
+    expect(cli("routes", "--format", "json").json.map { |route| route[:verb] }).to eq(%w[POST GET DELETE PATCH PUT])
   end
 
   it "looks for an extraction under the root, unless it is told not to" do

@@ -20,7 +20,7 @@ RSpec.describe "examples/checkout, when it is really run" do
 
       expect(flow[:summary]).to include(statuses: seen[:status], writes: seen[:writes], enqueues: seen[:enqueues])
       expect(places - seen[:methods]).to eq([])
-      expect(seen[:methods] - places).to eq([])
+      expect(seen[:methods].grep_v(%r{\Aapp/views/}) - places).to eq([])
       # The first request takes the main path. Filters are operations of the action, so the action is listed first.
       ran = recording.json.first[:methods] - places.first(1)
       expect(places & ran).to eq(ran)

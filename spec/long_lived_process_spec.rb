@@ -76,8 +76,8 @@ RSpec.describe "in a long-lived Ruby process" do
 
   it "can be stopped by Timeout or Ctrl-C, and used afterwards" do
     expect(interrupted_by("(Timeout.timeout(0.05) { loop { load_app } } rescue puts $!.class)"))
-      .to eq(["Timeout::Error\n3\n", "", 0])
-    expect(interrupted_by(<<~RUBY.chomp)).to eq(["Interrupt\n3\n", "", 0])
+      .to eq(["Timeout::Error\n5\n", "", 0])
+    expect(interrupted_by(<<~RUBY.chomp)).to eq(["Interrupt\n5\n", "", 0])
       trap("INT", "DEFAULT")
       Thread.new { sleep 0.05; Process.kill("INT", $$) }
       begin; loop { load_app }; rescue Interrupt; puts $!.class; end
@@ -85,7 +85,7 @@ RSpec.describe "in a long-lived Ruby process" do
   end
 
   it "can be stopped in a trace, which the same app then answers in full" do
-    expect(interrupted_by(<<~RUBY.chomp)).to eq(["Timeout::Error\ntrue\n3\n", "", 0])
+    expect(interrupted_by(<<~RUBY.chomp)).to eq(["Timeout::Error\ntrue\n5\n", "", 0])
       app = load_app
       begin; Timeout.timeout(0.05) { loop { app.trace("StandardError") } }; rescue Timeout::Error; puts $!.class; end
       puts app.trace("StandardError").to_h == load_app.trace("StandardError").to_h
@@ -93,7 +93,7 @@ RSpec.describe "in a long-lived Ruby process" do
   end
 
   it "goes on through signals that raise nothing" do
-    expect(interrupted_by(<<~RUBY.chomp)).to eq(["3\n", "", 0])
+    expect(interrupted_by(<<~RUBY.chomp)).to eq(["5\n", "", 0])
       trap("USR1") {}
       Thread.new { loop { Process.kill("USR1", $$); sleep 0.001 } }
       20.times { load_app.flows }

@@ -79,7 +79,7 @@ RSpec.describe "why, callers, access, unused and the narrowing of reach" do
       )
       names = app.unused.slice(:unused, :named, :called_from_outside).values.map { |all| all.map { _1[:name] } }
       expect(names).to eq([%w[OldWorker#perform app/views/receipts/_unseen.html.erb Cart#dead Cart#only_from_dead],
-                           %w[Cart#mend Cart#label_for_gift], %w[Cart#to_param]])
+                           %w[Cart#mend Cart#label_for_gift], %w[Cart#to_param CheckoutExample::Application#secret_key_base]])
     end
   end
 

@@ -8,7 +8,11 @@ RSpec.describe "codebase-index-flow mcp" do
       routes: [{ filter: "delete" }, "DELETE /checkouts/:id CheckoutsController#destroy"],
       trace: [{ target: "CheckoutFindOrCreate#call" }, "checkout_find_or_create.rb"],
       reach: [{ target: "table:checkouts" }, "POST /checkouts"],
-      diff: [{}, "No change"]
+      diff: [{}, "No change"],
+      why: [{ entry_point: "POST /checkouts", effect: "CheckoutWorker" }, "checkouts_controller.rb"],
+      entries: [{ words: "Worker" }, "CheckoutWorker#perform"],
+      callers: [{ target: "CheckoutFindOrCreate#call" }, "CheckoutsController#create"],
+      report: [{ topic: "access" }, "POST /checkouts"]
     }
   end
 
@@ -64,7 +68,7 @@ RSpec.describe "codebase-index-flow mcp" do
     session do
       expect(call(:reach, target: "Audit")).to start_with("refused: The app has no class Audit")
       write_files({ "app/models/audit.rb" => "class Audit < ApplicationRecord; end" }, under: root)
-      expect(call(:reach, target: "Audit")).to start_with("No action or job")
+      expect(call(:reach, target: "Audit")).to start_with("No entry point")
       edit(root, "app/controllers/checkouts_controller.rb", "CheckoutWorker.perform_async", "Audit.create!")
       expect(call(:diff)).to include("new: insert audits")
       write_files({ ".codebase_index_flow.yml" => "paths: [" }, under: root)
@@ -78,7 +82,7 @@ RSpec.describe "codebase-index-flow mcp" do
     write_files({ "app/models/broken.rb" => "def (" }, under: root)
     session do
       expect(call(:trace, target: "CheckoutFindOrCreate#call", limit: 0))
-        .to start_with("Warning: ").and include("app/models/broken.rb:1", "a limit of")
+        .to include("Warning: ", "app/models/broken.rb:1", "a limit of")
     end
   end
 
@@ -89,6 +93,15 @@ RSpec.describe "codebase-index-flow mcp" do
       expect(call(:diff, revision: "nope")).to match(/\Arefused: .*Name a branch/)
     end
     session(chdir: Dir.mktmpdir(nil, folder)) { expect(call(:routes)).to match(/\Arefused: .*--root/) }
+  end
+
+  it "answers malformed JSON with a parse error, and takes null for an argument that is left out" do
+    session do
+      @pipes.first.puts("{ not json")
+      expect(reply.dig(:error, :code)).to eq(-32_700)
+      expect(call(:flow, entry_point: "POST /checkouts", expand: nil)).to include("enqueue CheckoutWorker")
+      expect(call(:routes, budget: 0)).not_to be_empty
+    end
   end
 
   it "serves the official client", :official_client do

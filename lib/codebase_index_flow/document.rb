@@ -39,6 +39,8 @@ module CodebaseIndexFlow
     def max_depth = overview[:max_depth]
     def generated_at = overview[:generated_at]
     def summary = overview[:summary]
+    def access = overview[:access] || []
+    def before_routing = overview[:before_routing] || []
     def outcomes = overview[:outcomes] || []
     def left_out = overview[:left_out] || []
     def not_modelled = overview[:not_modelled] || []

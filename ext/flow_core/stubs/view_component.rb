@@ -23,7 +23,8 @@ module ViewComponent
     def renders_many(name, filler = nil)
       one = name.to_s.singularize
       slot(name, one, filler)
-      define_method("with_#{name}") { |all = nil, &block| all.each { |given| send("with_#{one}", given, &block) } }
+      setter = :"with_#{one}"
+      define_method("with_#{name}") { |all = nil, &block| all.each { |given| send(setter, given, &block) } }
     end
 
     def slot(name, one, filler)
@@ -43,8 +44,9 @@ module ViewComponent
 
     def slot_setter(one, filler)
       if filler.is_a?(Proc)
-        define_method("#{one} slot", &filler)
-        define_method("with_#{one}") { |*args, &block| fill_slot(send("#{one} slot", *args, &block), &block) }
+        filling = :"_call_#{one}"
+        define_method(filling, &filler)
+        define_method("with_#{one}") { |*args, &block| fill_slot(send(filling, *args, &block), &block) }
       elsif filler.is_a?(String)
         define_method("with_#{one}") do |*args, &block|
           self.class.const_get(filler).new(*args).render_in(helpers, &block)

@@ -332,6 +332,13 @@ pub enum Change {
         gate: Name,
         halts: Vec<u16>,
     },
+    /// A filter that is no gate, and that writes, enqueues or does I/O.
+    FilterGained {
+        filter: Name,
+    },
+    FilterLost {
+        filter: Name,
+    },
     GateCondition {
         gate: Name,
         from: Option<Name>,
@@ -383,7 +390,7 @@ impl Change {
         PlacedChange { change: self, position, follows_gate: false }
     }
 
-    /// It is about who can get in, which a reviewer wants first.
+    /// It is about who can get in or what runs around the action, which a reviewer wants first.
     pub fn is_of_access(&self) -> bool {
         matches!(
             self,
@@ -392,6 +399,8 @@ impl Change {
                 | Self::AuthorizationChanged { .. }
                 | Self::GateGained { .. }
                 | Self::GateLost { .. }
+                | Self::FilterGained { .. }
+                | Self::FilterLost { .. }
                 | Self::GateCondition { .. }
                 | Self::GatesReordered { .. }
                 | Self::RouteConstrained { .. }

@@ -18,6 +18,9 @@ const COMPONENT_DEPTH: usize = 4;
 /// The folders of a component that are read.
 const LAYOUT: [&str; 4] = ["app", "config", "db", "lib"];
 
+const GENERATOR_NAMESPACES: &str =
+    "active_record erb factory_bot haml jbuilder minitest rails rspec slim tailwindcss test_unit";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Ruby,
@@ -135,7 +138,9 @@ fn is_conventional_folder(segments: &[&str]) -> bool {
     }
     match own {
         [] | [_] | ["config", "environments"] => true,
-        ["app", "assets" | "javascript", ..] | ["lib", "assets" | "templates", ..] => false,
+        ["app", "assets" | "javascript", ..] | ["lib", "assets", ..] => false,
+        // An app overrides a generator's templates here, or has a namespace `Templates`.
+        ["lib", "templates", name, ..] if is_among(GENERATOR_NAMESPACES, name) => false,
         // Under app/, `vendor` and `test` are namespaces like any other.
         ["app", rest @ ..] | ["config", "initializers" | "routes", rest @ ..] => {
             !rest.iter().any(|name| is_tooling(name))

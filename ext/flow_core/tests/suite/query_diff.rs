@@ -63,6 +63,15 @@ fn a_change_of_gates_is_told_once() {
 }
 
 #[test]
+fn a_filter_with_effects_is_told_before_what_follows_from_it() {
+    let noting = |name| format!("before_action :authorize, :{name}\n def {name} = Receipt.delete_all\n");
+    let (note, stamp) = (noting("note"), noting("stamp"));
+    let following = ["Following from those filters", "gone: delete receipts"];
+    check(&[("before_action :authorize", &note)], &[], &[&[ALL, "filter lost: note"], &following[..]].concat());
+    check(&[("before_action :authorize", &note)], &[("before_action :authorize", &stamp)], &[]);
+}
+
+#[test]
 fn a_gate_with_a_new_name_and_a_new_test_is_another_gate() {
     let edits = [
         (":authorize", ":members_only"),
@@ -111,6 +120,7 @@ fn routes_come_and_go() {
         "GET /x used to lead to OrdersController#show",
         "new: update orders",
         "now answers 204; no longer answers 200",
+        "now reads orders",
     ];
     check(&moved, &[("  resources", "  get 'x', to: 'orders#destroy'\n  resources")], &expected);
 }

@@ -15,11 +15,13 @@ const READ: &str = "app/controllers/vendor/orders_controller.rb app/models/ab_te
     config/application.rb config/environments/production.rb config/initializers/a/b.rb config/routes.rb
     config/routes/admin.rb db/queue_schema.rb db/schema.rb engines/blog/app/models/post.rb engines/blog/config/routes.rb
     engines/blog/lib/blog/engine.rb gems/tax/lib/tax.rb lib/money/init.rb lib/money/rate.rb lib/plugins/tree/init.rb
-    lib/plugins/tree/lib/tree.rb lib/tasks/a.rb packs/shop/cart/app/models/cart.rb plugins/chat/init.rb plugins/chat/lib/chat.rb";
+    lib/plugins/tree/lib/tree.rb lib/tasks/a.rb lib/templates/clone.rb
+    packs/shop/cart/app/models/cart.rb plugins/chat/init.rb plugins/chat/lib/chat.rb";
 
 const PASSED_OVER: &str = "app/assets/a.rb app/models/._order.rb app/models/order.rb.orig config/puma.rb
     config/environments/test.rb db/migrate/1_a.rb db/seeds.rb engines/blog/db/migrate/1_a.rb engines/blog/spec/a_spec.rb
     engines/blog/test/dummy/app/models/a.rb extras/a.rb gems/tax/tax.gemspec lib/generators/a/templates/a.rb
+    lib/templates/rails/model/model.rb
     lib/plugins/tree/test/a.rb node_modules/a/app/models/a.rb sandbox/app/models/a.rb sandbox/config/application.rb
     spec/a_spec.rb tmp/a/app/models/a.rb tools/lib/a.rb vendor/a/app/models/a.rb app/views/orders/show.html.erb
     engines/blog/app/views/posts/v1.0/index.json.jbuilder db/structure.sql";

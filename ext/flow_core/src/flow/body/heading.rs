@@ -47,8 +47,9 @@ pub fn id(world: &World, Routine { code, receiver }: Routine) -> Name {
         }
         Code::Closure(closure) => {
             let (block, file) = (&program[closure].block, &program[program[closure].frame.file]);
-            let column =
-                file.bytes[..block.span.start as usize].iter().rev().take_while(|&&byte| byte != b'\n').count() + 1;
+            let before = &file.bytes[..block.span.start as usize];
+            let before = before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before);
+            let column = before.iter().rev().take_while(|&&byte| byte != b'\n').count() + 1;
             format!("{start}(block at {}:{}:{column})", file.path.rsplit('/').next().unwrap_or_default(), block.line)
         }
         Code::Method(method) => {

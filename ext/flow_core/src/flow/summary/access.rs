@@ -12,8 +12,11 @@ use crate::flow::body::{Call, Form, Op, OpKind};
 use crate::flow::graph::{ENTRY, Graph, NodeId};
 use crate::infer::{Code, World};
 use crate::program::Value;
-use crate::rails::{Cause, Sequence, access, is_graphql_member, is_rescued_by};
+use crate::rails::{Cause, Role, Sequence, access, is_graphql_member, is_rescued_by};
 use crate::syntax::Kind;
+
+/// The condition of what runs in another controller, which the action hands the request to.
+pub const WHERE_IT_DISPATCHES: &str = "where it dispatches";
 
 /// In the order that they run.
 pub fn of(world: &World, flow: &Flow) -> Vec<Check> {
@@ -120,7 +123,8 @@ impl Finder<'_> {
             .filter(|&callee| self.handles_request(callee) && !self.world.is_stub(graph[callee].routine))
             .collect::<Vec<_>>()
         {
-            self.search(callee, condition);
+            let is_dispatched = matches!(graph[callee].routine.code, Code::Request(_));
+            self.search(callee, if is_dispatched { Some(WHERE_IT_DISPATCHES.into()) } else { condition });
         }
     }
 
@@ -151,6 +155,7 @@ impl Finder<'_> {
     fn handles_request(&self, node: NodeId) -> bool {
         let (routine, heading) = (self.graph[node].routine, &self.graph[node].body.heading);
         let is_near = self.graph.is_own(node)
+            || self.world.role(routine.receiver) == Role::Controller
             || self.world.is_stub(routine)
             || is_graphql_member(&self.world.program, routine.receiver.class());
         is_near && !heading.is_template && !matches!(routine.code, Code::Sequence(Sequence::Selection(_)))

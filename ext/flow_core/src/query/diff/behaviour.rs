@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::gates::{Gate, gates};
 use super::order::Order;
+use super::working_filters::{self, WorkingFilters};
 use crate::Name;
 use crate::document::effects::{Origin, Timing};
 use crate::document::query::{EffectName, Outline, Position};
@@ -16,11 +17,14 @@ use crate::flow::body::{Call, Form, Op};
 use crate::flow::graph::{ENTRY, Graph, NodeId};
 use crate::flow::summary::effects::{self, Found, Search, written_position};
 use crate::flow::summary::{access, reads};
-use crate::infer::{Effect, World};
+use crate::infer::{Code, Effect, World};
 use crate::rails::Cause;
 
 pub struct Behaviour {
     pub gates: Vec<Gate>,
+    pub working_filters: WorkingFilters,
+    /// The filters of the controllers that this one dispatches to.
+    pub dispatched_filters: FxHashSet<Name>,
     /// Up to an enqueue. What a job does is the job's own behaviour.
     pub effects: IndexMap<EffectName, Occurrence>,
     /// The effects inside a transaction that the app's own code opens.
@@ -70,6 +74,7 @@ impl Behaviour {
             access::of(world, flow).into_iter().filter(|check| check.kind != CheckKind::Other && !check.is_filter);
         let templates: BTreeSet<_> =
             graph.inline_bodies().filter(|body| body.heading.is_template).map(|body| body.heading.id).collect();
+        let gates = gates(graph);
         let own_answers = flow.answers.iter().filter(|answer| answer.filter.is_none() && answer.exception.is_none());
         Self {
             checks: checks.map(|check| (check.name, check.position)).collect(),
@@ -77,7 +82,9 @@ impl Behaviour {
             templates: templates.into_iter().collect(),
             repeats: reads::repeated(world, graph).into_iter().map(|(read, _)| (read.table, read)).collect(),
             own_statuses: own_answers.filter_map(|answer| answer.status).collect(),
-            gates: gates(graph),
+            working_filters: working_filters::of(graph, &gates),
+            dispatched_filters: dispatched_filters(graph),
+            gates,
             effects,
             atomic: atomic(graph),
             order: Order::of(graph),
@@ -157,4 +164,14 @@ fn tables_read(graph: &Graph) -> BTreeMap<Name, bool> {
         graph.reachable(|node, link| node != ENTRY || link.cause.is_none_or(Cause::is_centre) || link.is_template);
     tables.extend(of_action.into_iter().flat_map(|node| &graph[node].body.reads).map(|&table| (table, true)));
     tables
+}
+
+fn dispatched_filters(graph: &Graph) -> FxHashSet<Name> {
+    let mut names = FxHashSet::default();
+    for node in graph.nodes.iter().skip(1).filter(|node| matches!(node.routine.code, Code::Request(_))) {
+        Op::walk(&node.body.ops, &mut |op| {
+            names.extend(op.as_call().filter(|call| call.filter.is_some()).map(effects::call_text));
+        });
+    }
+    names
 }

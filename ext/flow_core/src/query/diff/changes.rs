@@ -1,22 +1,34 @@
 //! How two behaviours of one endpoint differ.
 
 use super::behaviour::Behaviour;
-use super::gates;
+use super::{gates, working_filters};
 use crate::document::EffectKind;
 use crate::document::query::{Change, EffectName, PlacedChange, Position};
+use crate::flow::summary::access::WHERE_IT_DISPATCHES;
 
 pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str) -> bool) -> Vec<PlacedChange> {
     let mut changes = gates::compare(&old.gates, &new.gates, is_renamed);
+    for PlacedChange { change, .. } in &mut changes {
+        if let Change::GateLost { gate, .. } = *change
+            && new.dispatched_filters.contains(&gate)
+        {
+            *change = Change::GateCondition { gate, from: None, to: Some(WHERE_IT_DISPATCHES.into()) };
+        }
+    }
     let halts = |placed: &PlacedChange| match &placed.change {
         Change::GateGained { halts, .. } | Change::GateLost { halts, .. } => halts.clone(),
         _ => vec![],
     };
     let of_gates: Vec<u16> = changes.iter().flat_map(halts).collect();
     let statuses = |of: &Behaviour| of.statuses.iter().copied().filter(|it| !of_gates.contains(it)).collect::<Vec<_>>();
-    let has_other_gates =
-        changes.iter().any(|it| matches!(it.change, Change::GateGained { .. } | Change::GateLost { .. }));
+    let (of_filters, filters_effects) = working_filters::compare(&old.working_filters, &new.working_filters);
+    let has_other_filters = !of_filters.is_empty()
+        || changes.iter().any(|it| matches!(it.change, Change::GateGained { .. } | Change::GateLost { .. }));
+    changes.extend(of_filters);
     let mut tell = |position: Position, change| {
-        let follows_gate = has_other_gates && is_of_filters(old, new, &change);
+        let is_moved_by_filter = matches!(&change, Change::Reordered { effect, now_before }
+            if filters_effects.contains(effect) || now_before.iter().all(|it| filters_effects.contains(it)));
+        let follows_gate = is_moved_by_filter || has_other_filters && is_of_filters(old, new, &change);
         changes.push(PlacedChange { change, position, follows_gate });
     };
     for (&check, &position) in old.checks.iter().filter(|(check, _)| !new.checks.contains_key(*check)) {

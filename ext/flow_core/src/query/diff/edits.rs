@@ -11,6 +11,7 @@ use crate::document::query::{EditKind, Edited, Endpoint, Position};
 use crate::flow::body::Op;
 use crate::flow::graph::Graph;
 use crate::infer::World;
+use crate::name::is_among;
 use crate::syntax::{File, Kind, Node};
 
 /// A `def`, a template, or a statement of a class body, in one version.
@@ -80,6 +81,8 @@ impl Edits {
                 None => all.push(Edit { kind: EditKind::Removed, piece }),
             }
         }
+        // A class that comes or goes is told by its methods.
+        all.retain(|edit| edit.kind == EditKind::Changed || !edit.piece.name.ends_with(": superclass"));
         let was_replayed = |world: &World| {
             world.program.method_ids().map(|id| &world.program[id]).any(|method| {
                 method.was_replayed
@@ -233,9 +236,11 @@ fn add_pieces(file: &File, body: &Node, holder: Name, sign: char, pieces: &mut V
                 pieces.push(Piece { lines: node.line..=node.line, fingerprint, ..piece(in_holder(&call.name), false) });
                 add_pieces(file, &block.body, holder, sign, pieces);
             }
+            Kind::Call(call)
+                if is_among("desc private protected public require require_relative", &call.name)
+                    && !node.any(|it| matches!(it.kind, Kind::Def(_))) => {}
             Kind::Call(call) => {
-                let first =
-                    call.args.first().and_then(Node::literal_name).map(|name| format!(" {name}")).unwrap_or_default();
+                let first = call.args.first().and_then(leading_name).map(|name| format!(" {name}")).unwrap_or_default();
                 pieces.push(piece(in_holder(&format!("{}{first}", call.name)), false));
             }
             Kind::Assign(assign) => {
@@ -244,6 +249,14 @@ fn add_pieces(file: &File, body: &Node, holder: Name, sign: char, pieces: &mut V
             }
             _ => pieces.push(piece(in_holder(file.text(node.span).lines().next().unwrap_or_default()), false)),
         }
+    }
+}
+
+/// `:name`, or the first key of `name: value`.
+fn leading_name(argument: &Node) -> Option<Name> {
+    match &argument.kind {
+        Kind::Hash(pairs) => pairs.first()?.key.as_ref()?.literal_name(),
+        _ => argument.literal_name(),
     }
 }
 

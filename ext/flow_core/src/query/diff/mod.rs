@@ -6,6 +6,7 @@ mod edits;
 mod gates;
 mod order;
 mod routes;
+mod working_filters;
 
 use crate::document::{EntryKind, EntryPoint};
 use indexmap::{IndexMap, IndexSet};

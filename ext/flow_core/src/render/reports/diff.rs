@@ -42,11 +42,9 @@ pub fn diff(report: &Diff, format: Format) -> String {
             .filter(|it| it.follows_gate)
             .map(|it| change_text(&it.change))
             .collect();
-        sections.extend(
-            (!following.is_empty()).then(|| {
-                Item::new("Following from those gates", [text::some_of(following, MOST_FOLLOWING).join(" · ")])
-            }),
-        );
+        sections.extend((!following.is_empty()).then(|| {
+            Item::new("Following from those filters", [text::some_of(following, MOST_FOLLOWING).join(" · ")])
+        }));
         sections.extend(edited(&report.edited));
         Page { title, sections, notes: vec![] }
     })
@@ -142,6 +140,8 @@ fn change_text(change: &Change) -> String {
             format!("gate gained: {}{}", join([gate].into_iter().chain(condition), " "), halting(halts))
         }
         Change::GateLost { gate, halts } => format!("gate lost: {gate}{}", halting(halts)),
+        Change::FilterGained { filter } => format!("filter gained: {filter}"),
+        Change::FilterLost { filter } => format!("filter lost: {filter}"),
         Change::GateCondition { gate, from, to } => format!("gate {gate} now runs {}; was {}", when(to), when(from)),
         Change::GatesReordered { from, to } => format!("gates reordered: {}; was {}", join(to, ", "), join(from, ", ")),
         Change::EffectGained { effect: it, timings, certain } => {

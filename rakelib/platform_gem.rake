@@ -10,14 +10,18 @@ def platform_name
   [local.cpu, local.os, ("musl" if RbConfig::CONFIG["host_os"].include?("musl"))].compact.join("-")
 end
 
-def platform_spec(libraries)
+# Any later Ruby gets the gem that builds from source.
+def ruby_requirements(libraries)
   rubies = libraries.map { |path| Gem::Version.new(File.basename(File.dirname(path))) }
+  [">= #{rubies.min}", "< #{Gem::Version.new("#{rubies.max}.0").bump}.dev"]
+end
+
+def platform_spec(libraries)
   Gem::Specification.load("codebase_index_flow.gemspec").dup.tap do |spec|
     spec.platform = platform_name
     spec.extensions = []
     spec.files = spec.files.grep_v(%r{\A(ext/|Cargo\.)}) + libraries
-    # Any later Ruby gets the gem that builds from source.
-    spec.required_ruby_version = [">= #{rubies.min}", "< #{Gem::Version.new("#{rubies.max}.0").bump}.dev"]
+    spec.required_ruby_version = ruby_requirements(libraries)
   end
 end
 

@@ -26,7 +26,8 @@ RSpec.describe "the command at its edges" do
   end
 
   it "takes a dash for the two hyphens of an option" do
-    expect(%w[– — –-].map { |dash| cli("flow", "POST /checkouts", "#{dash}format", "json").out }).to all(start_with("{"))
+    outputs = %w[– — –-].map { |dash| cli("flow", "POST /checkouts", "#{dash}format", "json").out }
+    expect(outputs).to all(start_with("{"))
   end
 
   it "gives the status of a route that redirects" do
@@ -60,7 +61,8 @@ RSpec.describe "the command at its edges" do
     }
     forms = {
       "with a BOM" => ->(text) { "\uFEFF#{text}" }, "with CRLF" => ->(text) { text.gsub("\n", "\r\n") },
-      "with no last newline" => :chomp.to_proc, "with spaces at the ends of lines" => ->(text) { text.gsub("\n", " \n") }
+      "with no last newline" => :chomp.to_proc,
+      "with spaces at the ends of lines" => ->(text) { text.gsub("\n", " \n") }
     }
 
     define_method(:answers) do |name, &form|

@@ -57,6 +57,20 @@ RSpec.describe "why, callers, access, unused and the narrowing of reach" do
       expect(guarded[:checks].map { _1.values_at(:kind, :name) })
         .to eq([%w[authentication authenticate], %w[authorization CheckoutPolicy#receipt?]])
     end
+
+    it "counts a raise of a denial, and the checks of a controller that is dispatched to" do
+      files.merge!("app/controllers/receipts_controller.rb" => <<~RUBY)
+        class ReceiptsController < ActionController::Base
+          def update = InnerController.dispatch(:show, request, response)
+        end
+        class InnerController < ActionController::Base
+          before_action { raise AccessDenied unless session[:admin] }
+          def show = head(:ok)
+        end
+      RUBY
+      expect(app.flow("PATCH /receipts/1").access.map { _1.values_at(:name, :condition) })
+        .to eq([["refuses unless session[:admin]", "where it dispatches"]])
+    end
   end
 
   describe "unused" do
@@ -79,7 +93,8 @@ RSpec.describe "why, callers, access, unused and the narrowing of reach" do
       )
       names = app.unused.slice(:unused, :named, :called_from_outside).values.map { |all| all.map { _1[:name] } }
       expect(names).to eq([%w[OldWorker#perform app/views/receipts/_unseen.html.erb Cart#dead Cart#only_from_dead],
-                           %w[Cart#mend Cart#label_for_gift], %w[Cart#to_param CheckoutExample::Application#secret_key_base]])
+                           %w[Cart#mend Cart#label_for_gift],
+                           %w[Cart#to_param CheckoutExample::Application#secret_key_base]])
     end
   end
 

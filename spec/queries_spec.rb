@@ -93,7 +93,8 @@ RSpec.describe "questions about a whole app" do
 
     it "knows a folder of the first release by its index" do
       name = "CheckoutsController-show.md"
-      write_files({ "index.md" => "# The flows of 1 action\n\n| Action |\n| [x](#{name}) |", name => "old" }, under: output)
+      write_files({ "index.md" => "# The flows of 1 action\n\n| Action |\n| [x](#{name}) |", name => "old" },
+                  under: output)
       expect(cli("flow", "--all", "--output", output).status).to eq(0)
       expect(File.read(File.join(output, name))).to start_with("## GET")
     end

@@ -59,7 +59,8 @@ RSpec.describe "reviewing a change" do
       write_files({ ".gitignore" => "local.rb", "extra/near.rb" => "class Near; def call = 1; end" }, under: root)
       File.symlink("../extra", File.join(root, "app/near"))
       commit("Add outside code")
-      write_files({ "app/models/local.rb" => "class Cart; before_save { ReceiptWorker.perform_async }; end" }, under: root)
+      write_files({ "app/models/local.rb" => "class Cart; before_save { ReceiptWorker.perform_async }; end" },
+                  under: root)
       expect(diff).to have_attributes(status: 0, err: "", out: /\ANo change/)
     end
 

@@ -46,13 +46,10 @@ module CodebaseIndexFlow
       # Gives the block's exit status, or prints its one message.
       def guard(out, err)
         yield.tap { out.flush }
-      rescue Error, LoadError => e
-        err.puts(e.message)
-        CANNOT_ANSWER
       rescue Errno::EPIPE
         ANSWERED
-      rescue SystemCallError => e
-        err.puts("The answer could not be written: #{e.class.new.message}.")
+      rescue Error, LoadError, SystemCallError => e
+        err.puts(e.is_a?(SystemCallError) ? "The answer could not be written: #{e.class.new.message}." : e.message)
         CANNOT_ANSWER
       rescue Interrupt
         INTERRUPTED

@@ -16,6 +16,11 @@ module Grape
       throw :error
     end
 
+    def http_authenticate
+      FlowStub.not_followed
+      error!(nil, 401) if FlowStub.maybe("the credentials are wrong")
+    end
+
     def error_response(error = {}) = head(error[:status] || default_error_status)
     def rack_response(_body, code = nil, *) = head(code || default_error_status)
     def status(code = nil) = code ? head(code) : FlowStub.value

@@ -3,11 +3,14 @@
 require_relative "../cli"
 require_relative "../native"
 require_relative "option"
+require_relative "printing"
 
 module CodebaseIndexFlow
   module CLI
     # What every subcommand shares. A subclass declares itself with .describe and .option, and answers in #call.
     class Command
+      include Printing
+
       class << self
         attr_reader :operands, :summary
 
@@ -119,19 +122,6 @@ module CodebaseIndexFlow
         raise InvalidArgumentError, "--no-extraction and --extracted-dir contradict each other. Leave one out."
       end
 
-      # What the extension's renderers take. Escapes are written only to a terminal.
-      def rendering
-        styled = out.tty? && ENV.fetch("TERM", "") != "dumb" && ENV.fetch("NO_COLOR", "").empty?
-        { **settings.slice(:format, :detail, :expand, :budget), color: styled, links: styled, width: terminal_width }
-      end
-
-      def terminal_width
-        return unless out.tty?
-
-        require "io/console"
-        out.winsize.last.nonzero? if out.respond_to?(:winsize)
-      end
-
       def format_name = settings.fetch(:format, "tree")
 
       def ask(question, **arguments)
@@ -142,26 +132,6 @@ module CodebaseIndexFlow
       def report(report)
         answer(report.text, report.diagnostics)
         settings[:exit_code] && report.findings? ? FINDINGS : ANSWERED
-      end
-
-      # Prints the result, and then the diagnostics beside it.
-      def answer(text, diagnostics)
-        write(text)
-        diagnostics.each do |diagnostic|
-          place = diagnostic.values_at(:file_path, :line).compact.join(":")
-          line = ["warning", place, diagnostic[:message]].reject(&:empty?).join(": ")
-          err.puts(line.gsub(/[[:cntrl:]]/) { |character| character.dump[1..-2] })
-        end
-        ANSWERED
-      rescue Errno::EPIPE
-        # A reader that has seen enough, such as `head`, must not change the exit status.
-        ANSWERED
-      end
-
-      def write(text)
-        # Unbuffered, so that nothing is left to fail later.
-        out.sync = true
-        out.write(text)
       end
     end
   end

@@ -23,11 +23,14 @@ module CodebaseIndexFlow
         return @indexes.key?(name) if INDEXES.key?(name)
 
         # A run for other kinds or in another format may have written the index anew without it.
-        @indexes.values.any? { |index| index.include?("#{name})") || index.include?(%("#{name}")) } ||
-          (@indexes.any? && read(name)[/.*/] == File.binread(staged)[/.*/])
+        listed?(name) || (@indexes.any? && read(name)[/.*/] == File.binread(staged)[/.*/])
       end
 
       private
+
+      def listed?(name)
+        @indexes.values.any? { |index| index.include?("#{name})") || index.include?(%("#{name}")) }
+      end
 
       def read(name)
         File.file?(File.join(@path, name)) ? File.binread(File.join(@path, name)) : ""

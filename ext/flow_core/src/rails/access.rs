@@ -47,6 +47,11 @@ pub fn kind_of_statuses(statuses: &[u16]) -> Option<CheckKind> {
     }
 }
 
+/// Whether the name of an exception says that the caller is turned away.
+pub fn is_denial(exception: &str) -> bool {
+    ["AccessDenied", "NotAuthorized", "Unauthorized", "Forbidden"].iter().any(|word| exception.contains(word))
+}
+
 /// Whether the method is a rule of a policy, or the scope of one.
 pub fn is_rule(program: &Program, class: NamespaceId, method: &str) -> bool {
     let name = program[class].name;

@@ -19,7 +19,7 @@ const HARMLESS_MACROS: &str = "add_flash_types all arel_table attr_readonly attr
     columns_hash connection connects_to constants content_security_policy content_security_policy_report_only \
     controller_name controller_path define_callbacks deprecate encrypts establish_connection etag filter_attributes \
     generates_token_for helper helper_attr helper_method ignored_columns instance_method instance_methods layout logger \
-    model_name order permissions_policy prepend_view_path append_view_path primary_key private_constant public_class_method \
+    model_name order permissions_policy primary_key private_constant public_class_method \
     public_instance_methods query_constraints quoted_table_name raise reflect_on_all_associations reflect_on_association require \
     require_dependency require_relative ruby2_keywords stale_when_importmap_changes table_name to_param where wrap_parameters";
 

@@ -64,6 +64,7 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
         }
         "helpers" => helpers(eval, call).into_iter().map(Item::Helpers).collect(),
         "params" => vec![Item::Params(filter(Hook::Method("validate_params".into())))],
+        "http_basic" | "http_digest" => vec![Item::Filter(filter(Hook::Method("http_authenticate".into())))],
         name if FILTERS.contains(&name) => vec![Item::Filter(filter(Hook::Block(call.block?)))],
         "rescue_from" => rescuers(eval, call).into_iter().map(Item::Rescuer).collect(),
         "namespace" | "resource" | "resources" | "group" | "segment" => {

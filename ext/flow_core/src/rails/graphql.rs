@@ -155,9 +155,9 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
 }
 
 fn declare_field(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<()> {
-    let (written, inflector) = (call.arg(0).name()?, &eval.macros.inflector);
+    let written = call.arg(0).name()?;
     let option = |key| call.option(key)?.name();
-    let ruby_name = Name::from(inflector.underscore(&written));
+
     let extensions = call
         .option("extensions")
         .iter()
@@ -171,8 +171,8 @@ fn declare_field(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Opti
             camelized(&written)
         },
         place: call.place,
-        own_method: option("resolver_method").unwrap_or(ruby_name),
-        object_method: option("method").or(option("hash_key")).unwrap_or(ruby_name),
+        own_method: option("resolver_method").unwrap_or(written),
+        object_method: option("method").or(option("hash_key")).unwrap_or(written),
         resolver: ["resolver", "mutation", "subscription"].iter().find_map(|key| call.option(key)?.namespace()),
         arguments: vec![],
         extensions: extensions.iter().filter_map(Value::namespace).collect(),
@@ -198,7 +198,10 @@ fn camelized(name: &str) -> Name {
 }
 
 fn argument(eval: &mut Eval, call: &Invocation) -> Option<Argument> {
-    let name = eval.macros.inflector.underscore(&call.arg(0).name()?);
+    let name = match call.arg(0) {
+        Value::Sym(written) => written.to_string(),
+        written => eval.macros.inflector.underscore(&written.name()?),
+    };
     let loads = call.option("loads").and_then(|loaded| class_of(eval, &loaded));
     let keyword = match (loads, name.strip_suffix("_id"), name.strip_suffix("_ids")) {
         (Some(_), Some(one), _) => one.into(),

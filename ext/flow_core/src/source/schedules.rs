@@ -58,7 +58,7 @@ impl Reader<'_> {
             _ if is_among("development test staging", key) => {}
             Value::Sequence(items) => items.iter().for_each(|item| self.visit(key, item)),
             Value::Mapping(entries) => match self.schedule(key, entries) {
-                Some(schedule) if self.found.contains(&schedule) => {}
+                Some(schedule) if is_switched_off(entries) || self.found.contains(&schedule) => {}
                 Some(schedule) => self.found.push(schedule),
                 None => entries.iter().for_each(|(key, inner)| self.visit(key_text(key), inner)),
             },
@@ -69,7 +69,8 @@ impl Reader<'_> {
     fn schedule(&self, key: &str, entries: &Mapping) -> Option<Schedule> {
         let text = |wanted: &str| {
             let value = entries.iter().find(|(key, _)| key_text(key) == wanted)?.1;
-            value.as_str().or_else(|| value.get(0)?.as_str()).map(Name::new)
+            let seconds = value.as_u64().map(|seconds| Name::from(format!("{seconds} seconds")));
+            value.as_str().or_else(|| value.get(0)?.as_str()).map(Name::new).or(seconds.filter(|_| wanted == "every"))
         };
         let time = TIME_KEYS.iter().find_map(|&key| Some((key.into(), text(key)?)))?;
         let name = text("name").unwrap_or(key.into());
@@ -88,6 +89,15 @@ impl Reader<'_> {
             line,
         })
     }
+}
+
+fn is_switched_off(entries: &Mapping) -> bool {
+    entries.iter().any(|(key, value)| match key_text(key) {
+        "status" => value.as_str() == Some("disabled"),
+        "enabled" => value.as_bool() == Some(false),
+        "rails_env" => value.as_str().is_some_and(|names| !names.contains("production") && !names.contains("computed")),
+        _ => false,
+    })
 }
 
 fn key_text(key: &Value) -> &str {

@@ -54,6 +54,11 @@ impl Finder<'_> {
         }
         let graph = self.graph;
         Op::walk(&graph[node].body.ops, &mut |op| {
+            if let OpKind::Raise(raise) = &op.kind
+                && raise.classes.iter().any(|class| access::is_denial(class))
+            {
+                self.denial(Place { node, op }, outer);
+            }
             let Some(call) = op.as_call() else { return };
             let is_late = call.is_for_handler || call.filter.as_ref().is_some_and(|it| it.kind == FilterKind::After);
             if !is_late && call.form != Form::Enqueue && call.cause != Some(Cause::Condition) {
@@ -125,6 +130,27 @@ impl Finder<'_> {
         {
             let is_dispatched = matches!(graph[callee].routine.code, Code::Request(_));
             self.search(callee, if is_dispatched { Some(WHERE_IT_DISPATCHES.into()) } else { condition });
+        }
+    }
+
+    /// A filter's block or the action raises that access is denied. A method that does so is a check by its own name.
+    fn denial(&mut self, place: Place, condition: Option<Name>) {
+        let node = &self.graph[place.node];
+        let is_action =
+            self.graph[ENTRY].links().any(|(link, to)| to == place.node && link.cause == Some(Cause::Action));
+        if (is_action || matches!(node.routine.code, Code::Closure(_)))
+            && let Some(guard) = guards::of(self.graph, place, SuccessChecks::AreIgnored)
+            && !guard.condition.starts_with("rescue")
+        {
+            self.checks.push(Check {
+                kind: CheckKind::Authorization,
+                name: format!("refuses {}", guard.condition).into(),
+                position: place.position(self.graph),
+                halts: vec![],
+                condition,
+                is_filter: false,
+                uncertain: false,
+            });
         }
     }
 

@@ -121,6 +121,9 @@ pub(super) fn run(cx: &mut CallCx, sequence: Sequence) -> Vec<Implicit> {
     let Some((receiver, state)) = own.objects().next() else { return vec![] };
     let object = presenters::wrapped(cx, receiver, state).returns;
     let mut run = Run { calls: vec![], class: receiver.class(), own, object, depth: 0 };
+    if let Some(root) = world.rails.graphql.roots.iter().find(|root| sequence == Sequence::Field(root.field)) {
+        run.hook(cx, &world.class_object(root.owner), "authorized?", &Arguments::of([object, Type::foreign(CONTEXT)]));
+    }
     match sequence {
         Sequence::Field(id) if world.rails.graphql[id].resolver.is_some() => run.resolver(cx, id),
         Sequence::Field(id) => run.field(cx, id),
@@ -311,6 +314,14 @@ impl Run {
     fn select(&mut self, cx: &mut CallCx, field: &SchemaField, value: &Type) {
         let (world, Some(returned)) = (cx.world, field.returns) else { return };
         let (graphql, depth) = (&world.rails.graphql, self.depth + 1);
+        if value.has_relation() || value.elements().has_objects() {
+            self.hook(
+                cx,
+                &world.class_object(returned),
+                "scope_items",
+                &Arguments::of([*value, Type::foreign(CONTEXT)]),
+            );
+        }
         let (objects, load) = reads::each_of(cx, value, field.name);
         self.calls.extend(load);
         let possible = graphql.object_types(returned);

@@ -8,6 +8,8 @@ use crate::rails::{Callback, Cause, Eval, Hook, Role, framework};
 use crate::source::Schedule;
 use crate::syntax::{Kind, Node};
 
+const SIDEKIQ_CONFIG: &str = "Sidekiq::Config";
+
 #[derive(Debug, Default)]
 pub(super) struct Schedules {
     /// The time of the `every` of whenever whose block is being replayed.
@@ -35,11 +37,12 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
             eval.call_block(block, None, &[]);
             eval.macros.entries.schedules.open = None;
         }
-        ("runner" | "rake" | "command" | "script", Some(time)) => {
+        // An app's own `job_type` is taken for what its name ends in.
+        (kind, Some(time)) if ["runner", "rake", "command", "script"].iter().any(|end| kind.ends_with(end)) => {
             let text = call.arg(0).name()?;
-            let code = match call.name.as_str() {
-                "runner" => text.to_string(),
-                "rake" => format!("{TASK_CLASS}[{:?}].invoke", text.split(['[', ' ']).next()?),
+            let code = match kind {
+                _ if kind.ends_with("runner") => text.to_string(),
+                _ if kind.ends_with("rake") => invocations(&text),
                 _ => "system(command)".into(),
             };
             add_text(eval, text, time, (path, call.place.line), &code, None);
@@ -48,6 +51,21 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
             declare_all(eval, call)
         }
         ("load_from_hash" | "load_from_hash!", _) if receiver() == "Sidekiq::Cron::Job" => declare_all(eval, call),
+        ("load_from_array" | "load_from_array!", _) if receiver() == "Sidekiq::Cron::Job" => {
+            for job in call.arg(0).items() {
+                job.get("name").and_then(|name| declare(eval, name.name()?, &job, call.place));
+            }
+        }
+        ("schedule=", _) if receiver() == "Sidekiq" => declare_all(eval, call),
+        ("configure_server", _) if receiver() == "Sidekiq" => {
+            eval.call_block(call.block?, None, &[Value::Foreign(SIDEKIQ_CONFIG.into())]);
+        }
+        ("on", _)
+            if matches!(call.receiver, Value::Foreign(owner) if owner == SIDEKIQ_CONFIG)
+                && call.arg(0).name().is_some_and(|event| event == "startup") =>
+        {
+            eval.call_block(call.block?, None, &[]);
+        }
         ("create" | "new", _) if receiver() == "Sidekiq::Cron::Job" => {
             declare(eval, call.option("name")?.name()?, &call.options(), call.place)?
         }
@@ -57,6 +75,13 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
         _ => return None,
     }
     Some(Value::Nil)
+}
+
+/// The tasks among the words of rake's command line.
+fn invocations(command_line: &str) -> String {
+    let tasks = command_line.split_whitespace().filter(|word| !word.starts_with('-') && !word.contains('='));
+    let calls = tasks.filter_map(|task| task.split('[').next()).map(|task| format!("{TASK_CLASS}[{task:?}].invoke"));
+    calls.collect::<Vec<_>>().join("; ")
 }
 
 fn declare_all(eval: &mut Eval, call: &Invocation) {
@@ -69,7 +94,8 @@ fn declare(eval: &mut Eval, name: Name, options: &Value, place: Place) -> Option
     let time = ["cron", "every"]
         .into_iter()
         .find_map(|key| Some((key.into(), options.get(key)?.name().unwrap_or("(computed)".into()))))?;
-    let class = options.get("class").and_then(|class| eval.text_of(&class)).unwrap_or(name);
+    let class =
+        options.get("class").or_else(|| options.get("klass")).and_then(|class| eval.text_of(&class)).unwrap_or(name);
     let schedule = Schedule { name, time, class, command: None, path: eval.program[place.file].path, line: place.line };
     eval.macros.entries.schedules.declared.push(schedule);
     Some(())

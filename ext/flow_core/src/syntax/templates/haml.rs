@@ -38,17 +38,21 @@ fn tag<'a>(outline: &mut Outline<'_, 'a>, text: &'a str) -> &'a str {
     }
 }
 
-/// A brace inside a string does not count.
+/// A brace inside a string or a comment does not count.
 fn hash_end(text: &str) -> Option<(&str, &str)> {
     let (mut rest, mut depth) = (text, 1);
     loop {
-        rest = &rest[rest.find(['{', '}', '"', '\''])?..];
+        rest = &rest[rest.find(['{', '}', '"', '\'', '#'])?..];
         let (letter, after) = (rest.chars().next()?, &rest[1..]);
         depth += i32::from(letter == '{') - i32::from(letter == '}');
         if depth == 0 {
             return Some((before(text, rest), after));
         }
-        rest = if matches!(letter, '"' | '\'') { until_quote(after, letter)?.1 } else { after };
+        rest = match letter {
+            '"' | '\'' => until_quote(after, letter)?.1,
+            '#' if after.starts_with(' ') => split_line(after).1,
+            _ => after,
+        };
     }
 }
 

@@ -38,7 +38,9 @@ impl<'a> Outline<'_, 'a> {
     pub fn script(&mut self, code: &'a str, rest: &'a str, is_shown: bool, implies_do: bool) {
         let (code, next) = (code.trim(), first_line(split_line(rest).1));
         let has_body = next.is_some_and(|(indent, _)| indent > self.indent);
-        let is_compound = is_among("if unless case begin", first_word(code)) && !code.ends_with("end");
+        let value =
+            code.split_once(" = ").filter(|(name, _)| first_word(name) == *name).map_or(code, |(_, value)| value);
+        let is_compound = is_among("if unless case begin", first_word(value)) && !code.ends_with("end");
         if is_among(CONTINUATIONS, first_word(code)) {
             self.open.pop_if(|_| first_word(code) == "end");
             self.ruby.put("", code, "");

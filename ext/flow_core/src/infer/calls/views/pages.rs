@@ -79,15 +79,21 @@ fn render(cx: &mut CallCx, view: View, site: &Site) -> Vec<Implicit> {
             return calls;
         }
     }
+    if options.get("inline").is_some() {
+        calls.extend(shown(Outcome::unfollowed(Reason::Dynamic), "render", site.name));
+    }
+    if ["html", "inline"].iter().any(|body| options.is_sure_to_have(body)) {
+        if options.get("layout").is_some() {
+            calls.extend(layouts::around(cx, view, &[view.format.or(Some(name!("html")))], &options, action));
+        }
+        return calls;
+    }
     let is_for_template = |key: &Name| is_among(FOR_TEMPLATE, key) || !options.is_sure_to_have(key);
     let found = match (options.get("template"), options.get("action")) {
-        (Some(template), _) => view.find(cx, &template, Sought::Template),
+        (Some(template), _) => view.find(cx, &from_top(&template), Sought::Template),
         (None, Some(action)) => view.find(cx, &action, Sought::Action),
         _ if !site.args.is_empty() && first.shape().is_none() || !named.is_blank() => {
             view.find(cx, &named, Sought::Template)
-        }
-        _ if options.get("inline").is_some() => {
-            return Vec::from_iter(shown(Outcome::unfollowed(Reason::Dynamic), "render", site.name));
         }
         _ if !options.0.entries().iter().all(|(key, _)| is_for_template(key)) => return calls,
         _ => {
@@ -107,6 +113,14 @@ fn render(cx: &mut CallCx, view: View, site: &Site) -> Vec<Implicit> {
         page(cx, view, &found, &options, action).into_iter().map(|call| Implicit { method: site.name, ..call }),
     );
     calls
+}
+
+/// `template:` does not look in the controller's folders.
+fn from_top(names: &Type) -> Type {
+    match names.names().next().filter(|name| names.is_exact() && names.only().is_some() && !name.contains('/')) {
+        Some(name) => Atom::Str(format!("/{name}").into()).into(),
+        None => *names,
+    }
 }
 
 /// With no request at hand, a method is taken for the action.

@@ -1,6 +1,9 @@
 # frozen_string_literal: true
 
 RSpec.describe "examples/checkout, when it is really run" do
+  # Rails compiles a template to a method, which the recording lists.
+  template = %r{\Aapp/views/}
+
   {
     "POST /checkouts" => [*[1, 2, 4, 99].map { |id| "/checkouts?cart_id=#{id}" }, "/checkouts"],
     "GET /checkouts/:id" => %w[/checkouts/1 /checkouts/99],
@@ -20,9 +23,9 @@ RSpec.describe "examples/checkout, when it is really run" do
 
       expect(flow[:summary]).to include(statuses: seen[:status], writes: seen[:writes], enqueues: seen[:enqueues])
       expect(places - seen[:methods]).to eq([])
-      expect(seen[:methods].grep_v(%r{\Aapp/views/}) - places).to eq([])
+      expect(seen[:methods].grep_v(template) - places).to eq([])
       # The first request takes the main path. Filters are operations of the action, so the action is listed first.
-      ran = recording.json.first[:methods] - places.first(1)
+      ran = recording.json.first[:methods].grep_v(template) - places.first(1)
       expect(places & ran).to eq(ran)
     end
   end

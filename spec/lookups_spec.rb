@@ -69,7 +69,7 @@ RSpec.describe "why, callers, access, unused and the narrowing of reach" do
         end
       RUBY
       expect(app.flow("PATCH /receipts/1").access.map { _1.values_at(:name, :condition) })
-        .to eq([["refuses unless session[:admin]", "where it dispatches"]])
+        .to eq([["refuses unless session[:admin]", "when it dispatches"]])
     end
   end
 

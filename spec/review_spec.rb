@@ -34,7 +34,7 @@ RSpec.describe "reviewing a change" do
     it "leads with a lost gate, and gives what follows from it one line" do
       edit(root, "app/controllers/application_controller.rb", "before_action :authenticate", "")
       expect(diff.out.lines[2, 2].join).to match(/\A3 endpoints.*\n  gate lost: authenticate/)
-      expect(diff.out).to match(/Following from those gates\n.*no longer reads customers/)
+      expect(diff.out).to match(/Following from those filters\n.*no longer reads customers/)
     end
 
     it "takes a range, two revisions and a message, and leaves the work tree out of them" do

@@ -92,7 +92,7 @@ test("source text stays text", async (context) => {
 test("the address keeps the chosen row through a reload, Back and All calls", async (context) => {
   const page = await open(context, exampleFlow("CheckoutsController#create", "html"));
   await row(page, /^lock cart/).click();
-  await row(page, /^respond 201/).click();
+  await row(page, /^respond 201/).first().click();
   await page.reload();
   assert.match(await chosen(page), /^respond 201/);
   await page.goBack();

@@ -226,6 +226,9 @@ pub struct Edited {
     pub position: Position,
     /// Those that run it. For what is removed, those that ran it.
     pub entry_points: Vec<Endpoint>,
+    /// Every way to it rests on a guess.
+    #[serde(skip_serializing_if = "super::is_false")]
+    pub uncertain: bool,
     /// No flow holds it, as it runs while the app loads or is read as data.
     #[serde(skip_serializing_if = "super::is_false")]
     pub at_load: bool,

@@ -66,9 +66,12 @@ impl Search<'_> {
             .map(|(node, sure)| (node, if sure { Certainty::Certain } else { Certainty::OneOfSeveral }))
             .collect();
         waiting.retain(|(node, _)| self.entered.insert(*node));
+        // A job that enqueues itself is its own caller.
+        let enqueues = |place: &Place| place.op.as_call().is_some_and(|call| call.form == Form::Enqueue);
         let mut found = IndexMap::<Position, (Caller, Vec<(NodeId, bool)>)>::new();
         while let Some((callee, doubt)) = waiting.pop() {
-            for &place in self.calls_of[callee].iter().filter(|place| !inside.contains(&place.node)) {
+            for &place in self.calls_of[callee].iter().filter(|place| !inside.contains(&place.node) || enqueues(place))
+            {
                 let (Some(call), holder) = (place.op.as_call(), &graph[place.node]) else { continue };
                 let own = match call.is_certain() {
                     true => Certainty::Certain,

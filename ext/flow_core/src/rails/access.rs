@@ -47,6 +47,11 @@ pub fn kind_of_statuses(statuses: &[u16]) -> Option<CheckKind> {
     }
 }
 
+/// The method with which a policy's gem insists on a right, wherever it is called.
+pub fn is_assertion(method: &str) -> bool {
+    method == "authorize!"
+}
+
 /// Whether the name of an exception says that the caller is turned away.
 pub fn is_denial(exception: &str) -> bool {
     ["AccessDenied", "NotAuthorized", "Unauthorized", "Forbidden"].iter().any(|word| exception.contains(word))

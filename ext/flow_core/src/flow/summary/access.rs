@@ -16,13 +16,14 @@ use crate::rails::{Cause, Role, Sequence, access, is_graphql_member, is_rescued_
 use crate::syntax::Kind;
 
 /// The condition of what runs in another controller, which the action hands the request to.
-pub const WHERE_IT_DISPATCHES: &str = "where it dispatches";
+pub const WHEN_IT_DISPATCHES: &str = "when it dispatches";
 
 /// In the order that they run.
 pub fn of(world: &World, flow: &Flow) -> Vec<Check> {
     let mut finder = Finder { world, flow, graph: &flow.graph, entered: FxHashSet::default(), checks: vec![] };
     if matches!(flow.graph[ENTRY].routine.code, Code::Request(_) | Code::Sequence(Sequence::Field(_))) {
         finder.search(ENTRY, None);
+        finder.add_assertions_of_services();
     }
     let mut named = FxHashSet::default();
     finder.checks.retain(|check| named.insert(check.name));
@@ -65,6 +66,31 @@ impl Finder<'_> {
                 self.consider(Place { node, op }, call, outer);
             }
         });
+    }
+
+    fn add_assertions_of_services(&mut self) {
+        let graph = self.graph;
+        for node in graph.reachable(|_, link| link.certain) {
+            if self.handles_request(node) || graph[node].body.heading.is_template {
+                continue;
+            }
+            Op::walk(&graph[node].body.ops, &mut |op| {
+                if let Some(call) = op.as_call()
+                    && let Some((method, given)) = call.method.zip(call.checked)
+                    && access::is_assertion(&method)
+                {
+                    self.checks.push(Check {
+                        kind: CheckKind::Authorization,
+                        name: format!("{method} {given}").into(),
+                        position: Place { node, op }.position(graph),
+                        halts: vec![],
+                        condition: Some(format!("in {}", graph[node].body.heading.id).into()),
+                        is_filter: false,
+                        uncertain: false,
+                    });
+                }
+            });
+        }
     }
 
     fn consider(&mut self, place: Place, call: &Call, outer: Option<Name>) {
@@ -129,7 +155,7 @@ impl Finder<'_> {
             .collect::<Vec<_>>()
         {
             let is_dispatched = matches!(graph[callee].routine.code, Code::Request(_));
-            self.search(callee, if is_dispatched { Some(WHERE_IT_DISPATCHES.into()) } else { condition });
+            self.search(callee, if is_dispatched { Some(WHEN_IT_DISPATCHES.into()) } else { condition });
         }
     }
 

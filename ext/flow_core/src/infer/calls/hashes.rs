@@ -168,8 +168,12 @@ fn permit(path: Name, filters: &Type) -> Outcome {
     let is_open = filters.unknown || keys.is_empty() || filters.atoms().contains(&Atom::Plain);
     let mut shape = if is_open { Shape::of(Type::plain(), Type::plain()) } else { Shape::default() };
     for &key in &keys {
-        let nested = filters.shape().map(|nested| nested.get(key)).filter(|_| key.ends_with("_attributes"));
-        let value = nested.map_or_else(Type::plain, |nested| permit(key, &nested.truthy()).returns.or(&Type::plain()));
+        let has_keys = |nested: &Type| key.ends_with("_attributes") || nested.flattened().names().next().is_some();
+        let value = filters.shape().map(|nested| nested.get(key)).filter(has_keys).map_or_else(Type::plain, |nested| {
+            // What is permitted by its keys is a hash, or a list of them.
+            let hash = permit(key, &nested.truthy()).returns;
+            hash.or(&if key.ends_with("_attributes") { Type::plain() } else { Type::list(hash) })
+        });
         shape.set(key, value.or(&Atom::Missing.into()));
     }
     let mut outcome = Outcome::of(CallKind::Plain, Type::hash(shape));

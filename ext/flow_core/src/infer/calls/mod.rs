@@ -219,6 +219,7 @@ fn send_to(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
             return first_of!(
                 views::object_call(cx, *path, site),
                 serializers::library_call(cx, *path, site),
+                storage::model_call(cx, *path, site),
                 graphql::object_call(cx, *path, site),
                 entries::object_call(cx, *path, site),
                 requests::request_call(cx, *path, site),
@@ -315,6 +316,7 @@ fn beyond_app(cx: &mut CallCx, receiver: Receiver, state: State, site: &Site) ->
         presenters::decorator_call(cx, receiver, state, site),
         serializers::serializer_call(cx, receiver, state, site),
         graphql::member_call(cx, receiver, state, site),
+        storage::model_call(cx, cx.world.name(receiver.class()), site),
         json::object_call(cx, receiver, state, site),
         objects::class_call(cx, receiver, site),
         objects::object_call(cx, &Atom::Object(receiver, state), site),

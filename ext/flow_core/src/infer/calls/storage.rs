@@ -6,7 +6,7 @@ use super::{Outcome, Site, changes, foreign, methods, saves};
 use crate::Name;
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, Implicit};
-use crate::infer::types::{Atom, Receiver, State};
+use crate::infer::types::{Atom, Receiver, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::NamespaceId;
@@ -31,6 +31,7 @@ pub(super) fn attachment_call(cx: &mut CallCx, owner: NamespaceId, name: Name, s
     let (itself, attachment) = (Atom::Attached(owner, name), cx.world.rails.attachment(&cx.world.program, owner, name));
     let mut outcome = match site.name.as_str() {
         "attach" => attach(),
+        "create" | "create!" => Outcome::default().writing([Verb::Insert.on(ATTACHMENTS)]),
         "purge" => Outcome::default().writing([Verb::Delete.on(ATTACHMENTS), Verb::Delete.on(BLOBS)]),
         "purge_later" => detach(true),
         "destroy" | "destroy!" => detach(attachment.purges),
@@ -63,6 +64,25 @@ pub(super) fn attachment_call(cx: &mut CallCx, owner: NamespaceId, name: Name, s
     let touched = saves::touch(cx, record);
     outcome.facts.after.extend(touched.facts.into_implicit("touch", "touch"));
     with_callbacks(cx, outcome).giving(itself)
+}
+
+/// A write that is asked of one of these models or of its records, as `ActiveStorage::Blob.create_and_upload!`.
+pub(super) fn model_call(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
+    let (model, table) = STORED_MODELS.into_iter().find(|(model, _)| path.split('.').next() == Some(model))?;
+    let (verbs, is_sure): (&[Verb], _) = match site.name.as_str() {
+        "create" | "create!" | "create_and_upload!" | "create_before_direct_upload!" => (&[Verb::Insert], true),
+        "find_or_create_by" | "find_or_create_by!" | "create_or_find_by" | "create_or_find_by!" => {
+            (&[Verb::Insert], false)
+        }
+        "save" | "save!" => (&[Verb::Insert, Verb::Update], false),
+        "update" | "update!" | "update_all" | "update_column" | "update_columns" => (&[Verb::Update], false),
+        "destroy" | "destroy!" | "destroy_all" | "delete_all" | "purge" => (&[Verb::Delete], false),
+        _ => return None,
+    };
+    let written = verbs.iter().map(|verb| Outcome::default().writing([verb.on(table)]));
+    let mut outcome = with_callbacks(cx, written.collect());
+    outcome.facts.is_repeated = !is_sure;
+    Some(outcome.giving(Type::foreign(Name::new(model))))
 }
 
 /// What the record's own statement, which has this verb, brings with it for one attachment.

@@ -2,9 +2,10 @@
 
 use super::behaviour::Behaviour;
 use super::{gates, working_filters};
+use crate::Name;
 use crate::document::EffectKind;
 use crate::document::query::{Change, EffectName, PlacedChange, Position};
-use crate::flow::summary::access::WHERE_IT_DISPATCHES;
+use crate::flow::summary::access::WHEN_IT_DISPATCHES;
 
 pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str) -> bool) -> Vec<PlacedChange> {
     let mut changes = gates::compare(&old.gates, &new.gates, is_renamed);
@@ -12,7 +13,7 @@ pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str)
         if let Change::GateLost { gate, .. } = *change
             && new.dispatched_filters.contains(&gate)
         {
-            *change = Change::GateCondition { gate, from: None, to: Some(WHERE_IT_DISPATCHES.into()) };
+            *change = Change::GateCondition { gate, from: None, to: Some(WHEN_IT_DISPATCHES.into()) };
         }
     }
     let halts = |placed: &PlacedChange| match &placed.change {
@@ -70,7 +71,7 @@ pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str)
     if let Some((gained, lost)) = gained_and_lost(&statuses(old), &statuses(new)) {
         tell(Position::default(), Change::Statuses { gained, lost });
     }
-    if let Some((gained, lost)) = gained_and_lost(&old.permitted_params, &new.permitted_params) {
+    if let Some((gained, lost)) = gained_and_lost(&known_params(old, new), &known_params(new, old)) {
         tell(Position::default(), Change::PermittedParams { gained, lost });
     }
     let tables = |of: &Behaviour| of.reads.keys().copied().collect::<Vec<_>>();
@@ -90,6 +91,16 @@ pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str)
         tell(Position { file_path: read.file_path, line: read.line }, Change::RepeatedReadLost { table });
     }
     changes
+}
+
+/// A list that is too long or computed is known only in part, so a key that it seems to lack may be there.
+fn known_params(own: &Behaviour, other: &Behaviour) -> Vec<Name> {
+    let is_open = |start: &str| {
+        let any = Name::from(format!("{start}*"));
+        own.permitted_params.contains(&any) && other.permitted_params.contains(&any)
+    };
+    let is_known = |key: &&Name| !is_open(&key[..key.rfind('.').map_or(0, |dot| dot + 1)]);
+    own.permitted_params.iter().filter(is_known).copied().collect()
 }
 
 /// Whether the change is in what filters do, and not in what the action does.

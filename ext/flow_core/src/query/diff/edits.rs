@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use crate::Name;
 use crate::document::query::{EditKind, Edited, Endpoint, Position};
 use crate::flow::body::Op;
-use crate::flow::graph::Graph;
+use crate::flow::graph::{ENTRY, Graph, NodeId};
 use crate::infer::World;
 use crate::name::is_among;
 use crate::syntax::{File, Kind, Node};
@@ -33,6 +33,9 @@ pub struct Edit {
     pub kind: EditKind,
     piece: Piece,
 }
+
+/// The edits that a flow runs, each with whether it does so with no guess on the way.
+pub type Runs = BTreeMap<usize, bool>;
 
 pub struct Edits {
     pub all: Vec<Edit>,
@@ -115,7 +118,15 @@ impl Edits {
     }
 
     /// The positions of those that the graph runs. The old version has what was removed, and the new one the rest.
-    pub fn run_by(&self, graph: &Graph, is_old: bool) -> BTreeSet<usize> {
+    pub fn run_by(&self, graph: &Graph, is_old: bool) -> Runs {
+        let surely = self.run_in(graph, is_old, without_guesses(graph).into_iter());
+        self.run_in(graph, is_old, 0..graph.nodes.len())
+            .into_iter()
+            .map(|edit| (edit, surely.contains(&edit)))
+            .collect()
+    }
+
+    fn run_in(&self, graph: &Graph, is_old: bool, nodes: impl Iterator<Item = NodeId>) -> BTreeSet<usize> {
         let mut found = BTreeSet::new();
         let mut note = |position: Position, is_declared: bool| {
             let candidates = position.file_path.and_then(|path| self.by_file.get(&path)).into_iter().flatten();
@@ -127,7 +138,7 @@ impl Edits {
                     && (is_inside && !(is_declared && piece.is_method) || piece.users.contains(&position))
             }));
         };
-        for body in graph.nodes.iter().map(|node| &node.body) {
+        for body in nodes.map(|node| &graph[node].body) {
             note(body.heading.position(), false);
             if body.heading.generated || std::ptr::eq(body, &graph.nodes[0].body) {
                 Op::walk(&body.ops, &mut |op| {
@@ -160,6 +171,7 @@ impl Edit {
 
     pub fn told(&self, entry_points: Vec<Endpoint>) -> Edited {
         Edited {
+            uncertain: false,
             name: self.piece.name,
             edit: self.kind,
             position: self.position(),
@@ -175,6 +187,19 @@ fn outline(file: &File) -> Vec<u64> {
 }
 
 /// `salt` makes a template differ from its other version.
+fn without_guesses(graph: &Graph) -> IndexSet<NodeId> {
+    let (mut nodes, mut next) = (IndexSet::from([ENTRY]), 0);
+    while let Some(&node) = nodes.get_index(next) {
+        next += 1;
+        Op::walk(&graph[node].body.ops, &mut |op| {
+            nodes.extend(
+                op.as_call().filter(|call| !call.inferred).into_iter().flat_map(|call| graph[node].callees(call)),
+            );
+        });
+    }
+    nodes
+}
+
 fn pieces_of(file: &File, salt: u64) -> Vec<Piece> {
     let mut pieces = vec![];
     if file.language.is_some() {

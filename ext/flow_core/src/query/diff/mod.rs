@@ -20,10 +20,9 @@ use crate::rails::access::holds_rules;
 use crate::workers::Interrupt;
 use crate::{Name, Result};
 use behaviour::Behaviour;
-use edits::Edits;
+use edits::{Edits, Runs};
 use routes::constraints;
 use rustc_hash::FxHashSet;
-use std::collections::BTreeSet;
 
 /// What differs between two versions besides their Ruby.
 #[derive(Default)]
@@ -115,7 +114,7 @@ fn tell_edits(edits: &Edits, before: &Version, after: &Version, told: &mut Told)
     for (index, edit) in edits.all.iter().enumerate() {
         let version = if edit.kind == EditKind::Removed { before } else { after };
         let runners: Vec<Name> =
-            version.runs.iter().filter(|(_, run)| run.contains(&index)).map(|(name, _)| *name).collect();
+            version.runs.iter().filter(|(_, run)| run.contains_key(&index)).map(|(name, _)| *name).collect();
         for name in runners.iter().filter(|_| edit.kind == EditKind::Changed && holds_rules(&edit.holder())) {
             let (endpoint, behaviour) = &after.behaviours[name];
             let is_of_class = |check: &Name| {
@@ -128,7 +127,9 @@ fn tell_edits(edits: &Edits, before: &Version, after: &Version, told: &mut Told)
                 told.add(endpoint, Change::AuthorizationChanged { check: edit.name() }.at(edit.position()));
             }
         }
-        edited.push(edit.told(runners.iter().map(|name| version.behaviours[name].0.clone()).collect()));
+        let uncertain = !runners.is_empty() && runners.iter().all(|name| !version.runs[name][&index]);
+        let entry_points = runners.iter().map(|name| version.behaviours[name].0.clone()).collect();
+        edited.push(Edited { uncertain, ..edit.told(entry_points) });
     }
     edited.sort_by_key(|it| (it.entry_points.is_empty(), it.edit, it.position));
     edited
@@ -157,7 +158,7 @@ fn route_changes(was: Option<&RouteEntry>, now: Option<&RouteEntry>, behaviour: 
 struct Version {
     behaviours: IndexMap<Name, (Endpoint, Behaviour)>,
     /// The edits that each runs.
-    runs: IndexMap<Name, BTreeSet<usize>>,
+    runs: IndexMap<Name, Runs>,
     diagnostics: Vec<Diagnostic>,
 }
 

@@ -59,7 +59,10 @@ impl Builder<'_> {
         for filter in filters {
             let targets = self.shown_targets(filter, scope);
             let statuses = filter.statuses();
-            let matters = self.graph.matters(filter) || filter.yields_in_transaction;
+            // A check that refuses by raising has no status of its own.
+            let is_check = self.graph.document.access.iter().any(|check| Some(check.name) == filter.method);
+            let is_read = self.graph.targets(filter).next().is_some();
+            let matters = self.graph.matters(filter) || filter.yields_in_transaction || is_check && is_read;
             if let Some(exception) = filter.exception.filter(|_| targets.is_empty() && !scope.everything) {
                 let statuses = if statuses.is_empty() { filter_name(filter, scope) } else { join(&statuses, " or ") };
                 handlers.push(format!("{} → {statuses}", last_segment(exception)));

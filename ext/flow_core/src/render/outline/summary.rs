@@ -41,7 +41,7 @@ pub fn sections(graph: &Graph, detail: Detail, in_full: bool) -> Vec<Section> {
             rendered.extend(operation.renders.iter().filter(|id| summary.templates.contains(id)))
         });
     }
-    sections.extend(super::reads::sections(summary, &Vec::from_iter(rendered.into_iter().copied()), detail));
+    sections.extend(super::reads::sections(graph, summary, &Vec::from_iter(rendered.into_iter().copied()), detail));
     sections.extend((has_ends && !in_full).then(|| ends::shared(&summary.deeds)));
     let (named, limit) = (if detail == Detail::All { usize::MAX } else { NAMED }, listed(detail));
     sections.extend([

@@ -30,7 +30,10 @@ pub fn diff(report: &Diff, format: Format) -> String {
         let title = match (groups.iter().map(|group| group.changes.len()).sum(), report.edited.len()) {
             (0, 0) => format!("No change in routes, gates, effects, statuses or code {revision}"),
             (0, edits) => {
-                format!("{} {revision}, with the same routes, gates, effects and statuses", count(edits, "edit"))
+                format!(
+                    "{} {revision}, with no change seen in routes, gates, effects or statuses",
+                    count(edits, "edit")
+                )
             }
             (changes, _) => format!("{} of behaviour {revision}", count(changes, "change")),
         };
@@ -63,14 +66,18 @@ fn edited(all: &[Edited]) -> Vec<Item> {
             placed(&format!("{word}{}", it.name), it.position)
         }
     };
-    let mut by_runners = IndexMap::<&[Endpoint], Vec<&Edited>>::new();
+    let mut by_runners = IndexMap::<(&[Endpoint], bool), Vec<&Edited>>::new();
     all.iter()
         .filter(|it| !it.entry_points.is_empty())
-        .for_each(|it| by_runners.entry(&it.entry_points).or_default().push(it));
-    let run = |(runners, edits): (&[Endpoint], Vec<&Edited>)| {
+        .for_each(|it| by_runners.entry((&it.entry_points, it.uncertain)).or_default().push(it));
+    let run = |((runners, uncertain), edits): ((&[Endpoint], bool), Vec<&Edited>)| {
+        let verb = if uncertain { "by a guess, run" } else { "run" };
         let many = if runners.len() > 1 { format!("{} entry points: ", runners.len()) } else { String::new() };
         Item::new(
-            format!("run by {many}{}", if let [only] = runners { endpoint_text(only) } else { entry_points(runners) }),
+            format!(
+                "{verb} by {many}{}",
+                if let [only] = runners { endpoint_text(only) } else { entry_points(runners) }
+            ),
             text::some_of(edits.iter().map(|it| name(it)), MOST_EDITS),
         )
     };

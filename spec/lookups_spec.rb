@@ -58,6 +58,18 @@ RSpec.describe "why, callers, access, unused and the narrowing of reach" do
         .to eq([%w[authentication authenticate], %w[authorization CheckoutPolicy#receipt?]])
     end
 
+    it "counts an authorize! in a service" do
+      files.merge!("app/controllers/receipts_controller.rb" => <<~RUBY)
+        class ReceiptsController < ActionController::Base
+          def update = Resend.call(Gatekeeper.new)
+        end
+        module Resend
+          def self.call(ability) = ability.authorize!(:send, Checkout)
+        end
+      RUBY
+      expect(app.flow("PATCH /receipts/1").access.map { _1[:name] }).to eq(["authorize! :send, Checkout"])
+    end
+
     it "counts a raise of a denial, and the checks of a controller that is dispatched to" do
       files.merge!("app/controllers/receipts_controller.rb" => <<~RUBY)
         class ReceiptsController < ActionController::Base

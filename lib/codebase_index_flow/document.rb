@@ -39,8 +39,8 @@ module CodebaseIndexFlow
     def max_depth = overview[:max_depth]
     def generated_at = overview[:generated_at]
     def summary = overview[:summary]
-    def access = keys[:access] || []
-    def before_routing = keys[:before_routing] || []
+    def access = overview[:access] || []
+    def before_routing = overview[:before_routing] || []
     def outcomes = overview[:outcomes] || []
     def left_out = overview[:left_out] || []
     def not_modelled = overview[:not_modelled] || []
@@ -101,7 +101,7 @@ module CodebaseIndexFlow
 
     # Every key but the steps and the effects, which are nearly all of the size.
     def overview
-      @keys || (@overview ||= @native.overview)
+      @keys || (@overview ||= DocumentHash.symbolize(@native.overview))
     end
 
     def render(format, detail, expand, **options)

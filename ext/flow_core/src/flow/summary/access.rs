@@ -70,7 +70,8 @@ impl Finder<'_> {
 
     fn add_assertions_of_services(&mut self) {
         let graph = self.graph;
-        for node in graph.reachable(|_, link| link.certain) {
+        let certain: FxHashSet<NodeId> = graph.reachable(|_, link| link.certain).into_iter().collect();
+        for node in graph.reachable(|_, _| true) {
             if self.handles_request(node) || graph[node].body.heading.is_template {
                 continue;
             }
@@ -86,7 +87,7 @@ impl Finder<'_> {
                         halts: vec![],
                         condition: Some(format!("in {}", graph[node].body.heading.id).into()),
                         is_filter: false,
-                        uncertain: false,
+                        uncertain: !certain.contains(&node),
                     });
                 }
             });

@@ -226,9 +226,9 @@ pub struct Edited {
     pub position: Position,
     /// Those that run it. For what is removed, those that ran it.
     pub entry_points: Vec<Endpoint>,
-    /// Every way to it rests on a guess.
-    #[serde(skip_serializing_if = "super::is_false")]
-    pub uncertain: bool,
+    /// Those among them that come to it only by a guess.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub guessed: Vec<Name>,
     /// No flow holds it, as it runs while the app loads or is read as data.
     #[serde(skip_serializing_if = "super::is_false")]
     pub at_load: bool,
@@ -334,6 +334,10 @@ pub enum Change {
     GateLost {
         gate: Name,
         halts: Vec<u16>,
+    },
+    /// Only a filter or a handler gave these before, and now the action does too.
+    ActionStatuses {
+        gained: Vec<u16>,
     },
     /// A filter that is no gate, and that writes, enqueues or does I/O.
     FilterGained {

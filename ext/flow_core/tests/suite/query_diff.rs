@@ -72,6 +72,26 @@ fn a_filter_with_effects_is_told_before_what_follows_from_it() {
 }
 
 #[test]
+fn a_status_that_only_a_gate_gave_is_told_when_the_action_gives_it() {
+    let refusing = [("Receipt.create!", "return head(:forbidden) if params[:a]\n Receipt.create!")];
+    check(
+        &[],
+        &refusing,
+        &[CREATE, "authorization gained: refuses if params[:a]", "the action itself now answers 403"],
+    );
+}
+
+#[test]
+fn a_filter_that_refuses_through_another_object_is_a_check() {
+    let checked = [(
+        "before_action :authorize",
+        "include CanCan::ControllerAdditions\n authorize_resource only: :create\n before_action :authorize",
+    )];
+    let diff = store(&[]).diff_from(&store(&checked), "main", &Interrupt::default()).unwrap();
+    assert!(render::diff(&diff, Format::Tree).contains(" lost: authorize_resource"));
+}
+
+#[test]
 fn a_gate_with_a_new_name_and_a_new_test_is_another_gate() {
     let edits = [
         (":authorize", ":members_only"),

@@ -33,7 +33,7 @@ enum Does {
 }
 
 static METHODS: Table<Does> = Table::new(&[
-    ("render send_data send_file send_stream", Does::Respond(200)),
+    ("render send_data send_file send_stream send_blob_stream", Does::Respond(200)),
     ("redirect_to redirect_back redirect_back_or_to", Does::Respond(302)),
     ("request_http_basic_authentication request_http_token_authentication", Does::Respond(401)),
     ("head", Does::Head),

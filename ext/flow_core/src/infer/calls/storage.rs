@@ -8,7 +8,7 @@ use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, Implicit};
 use crate::infer::types::{Atom, Receiver, State, Type};
 use crate::infer::walker::CallCx;
-use crate::name::name;
+use crate::name::{is_among, name};
 use crate::program::NamespaceId;
 use crate::rails::{Attachment, STORED_MODELS, Sequence, Verb};
 
@@ -66,9 +66,14 @@ pub(super) fn attachment_call(cx: &mut CallCx, owner: NamespaceId, name: Name, s
     with_callbacks(cx, outcome).giving(itself)
 }
 
-/// A write that is asked of one of these models or of its records, as `ActiveStorage::Blob.create_and_upload!`.
+/// A read or a write that is asked of one of these models or of its records, as `ActiveStorage::Blob.create_and_upload!`.
 pub(super) fn model_call(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
     let (model, table) = STORED_MODELS.into_iter().find(|(model, _)| path.split('.').next() == Some(model))?;
+    if is_among("all exists? find find_by find_by! find_signed find_signed! first joins last where", &site.name) {
+        let mut found = Outcome::plain(Type::foreign(Name::new(model)));
+        found.facts.reads.push(table.into());
+        return Some(found);
+    }
     let (verbs, is_sure): (&[Verb], _) = match site.name.as_str() {
         "create" | "create!" | "create_and_upload!" | "create_before_direct_upload!" => (&[Verb::Insert], true),
         "find_or_create_by" | "find_or_create_by!" | "create_or_find_by" | "create_or_find_by!" => {

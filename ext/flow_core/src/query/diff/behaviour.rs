@@ -11,7 +11,7 @@ use super::working_filters::{self, WorkingFilters};
 use crate::Name;
 use crate::document::effects::{Origin, Timing};
 use crate::document::query::{EffectName, Outline, Position};
-use crate::document::{CheckKind, RepeatedRead};
+use crate::document::{Check, CheckKind, RepeatedRead};
 use crate::flow::Flow;
 use crate::flow::body::{Call, Form, Op};
 use crate::flow::graph::{ENTRY, Graph, NodeId};
@@ -70,14 +70,19 @@ impl Behaviour {
                 known.timings.insert(place, site.timing);
             }
         }
-        let checks =
-            access::of(world, flow).into_iter().filter(|check| check.kind != CheckKind::Other && !check.is_filter);
+        let gates = gates(graph);
+        let is_gate = |check: &Check| check.is_filter && gates.iter().any(|gate| gate.name == check.name);
+        let checks: IndexMap<_, _> = access::of(world, flow)
+            .into_iter()
+            .filter(|check| check.kind != CheckKind::Other && !is_gate(check))
+            .map(|check| (check.name, check.position))
+            .collect();
         let templates: BTreeSet<_> =
             graph.inline_bodies().filter(|body| body.heading.is_template).map(|body| body.heading.id).collect();
-        let gates = gates(graph);
+
         let own_answers = flow.answers.iter().filter(|answer| answer.filter.is_none() && answer.exception.is_none());
         Self {
-            checks: checks.map(|check| (check.name, check.position)).collect(),
+            checks,
             reads: tables_read(graph),
             templates: templates.into_iter().collect(),
             repeats: reads::repeated(world, graph).into_iter().map(|(read, _)| (read.table, read)).collect(),

@@ -71,6 +71,11 @@ pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str)
     if let Some((gained, lost)) = gained_and_lost(&statuses(old), &statuses(new)) {
         tell(Position::default(), Change::Statuses { gained, lost });
     }
+    let is_newly_own = |status: &u16| new.own_statuses.contains(status) && !old.own_statuses.contains(status);
+    let gained: Vec<u16> = statuses(old).into_iter().filter(is_newly_own).collect();
+    if !gained.is_empty() && !has_other_filters {
+        tell(Position::default(), Change::ActionStatuses { gained });
+    }
     if let Some((gained, lost)) = gained_and_lost(&known_params(old, new), &known_params(new, old)) {
         tell(Position::default(), Change::PermittedParams { gained, lost });
     }

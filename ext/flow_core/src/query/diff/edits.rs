@@ -171,7 +171,7 @@ impl Edit {
 
     pub fn told(&self, entry_points: Vec<Endpoint>) -> Edited {
         Edited {
-            uncertain: false,
+            guessed: vec![],
             name: self.piece.name,
             edit: self.kind,
             position: self.position(),

@@ -127,9 +127,9 @@ fn tell_edits(edits: &Edits, before: &Version, after: &Version, told: &mut Told)
                 told.add(endpoint, Change::AuthorizationChanged { check: edit.name() }.at(edit.position()));
             }
         }
-        let uncertain = !runners.is_empty() && runners.iter().all(|name| !version.runs[name][&index]);
+        let guessed = runners.iter().copied().filter(|name| !version.runs[name][&index]).collect();
         let entry_points = runners.iter().map(|name| version.behaviours[name].0.clone()).collect();
-        edited.push(Edited { uncertain, ..edit.told(entry_points) });
+        edited.push(Edited { guessed, ..edit.told(entry_points) });
     }
     edited.sort_by_key(|it| (it.entry_points.is_empty(), it.edit, it.position));
     edited

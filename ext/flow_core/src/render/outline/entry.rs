@@ -60,7 +60,8 @@ impl Builder<'_> {
             let targets = self.shown_targets(filter, scope);
             let statuses = filter.statuses();
             // A check that refuses by raising has no status of its own.
-            let is_check = self.graph.document.access.iter().any(|check| Some(check.name) == filter.method);
+            let is_check =
+                self.graph.document.access.iter().any(|check| Some(check.name) == filter.method.or(filter.label));
             let is_read = self.graph.targets(filter).next().is_some();
             let matters = self.graph.matters(filter) || filter.yields_in_transaction || is_check && is_read;
             if let Some(exception) = filter.exception.filter(|_| targets.is_empty() && !scope.everything) {

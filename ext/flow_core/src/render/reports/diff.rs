@@ -53,6 +53,19 @@ pub fn diff(report: &Diff, format: Format) -> String {
     })
 }
 
+fn runners_text(runners: &[Endpoint], guessed: &[Name]) -> String {
+    let named = |runners: &[Endpoint]| match runners {
+        [only] => endpoint_text(only),
+        _ => format!("{} entry points: {}", runners.len(), entry_points(runners)),
+    };
+    let sure: Vec<_> = runners.iter().filter(|it| !guessed.contains(&it.entry_point)).cloned().collect();
+    match (sure.len(), guessed.len()) {
+        (0, _) => format!("by a guess, run by {}", named(runners)),
+        (_, 0) => format!("run by {}", named(runners)),
+        (_, others) => format!("run by {}; by a guess, also by {}", named(&sure), count(others, "other")),
+    }
+}
+
 fn edited(all: &[Edited]) -> Vec<Item> {
     let name = |it: &Edited| {
         let word = match it.edit {
@@ -66,20 +79,12 @@ fn edited(all: &[Edited]) -> Vec<Item> {
             placed(&format!("{word}{}", it.name), it.position)
         }
     };
-    let mut by_runners = IndexMap::<(&[Endpoint], bool), Vec<&Edited>>::new();
-    all.iter()
-        .filter(|it| !it.entry_points.is_empty())
-        .for_each(|it| by_runners.entry((&it.entry_points, it.uncertain)).or_default().push(it));
-    let run = |((runners, uncertain), edits): ((&[Endpoint], bool), Vec<&Edited>)| {
-        let verb = if uncertain { "by a guess, run" } else { "run" };
-        let many = if runners.len() > 1 { format!("{} entry points: ", runners.len()) } else { String::new() };
-        Item::new(
-            format!(
-                "{verb} by {many}{}",
-                if let [only] = runners { endpoint_text(only) } else { entry_points(runners) }
-            ),
-            text::some_of(edits.iter().map(|it| name(it)), MOST_EDITS),
-        )
+    let mut by_runners = IndexMap::<(&[Endpoint], &[Name]), Vec<&Edited>>::new();
+    for edit in all.iter().filter(|it| !it.entry_points.is_empty()) {
+        by_runners.entry((&edit.entry_points, &edit.guessed)).or_default().push(edit);
+    }
+    let run = |((runners, guessed), edits): ((&[Endpoint], &[Name]), Vec<&Edited>)| {
+        Item::new(runners_text(runners, guessed), text::some_of(edits.iter().map(|it| name(it)), MOST_EDITS))
     };
     let unrun = |at_load: bool| {
         text::some_of(all.iter().filter(|it| it.entry_points.is_empty() && it.at_load == at_load).map(name), MOST_EDITS)
@@ -170,6 +175,7 @@ fn change_text(change: &Change) -> String {
             format!("{} now comes before {}", effect(it), some_of(now_before.iter().map(effect)))
         }
         Change::Statuses { gained, lost } => now_and_no_longer("answers", gained, lost),
+        Change::ActionStatuses { gained } => format!("the action itself now answers {}", join(gained, ", ")),
         Change::PermittedParams { gained, lost } => now_and_no_longer("permits", gained, lost),
     }
 }

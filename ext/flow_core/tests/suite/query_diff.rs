@@ -92,6 +92,25 @@ fn a_filter_that_refuses_through_another_object_is_a_check() {
 }
 
 #[test]
+fn a_gate_that_moves_to_a_dispatched_controller_is_neither_lost_nor_gained() {
+    let inner = "class InnerController < ActionController::Base
+        before_action :authorize
+        def authorize = session[:admin] || head(:forbidden)
+        def go = head(:ok)
+      end
+      class OrdersController";
+    let moved = [
+        ("before_action :authorize", "before_action :authorize, except: :create"),
+        ("Receipt.create!", "Receipt.create!\n InnerController.dispatch(:go, request, response)"),
+        ("class OrdersController", inner),
+    ];
+    let diff = store(&moved).diff_from(&store(&[]), "main", &Interrupt::default()).unwrap();
+    let text = render::diff(&diff, Format::Tree);
+    assert!(text.contains("gate authorize now runs when it dispatches"), "{text}");
+    assert!(!text.contains("gained") && !text.contains("lost") && !text.contains("itself"), "{text}");
+}
+
+#[test]
 fn a_gate_with_a_new_name_and_a_new_test_is_another_gate() {
     let edits = [
         (":authorize", ":members_only"),

@@ -32,10 +32,14 @@ pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str)
         let follows_gate = is_moved_by_filter || has_other_filters && is_of_filters(old, new, &change);
         changes.push(PlacedChange { change, position, follows_gate });
     };
-    for (&check, &position) in old.checks.iter().filter(|(check, _)| !new.checks.contains_key(*check)) {
+    // A gate that has moved to another controller is a check there, and was told above.
+    let has = |behaviour: &Behaviour, check: &Name| {
+        behaviour.checks.contains_key(check) || behaviour.gates.iter().any(|gate| gate.name == *check)
+    };
+    for (&check, &position) in old.checks.iter().filter(|(check, _)| !has(new, check)) {
         tell(position, Change::AuthorizationLost { check });
     }
-    for (&check, &position) in new.checks.iter().filter(|(check, _)| !old.checks.contains_key(*check)) {
+    for (&check, &position) in new.checks.iter().filter(|(check, _)| !has(old, check)) {
         tell(position, Change::AuthorizationGained { check });
     }
     for (&effect, was) in old.effects.iter().filter(|(effect, _)| !new.effects.contains_key(*effect)) {
@@ -73,7 +77,7 @@ pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str)
     }
     let is_newly_own = |status: &u16| new.own_statuses.contains(status) && !old.own_statuses.contains(status);
     let gained: Vec<u16> = statuses(old).into_iter().filter(is_newly_own).collect();
-    if !gained.is_empty() && !has_other_filters {
+    if !gained.is_empty() && !has_other_filters && old.dispatched_filters == new.dispatched_filters {
         tell(Position::default(), Change::ActionStatuses { gained });
     }
     if let Some((gained, lost)) = gained_and_lost(&known_params(old, new), &known_params(new, old)) {

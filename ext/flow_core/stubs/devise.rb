@@ -521,7 +521,8 @@ module Devise
 
   class ParameterSanitizer
     def permit(*) = nil
-    def sanitize(_action) = FlowStub.value
+    # The app may permit more keys, but a client cannot choose them.
+    def sanitize(_action) = { FlowStub.value => FlowStub.value }
   end
 
   module Mailers

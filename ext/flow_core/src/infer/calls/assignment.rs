@@ -49,13 +49,7 @@ pub(super) fn call_writers(cx: &mut CallCx, record: Record, attributes: &Type) -
             }
         }
     } else if is_open && !are_own {
-        let is_unfiltered = attributes.atoms().iter().any(|atom| matches!(atom, Atom::Params(_)));
-        let chooser = match attributes.unknown || !is_from_outside {
-            true => Chooser::App,
-            false if is_unfiltered => Chooser::Client,
-            false => Chooser::ClientThroughFilter,
-        };
-        add_any_writer(cx, record, chooser, &mut given);
+        add_any_writer(cx, record, is_from_outside && !attributes.unknown, &mut given);
     }
     let has_other_keys =
         is_open || attributes.is_empty() || attributes.atoms().iter().any(|atom| matches!(atom, Atom::Foreign(_)));
@@ -82,18 +76,9 @@ pub(super) fn assign_named(cx: &mut CallCx, record: Record, name: &Type, value: 
     call_writers(cx, record, &Type::hash(shape))
 }
 
-/// Who chooses the keys of a hash.
-#[derive(Clone, Copy, PartialEq)]
-enum Chooser {
-    App,
-    /// As after `permit!`.
-    Client,
-    /// As after `permit` with a list that is not known, which hardly names the ids of every association.
-    ClientThroughFilter,
-}
-
-fn add_any_writer(cx: &CallCx, record: Record, chooser: Chooser, given: &mut Vec<(Name, Type)>) {
-    let (world, is_from_client) = (cx.world, chooser != Chooser::App);
+/// `is_from_client` is for a hash whose keys a client chooses, as after `permit!`.
+fn add_any_writer(cx: &CallCx, record: Record, is_from_client: bool, given: &mut Vec<(Name, Type)>) {
+    let world = cx.world;
     let tables =
         world.hierarchy.ancestors(record.receiver.side).iter().flat_map(|&side| &world.program.table(side).methods);
     for (&name, entry) in tables.filter(|(name, entry)| {
@@ -102,7 +87,7 @@ fn add_any_writer(cx: &CallCx, record: Record, chooser: Chooser, given: &mut Vec
         let is_reached = match world.rails.generated(entry.method) {
             Some(Generated::Association(_, Accessor::WriteAttributes)) => true,
             Some(Generated::Association(id, Accessor::WriteIds)) => {
-                chooser == Chooser::Client && world.rails[id].targets.len() == 1
+                is_from_client && world.rails[id].targets.len() == 1
             }
             _ => match world.program[entry.method].body {
                 Body::Def(..) => !name.ends_with("attributes="),

@@ -39,3 +39,10 @@ pub struct Check {
     #[serde(default, skip_serializing_if = "super::is_false")]
     pub uncertain: bool,
 }
+
+impl Check {
+    /// A certain one that is always made, and is no filter.
+    pub fn new(kind: CheckKind, name: impl Into<Name>, position: Position) -> Self {
+        Self { kind, name: name.into(), position, halts: vec![], condition: None, is_filter: false, uncertain: false }
+    }
+}

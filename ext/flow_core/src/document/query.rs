@@ -224,6 +224,9 @@ pub struct Edited {
     pub edit: EditKind,
     #[serde(flatten)]
     pub position: Position,
+    /// Where the edit is in one short expression, that as it was and as it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rewrite: Option<Rewrite>,
     /// Those that run it. For what is removed, those that ran it.
     pub entry_points: Vec<Endpoint>,
     /// Those among them that come to it only by a guess.
@@ -232,6 +235,12 @@ pub struct Edited {
     /// No flow holds it, as it runs while the app loads or is read as data.
     #[serde(skip_serializing_if = "super::is_false")]
     pub at_load: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Rewrite {
+    pub from: Name,
+    pub to: Name,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -307,6 +316,11 @@ pub enum Change {
     AuthorizationLost {
         check: Name,
     },
+    /// Another check now asks for the same right.
+    AuthorizationReplaced {
+        check: Name,
+        by: Name,
+    },
     /// The code of a policy that decides it was edited.
     AuthorizationChanged {
         check: Name,
@@ -364,6 +378,15 @@ pub enum Change {
         effect: EffectName,
         certain: bool,
     },
+    /// One more call sets columns of a table that was already written, such as `update_all of paid_at`.
+    WriteGained {
+        effect: EffectName,
+        call: Name,
+    },
+    WriteLost {
+        effect: EffectName,
+        call: Name,
+    },
     Retimed {
         effect: EffectName,
         from: Vec<Timing>,
@@ -403,7 +426,7 @@ impl Change {
             self,
             Self::AuthorizationGained { .. }
                 | Self::AuthorizationLost { .. }
-                | Self::AuthorizationChanged { .. }
+                | Self::AuthorizationReplaced { .. } | Self::AuthorizationChanged { .. }
                 | Self::GateGained { .. }
                 | Self::GateLost { .. }
                 | Self::FilterGained { .. }

@@ -62,13 +62,23 @@ impl Graph {
     }
 
     /// The nodes that run before the response, along the links that `follow` lets through.
-    pub fn reachable(&self, mut follow: impl FnMut(NodeId, &Link) -> bool) -> Vec<NodeId> {
-        let (mut found, mut seen, mut next) = (vec![ENTRY], vec![false; self.nodes.len()], 0);
-        seen[ENTRY] = true;
+    pub fn reachable(&self, follow: impl FnMut(NodeId, &Link) -> bool) -> Vec<NodeId> {
+        self.reachable_from([ENTRY], follow)
+    }
+
+    /// The same from these nodes, which come first.
+    pub fn reachable_from(
+        &self,
+        starts: impl IntoIterator<Item = NodeId>,
+        mut follow: impl FnMut(NodeId, &Link) -> bool,
+    ) -> Vec<NodeId> {
+        let mut seen = vec![false; self.nodes.len()];
+        let mut is_new = |node: NodeId| !std::mem::replace(&mut seen[node], true);
+        let mut found: Vec<NodeId> = starts.into_iter().filter(|&node| is_new(node)).collect();
+        let mut next = 0;
         while let Some(&from) = found.get(next) {
             for (link, to) in self[from].links() {
-                if !seen[to] && !link.enqueued && follow(from, link) {
-                    seen[to] = true;
+                if !link.enqueued && follow(from, link) && is_new(to) {
                     found.push(to);
                 }
             }
@@ -77,7 +87,7 @@ impl Graph {
         found
     }
 
-    /// The fewest calls on other objects that lead to each node.
+/// The fewest calls on other objects that lead to each node.
     pub(super) fn depths(&self) -> Vec<u32> {
         let (mut depths, mut waiting) = (vec![u32::MAX; self.nodes.len()], VecDeque::from([ENTRY]));
         depths[ENTRY] = 0;

@@ -93,7 +93,7 @@ fn finding(rule: Rule, subject: Name, position: Position) -> Finding {
 }
 
 fn filter_names(graph: &Graph) -> Vec<Name> {
-    filters(graph).into_iter().filter_map(|(_, call, _)| call.method.or(call.label)).collect()
+    filters(graph, ENTRY).into_iter().filter_map(|(_, call, _)| call.method.or(call.label)).collect()
 }
 
 fn missing_action(flows: &Flows, flow: &Flow) -> Option<Finding> {

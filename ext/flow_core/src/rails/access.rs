@@ -52,6 +52,18 @@ pub fn is_assertion(method: &str) -> bool {
     method == "authorize!"
 }
 
+/// A method that tells whether the caller has a right, and leaves the refusal to the app.
+pub fn is_question(method: &str) -> bool {
+    matches!(method, "can?" | "cannot?" | "allowed_to?")
+}
+
+/// The action and the kind of subject that a check asks about: `read` and `lineitem` for `can? :read, @line_item`.
+pub fn right_in(check: &str) -> Option<(&str, String)> {
+    static RIGHT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[ (]:(\w+)\??, *[@:]?(\w+)").expect("a valid pattern"));
+    let (_, [action, subject]) = RIGHT.captures(check)?.extract();
+    Some((action, subject.replace('_', "").to_lowercase()))
+}
+
 /// Whether the name of an exception says that the caller is turned away.
 pub fn is_denial(exception: &str) -> bool {
     ["AccessDenied", "NotAuthorized", "Unauthorized", "Forbidden"].iter().any(|word| exception.contains(word))

@@ -92,6 +92,47 @@ fn a_filter_that_refuses_through_another_object_is_a_check() {
 }
 
 #[test]
+fn a_check_that_takes_the_place_of_another_is_no_loss() {
+    let asking = |code| format!("{code}\n Receipt.create!");
+    let (insists, asks) = (asking("authorize! :read, Order"), asking("return unless can?(:read, order)"));
+    let replaced = "authorization is now by can? :read, order; was by authorize! :read, Order";
+    let text = |old: Edits, new: Edits| {
+        let diff = store(new).diff_from(&store(old), "main", &Interrupt::default()).unwrap();
+        render::diff(&diff, Format::Tree)
+    };
+    let told = text(&[("Receipt.create!", &insists)], &[("Receipt.create!", &asks)]);
+    assert!(told.contains(replaced) && !told.contains("lost") && !told.contains("gained"), "{told}");
+    check(&[("Receipt.create!", &asks)], &[], &[CREATE, "authorization lost: can? :read, order"]);
+    let other = asks.replace(":read", ":update");
+    let swapped = [CREATE, "authorization lost: can? :read, order", "authorization gained: can? :update, order"];
+    check(&[("Receipt.create!", &asks)], &[("Receipt.create!", &other)], &swapped);
+
+    let declaring = |name| format!("include CanCan::ControllerAdditions\n {name} only: :create\n def show");
+    let told = text(&[("def show", &declaring("authorize_resource"))], &[("def show", &declaring("load_and_authorize_resource"))]);
+    assert!(told.contains("is now by load_and_authorize_resource") && !told.contains("lost"), "{told}");
+}
+
+#[test]
+fn a_second_write_to_a_table_is_told_by_its_columns() {
+    let second = [("update_column(:state, 0)", "update_column(:state, 0)\n Order.update_all(paid_at: nil)")];
+    let destroy = "DELETE /orders/:id → OrdersController#destroy";
+    check(&[], &second, &[destroy, "new: update orders by update_all of paid_at"]);
+    check(&second, &[], &[destroy, "gone: update orders by update_all of paid_at"]);
+    check(&[], &[("update_column(:state, 0)", "update_column(:state, 1)")], &[]);
+}
+
+#[test]
+fn an_edit_of_one_short_expression_is_shown_as_it_is_and_as_it_was() {
+    let edited = |edits: Edits| {
+        let diff = store(edits).diff_from(&store(&[]), "main", &Interrupt::default()).unwrap();
+        render::diff(&diff, Format::Tree).lines().last().unwrap().split_once(')').unwrap().1.to_owned()
+    };
+    assert_eq!(edited(&[("session[:admin]", "session[:staff]")]), ": now session[:staff]; was session[:admin]");
+    assert_eq!(edited(&[(":state, 0", ":state, 1")]), ": now update_column(:state, 1); was update_column(:state, 0)");
+    assert_eq!(edited(&[("order = Order.create!", "order = Order.create!(a: 1)"), ("head :created", "head 201")]), "");
+}
+
+#[test]
 fn a_gate_that_moves_to_a_dispatched_controller_is_neither_lost_nor_gained() {
     let inner = "class InnerController < ActionController::Base
         before_action :authorize

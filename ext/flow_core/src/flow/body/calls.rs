@@ -43,7 +43,7 @@ impl Lowering<'_> {
             let stands_alone = position != Position::Inner && facts.kind == CallKind::Plain;
             let matters = if self.is_in_stub() { facts.shows_in_stub() } else { facts.is_listed() || stands_alone };
             let is_shown = matters || shown(&block).next().is_some();
-            if is_shown || !block.is_empty() || transfer(call, facts).is_some() {
+            if is_shown || !block.is_empty() || transfer(call, facts).is_some() || self.asks_for_right(call) {
                 // The receiver of `&:name` is not written, but it is not `self` either.
                 let receiver = receiver.map(|span| self.text(span)).or(call.receiver.as_ref().map(|_| "it".into()));
                 let op = Op::call(call.line, stubs::named(call, Call { receiver, block, ..self.written(call, facts) }));
@@ -56,6 +56,10 @@ impl Lowering<'_> {
             out.extend(self.invocation(receiver, call));
         }
         self.implicit(&facts.after, Some(call.line), receiver, out);
+    }
+
+    fn asks_for_right(&self, call: &syntax::Call) -> bool {
+        rails::access::is_question(&call.name) && !call.args.is_empty() && !self.is_in_stub()
     }
 
     /// Runs the routine's own block, or a lambda that it keeps in a local.
@@ -112,7 +116,7 @@ impl Lowering<'_> {
             let action = call.receiver.as_ref().and_then(Node::as_call).filter(|_| facts.meaning == Meaning::Delivers);
             arguments.extend(action.unwrap_or(call).args.iter().map(|argument| self.text(argument.span)));
         }
-        let is_check = rails::access::kind_of(&call.name).is_some() && !self.is_in_stub();
+        let is_check = rails::access::kind_of(&call.name).is_some() && !self.is_in_stub() || self.asks_for_right(call);
         let checked = call.args.first().zip(call.args.last()).filter(|_| is_check);
         Call {
             form,

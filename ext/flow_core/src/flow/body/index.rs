@@ -27,6 +27,7 @@ pub struct Link {
     pub is_template: bool,
     /// Neither inferred nor one of several.
     pub certain: bool,
+    pub inferred: bool,
     /// Set for a filter or a callback, which Rails calls whether or not it is private.
     pub cause: Option<Cause>,
     /// The innermost one around the call.
@@ -197,6 +198,7 @@ impl Indexer<'_> {
             enqueued,
             is_template: world.template(routine.code).is_some(),
             certain: call.is_certain(),
+ inferred: call.inferred,
             cause: call.cause,
             scope: around_targets,
         }));

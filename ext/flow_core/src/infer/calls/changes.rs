@@ -145,8 +145,8 @@ pub(super) fn hand_to_unknown_code(cx: &mut CallCx, site: &Site) {
 }
 
 pub(super) fn hand_lambdas_to_unknown_code(cx: &mut CallCx, site: &Site) {
-    for atom in handed_over(cx, site).atoms().iter() {
-        if let Atom::Lambda(key) = *atom {
+    if cx.has_context() {
+        for key in site.args.given.iter().chain(&site.args.splat).flat_map(Type::lambdas) {
             cx.call_lambda(key, &Type::list(Type::unknown()));
         }
     }

@@ -180,6 +180,7 @@ pub(super) fn foreign_call(cx: &mut CallCx, path: Name, site: &Site) -> Outcome 
 fn client_call(cx: &mut CallCx, path: Name, site: &Site) -> Option<Outcome> {
     let kind = vocabulary::kind_of(site.name);
     let rule = cx.world.rails.stubs.clients.rule(path, site.name, kind == CallKind::Quiet || site.name == "new")?;
+    changes::hand_lambdas_to_unknown_code(cx, site);
     // What an I/O call gives is a response, on which `get` or `read` is no second request.
     let gives =
         rule.gives.map_or_else(|| if rule.io.is_some() { Type::plain() } else { Type::foreign(path) }, Type::foreign);

@@ -240,7 +240,10 @@ fn send_to(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
         methods::core_extension(cx, site),
         if may_be_object() { guesses::guess_from(cx, site, |side| !side.singleton) } else { None },
         (*atom == Atom::Plain && site.has_block).then(|| collections::mapping_call(cx, site)).flatten(),
-        is_scalar.then(|| Outcome::quiet(Type::plain()).yielding_to(site, || [Type::plain(); 2]))
+        is_scalar.then(|| {
+            changes::hand_lambdas_to_unknown_code(cx, site);
+            Outcome::quiet(Type::plain()).yielding_to(site, || [Type::plain(); 2])
+        })
     )
 }
 

@@ -4,6 +4,7 @@ use std::iter::Sum;
 
 use smallvec::SmallVec;
 
+use crate::Name;
 use super::atom::kind;
 use super::atoms::Kept;
 use super::pool::Id;
@@ -22,6 +23,7 @@ pub struct Nesting {
     pub has_known_origin: bool,
     pub has_trail: bool,
     pub has_loop: bool,
+    has_lambda: bool,
 }
 
 impl Sum for Nesting {
@@ -34,6 +36,7 @@ impl Sum for Nesting {
             has_known_origin: all.has_known_origin || part.has_known_origin,
             has_trail: all.has_trail || part.has_trail,
             has_loop: all.has_loop || part.has_loop,
+ has_lambda: all.has_lambda || part.has_lambda,
         })
     }
 }
@@ -52,6 +55,7 @@ impl Atom {
                     atoms: 1,
                     has_young_record: self.kinds() & kind::YOUNG_RECORD != 0,
                     has_known_origin: self.origin().is_known(),
+ has_lambda: matches!(self, Self::Lambda(_)),
                     ..Nesting::default()
                 };
             }
@@ -96,6 +100,20 @@ impl Type {
             _ => self.map_inner(&|inner| inner.shallow(depth - 1)),
         };
         remember(|memo| &mut memo.shallow, (*self, depth), cut)
+    }
+
+    /// The keys of its lambdas, also inside its collections.
+    pub fn lambdas(&self) -> Vec<Name> {
+        let mut keys = vec![];
+        if self.nesting().has_lambda {
+            for atom in self.atoms().iter() {
+                if let Atom::Lambda(key) = *atom {
+                    keys.push(key);
+                }
+            }
+            keys.extend(self.parts().iter().flat_map(Self::lambdas));
+        }
+        keys
     }
 
     /// Whether some part of it stands for what a block gives.

@@ -17,16 +17,18 @@ use crate::flow::body::{Call, Form, Op};
 use crate::flow::graph::{ENTRY, Graph, NodeId};
 use crate::flow::summary::effects::{self, Found, Search, written_position};
 use crate::flow::summary::{access, reads};
-use crate::infer::{Code, Effect, World};
+use crate::infer::{Effect, World};
 use crate::rails::Cause;
+
+const MOST_COLUMNS_NAMED: usize = 6;
 
 pub struct Behaviour {
     pub gates: Vec<Gate>,
     pub working_filters: WorkingFilters,
-    /// The filters of the controllers that this one dispatches to.
-    pub dispatched_filters: FxHashSet<Name>,
     /// Up to an enqueue. What a job does is the job's own behaviour.
     pub effects: IndexMap<EffectName, Occurrence>,
+    /// The certain calls that set columns without a save, which tell a second write to a table from the first.
+    pub direct_writes: IndexMap<(EffectName, Name), Position>,
     /// The effects inside a transaction that the app's own code opens.
     pub atomic: FxHashSet<EffectName>,
     pub order: Order,
@@ -58,8 +60,11 @@ impl Behaviour {
     pub fn of(world: &World, flow: &Flow) -> Self {
         let graph = &flow.graph;
         let search = Search::for_effects(graph);
-        let mut effects = IndexMap::<_, Occurrence>::new();
+        let (mut effects, mut direct_writes) = (IndexMap::<_, Occurrence>::new(), IndexMap::new());
         for Found { effect, call, site } in search.effects() {
+            if let Some(written) = direct_write(call).filter(|_| site.certain) {
+                direct_writes.entry((stable_name(effect, call), written)).or_insert(site.place.position(graph));
+            }
             let known = effects.entry(stable_name(effect, call)).or_default();
             if known.timings.is_empty() || site.certain && !known.certain {
                 (known.position, known.certain) = (written_position(graph, &search.path(&site)), site.certain);
@@ -75,6 +80,7 @@ impl Behaviour {
         let checks: IndexMap<_, _> = access::of(world, flow)
             .into_iter()
             .filter(|check| check.kind != CheckKind::Other && !is_gate(check))
+            .chain(access::questions(world, graph))
             .map(|check| (check.name, check.position))
             .collect();
         let templates: BTreeSet<_> =
@@ -88,7 +94,7 @@ impl Behaviour {
             repeats: reads::repeated(world, graph).into_iter().map(|(read, _)| (read.table, read)).collect(),
             own_statuses: own_answers.filter_map(|answer| answer.status).collect(),
             working_filters: working_filters::of(graph, &gates),
-            dispatched_filters: dispatched_filters(graph),
+            direct_writes,
             gates,
             effects,
             atomic: atomic(graph),
@@ -171,12 +177,10 @@ fn tables_read(graph: &Graph) -> BTreeMap<Name, bool> {
     tables
 }
 
-fn dispatched_filters(graph: &Graph) -> FxHashSet<Name> {
-    let mut names = FxHashSet::default();
-    for node in graph.nodes.iter().skip(1).filter(|node| matches!(node.routine.code, Code::Request(_))) {
-        Op::walk(&node.body.ops, &mut |op| {
-            names.extend(op.as_call().filter(|call| call.filter.is_some()).map(effects::call_text));
-        });
-    }
-    names
+/// `update_all of paid_at`, for a call that the app wrote and that sets columns by SQL of its own.
+fn direct_write(call: &Call) -> Option<Name> {
+    let columns: BTreeSet<&str> = call.columns.iter().flatten().map(|column| column.as_str()).collect();
+    let method = call.method.filter(|_| call.targets.is_empty() && !columns.is_empty())?;
+    let is_listed = columns.len() <= MOST_COLUMNS_NAMED && !columns.contains("");
+    Some(if is_listed { format!("{method} of {}", Vec::from_iter(columns).join(", ")).into() } else { method })
 }

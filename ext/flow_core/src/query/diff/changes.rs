@@ -1,22 +1,14 @@
 //! How two behaviours of one endpoint differ.
 
 use super::behaviour::Behaviour;
-use super::{gates, working_filters};
+use super::{checks, gates, working_filters};
 use crate::Name;
 use crate::document::EffectKind;
 use crate::document::query::{Change, EffectName, PlacedChange, Position};
-use crate::flow::summary::access::WHEN_IT_DISPATCHES;
 
 pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str) -> bool) -> Vec<PlacedChange> {
     let mut changes = gates::compare(&old.gates, &new.gates, is_renamed);
-    for PlacedChange { change, .. } in &mut changes {
-        if let Change::GateLost { gate, .. } = *change
-            && new.dispatched_filters.contains(&gate)
-        {
-            *change = Change::GateCondition { gate, from: None, to: Some(WHEN_IT_DISPATCHES.into()) };
-        }
-    }
-    let halts = |placed: &PlacedChange| match &placed.change {
+let halts = |placed: &PlacedChange| match &placed.change {
         Change::GateGained { halts, .. } | Change::GateLost { halts, .. } => halts.clone(),
         _ => vec![],
     };
@@ -25,24 +17,16 @@ pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str)
     let (of_filters, filters_effects) = working_filters::compare(&old.working_filters, &new.working_filters);
     let has_other_filters = !of_filters.is_empty()
         || changes.iter().any(|it| matches!(it.change, Change::GateGained { .. } | Change::GateLost { .. }));
+    let keeps_gates = changes.is_empty();
     changes.extend(of_filters);
+    checks::add_changes(old, new, &mut changes);
     let mut tell = |position: Position, change| {
         let is_moved_by_filter = matches!(&change, Change::Reordered { effect, now_before }
             if filters_effects.contains(effect) || now_before.iter().all(|it| filters_effects.contains(it)));
         let follows_gate = is_moved_by_filter || has_other_filters && is_of_filters(old, new, &change);
         changes.push(PlacedChange { change, position, follows_gate });
     };
-    // A gate that has moved to another controller is a check there, and was told above.
-    let has = |behaviour: &Behaviour, check: &Name| {
-        behaviour.checks.contains_key(check) || behaviour.gates.iter().any(|gate| gate.name == *check)
-    };
-    for (&check, &position) in old.checks.iter().filter(|(check, _)| !has(new, check)) {
-        tell(position, Change::AuthorizationLost { check });
-    }
-    for (&check, &position) in new.checks.iter().filter(|(check, _)| !has(old, check)) {
-        tell(position, Change::AuthorizationGained { check });
-    }
-    for (&effect, was) in old.effects.iter().filter(|(effect, _)| !new.effects.contains_key(*effect)) {
+for (&effect, was) in old.effects.iter().filter(|(effect, _)| !new.effects.contains_key(*effect)) {
         tell(was.position, Change::EffectLost { effect, certain: was.certain });
     }
     let mut steady = vec![];
@@ -59,6 +43,14 @@ pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str)
         }
     }
     steady.sort_unstable();
+    for (has, lacks, is_gained) in [(new, old, true), (old, new, false)] {
+        for (&(effect, call), &position) in &has.direct_writes {
+            if steady.binary_search(&effect).is_ok() && !lacks.direct_writes.contains_key(&(effect, call)) {
+                let change = if is_gained { Change::WriteGained { effect, call } } else { Change::WriteLost { effect, call } };
+                tell(position, change);
+            }
+        }
+    }
     let only_in = |has: &Behaviour, lacks: &Behaviour| -> Vec<EffectName> {
         steady.iter().copied().filter(|it| has.atomic.contains(it) && !lacks.atomic.contains(it)).collect()
     };
@@ -77,7 +69,7 @@ pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str)
     }
     let is_newly_own = |status: &u16| new.own_statuses.contains(status) && !old.own_statuses.contains(status);
     let gained: Vec<u16> = statuses(old).into_iter().filter(is_newly_own).collect();
-    if !gained.is_empty() && !has_other_filters && old.dispatched_filters == new.dispatched_filters {
+    if !gained.is_empty() && !has_other_filters && keeps_gates {
         tell(Position::default(), Change::ActionStatuses { gained });
     }
     if let Some((gained, lost)) = gained_and_lost(&known_params(old, new), &known_params(new, old)) {

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
+use crate::infer::Code;
+use crate::flow::summary::access::WHEN_IT_DISPATCHES;
 use crate::Name;
 use crate::document::FilterKind;
 use crate::document::query::{Change, PlacedChange, Position};
-use crate::flow::body::{Call, Op, OpKind};
+use crate::flow::body::{Op, OpKind};
 use crate::flow::graph::{ENTRY, Graph, NodeId};
 use crate::flow::summary::effects::{Place, call_text};
 use crate::query::filters::filters;
@@ -41,17 +43,35 @@ enum Deed {
 }
 
 /// Each filter before the action that can answer or raise in its controller's code, or whose code is a gem's.
+///
+/// Those of the controllers that the action dispatches to come last, each once.
 pub fn gates(graph: &Graph) -> Vec<Gate> {
+    let mut gates = gates_of(graph, ENTRY);
+    for request in dispatched_requests(graph) {
+        for gate in gates_of(graph, request) {
+            if !gates.iter().any(|known| known.name == gate.name && (known.is_method || known.content == gate.content)) {
+                gates.push(Gate { condition: Some(WHEN_IT_DISPATCHES.into()), ..gate });
+            }
+        }
+    }
+    gates
+}
+
+fn dispatched_requests(graph: &Graph) -> impl Iterator<Item = NodeId> {
+    (ENTRY + 1..graph.nodes.len()).filter(|&node| matches!(graph[node].routine.code, Code::Request(_)))
+}
+
+fn gates_of(graph: &Graph, request: NodeId) -> Vec<Gate> {
     let mut gates = vec![];
-    for (op, call, filter) in filters(graph).into_iter().filter(|(.., filter)| filter.kind != FilterKind::After) {
-        let (content, stops) = read_filter(graph, call);
+    for (op, call, filter) in filters(graph, request).into_iter().filter(|(.., it)| it.kind != FilterKind::After) {
+        let (content, stops) = read_filter(graph, graph[request].callees(call).collect());
         if stops || !filter.halts.is_empty() || call.targets.is_empty() {
             gates.push(Gate {
                 name: call_text(call),
                 is_method: call.method.is_some(),
                 condition: call.condition,
                 halts: sorted(&filter.halts),
-                position: Place { node: ENTRY, op }.position(graph),
+                position: Place { node: request, op }.position(graph),
                 content,
             });
         }
@@ -60,9 +80,8 @@ pub fn gates(graph: &Graph) -> Vec<Gate> {
 }
 
 /// A filter's `Gate::content`, and whether any of that answers or raises.
-fn read_filter(graph: &Graph, filter: &Call) -> (BTreeSet<Deed>, bool) {
+fn read_filter(graph: &Graph, mut waiting: Vec<NodeId>) -> (BTreeSet<Deed>, bool) {
     let (mut content, mut stops) = (BTreeSet::new(), false);
-    let mut waiting: Vec<NodeId> = graph[ENTRY].callees(filter).collect();
     let mut entered: FxHashSet<NodeId> = waiting.iter().copied().collect();
     while let Some(node) = waiting.pop() {
         Op::walk(&graph[node].body.ops, &mut |op| {

@@ -2,9 +2,11 @@
 
 mod behaviour;
 mod changes;
+mod checks;
 mod edits;
 mod gates;
 mod order;
+mod pieces;
 mod routes;
 mod working_filters;
 
@@ -104,7 +106,7 @@ fn affected(flows: &Flows, edits: &Edits, interrupt: &Interrupt) -> Result<FxHas
     if edits.all.is_empty() {
         return Ok(FxHashSet::default());
     }
-    let survey = Survey::of(flows, Effort::QUICK, interrupt, |flow| !edits.run_by(&flow.graph, false).is_empty())?;
+    let survey = Survey::of(flows, Effort::QUICK, interrupt, |flow| edits.is_any_run_by(&flow.graph))?;
     Ok(survey.answers.into_iter().filter(|(_, runs_any)| *runs_any).map(|(endpoint, _)| endpoint.entry_point).collect())
 }
 

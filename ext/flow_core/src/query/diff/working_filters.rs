@@ -7,8 +7,8 @@ use super::behaviour::effects_of;
 use super::gates::Gate;
 use crate::Name;
 use crate::document::query::{Change, EffectName, PlacedChange, Position};
-use crate::flow::body::{Call, Form, Op};
-use crate::flow::graph::{ENTRY, Graph, NodeId};
+use crate::flow::body::{Call, Op};
+use crate::flow::graph::{ENTRY, Graph};
 use crate::flow::summary::effects::{Place, call_text};
 use crate::query::filters::filters;
 
@@ -22,7 +22,7 @@ pub type WorkingFilters = IndexMap<Name, WorkingFilter>;
 /// Those that are methods, and are not among `gates`.
 pub fn of(graph: &Graph, gates: &[Gate]) -> WorkingFilters {
     let mut found = WorkingFilters::new();
-    for (op, call, _) in filters(graph) {
+    for (op, call, _) in filters(graph, ENTRY) {
         let name = call_text(call);
         if call.method.is_some() && gates.iter().all(|gate| gate.name != name) {
             let position = Place { node: ENTRY, op }.position(graph);
@@ -33,17 +33,9 @@ pub fn of(graph: &Graph, gates: &[Gate]) -> WorkingFilters {
 }
 
 fn effects_behind(graph: &Graph, filter: &Call) -> FxHashSet<EffectName> {
-    let mut waiting: Vec<NodeId> = graph[ENTRY].callees(filter).collect();
-    let mut entered: FxHashSet<NodeId> = waiting.iter().copied().collect();
     let mut effects = FxHashSet::default();
-    while let Some(node) = waiting.pop() {
-        Op::walk(&graph[node].body.ops, &mut |op| {
-            let Some(call) = op.as_call() else { return };
-            effects.extend(effects_of(call));
-            if call.form != Form::Enqueue {
-                waiting.extend(graph[node].callees(call).filter(|&callee| entered.insert(callee)));
-            }
-        });
+    for node in graph.reachable_from(graph[ENTRY].callees(filter), |_, _| true) {
+        Op::walk(&graph[node].body.ops, &mut |op| effects.extend(op.as_call().into_iter().flat_map(effects_of)));
     }
     effects
 }

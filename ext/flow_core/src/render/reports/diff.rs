@@ -4,7 +4,7 @@ use super::{Item, Page, endpoint_text, entry_points, placed, some_of, write};
 use crate::Name;
 use crate::document::effects::Timing;
 use crate::document::query::{
-    Change, ChangeGroup, Diff, EditKind, Edited, EffectName, Endpoint, Outline, PlacedChange,
+    Change, ChangeGroup, Diff, EditKind, Edited, EffectName, Endpoint, Outline, PlacedChange, Rewrite,
 };
 use crate::document::{EffectKind, Route};
 use crate::render::Format;
@@ -73,10 +73,11 @@ fn edited(all: &[Edited]) -> Vec<Item> {
             EditKind::Added => "added ",
             EditKind::Removed => "removed ",
         };
-        if it.position.file_path == Some(it.name) {
-            format!("{word}{}", it.name)
-        } else {
-            placed(&format!("{word}{}", it.name), it.position)
+        let named = format!("{word}{}", it.name);
+        let named = if it.position.file_path == Some(it.name) { named } else { placed(&named, it.position) };
+        match it.rewrite {
+            Some(Rewrite { from, to }) => format!("{named}: now {to}; was {from}"),
+            None => named,
         }
     };
     let mut by_runners = IndexMap::<(&[Endpoint], &[Name]), Vec<&Edited>>::new();
@@ -143,6 +144,7 @@ fn change_text(change: &Change) -> String {
         Change::Rescheduled { from, to } => format!("now runs {}; was {}", when(to), when(from)),
         Change::AuthorizationGained { check } => format!("authorization gained: {check}"),
         Change::AuthorizationLost { check } => format!("authorization lost: {check}"),
+        Change::AuthorizationReplaced { check, by } => format!("authorization is now by {by}; was by {check}"),
         Change::AuthorizationChanged { check } => format!("authorization changed: {check} was edited"),
         Change::Reads { gained, lost } => now_and_no_longer("reads", gained, lost),
         Change::Templates { gained, lost } => now_and_no_longer("renders", gained, lost),
@@ -162,6 +164,8 @@ fn change_text(change: &Change) -> String {
             format!("new: {}{timing}", marked(&effect(it), !certain))
         }
         Change::EffectLost { effect: it, certain } => format!("gone: {}", marked(&effect(it), !certain)),
+        Change::WriteGained { effect: it, call } => format!("new: {} by {call}", effect(it)),
+        Change::WriteLost { effect: it, call } => format!("gone: {} by {call}", effect(it)),
         Change::Retimed { effect: it, from, to, certain } => {
             format!("{} now runs {}; was {}", marked(&effect(it), !certain), timing_text(to), timing_text(from))
         }

@@ -73,7 +73,8 @@ impl App {
         ];
         for (name, _) in data.into_iter().filter(|(_, differs)| *differs) {
             diff.edited.push(Edited {
-                guessed: vec![], rewrite: None,
+                guessed: vec![],
+                rewrite: None,
                 name: Name::new(name),
                 edit: EditKind::Changed,
                 position: Position::default(),

@@ -103,7 +103,8 @@ impl EntryPoint {
             .flatten()
             .chain(routes);
         let text = parts.map(|part| part.to_lowercase()).collect::<Vec<_>>().join(" ");
-        (kinds.is_empty() || kinds.contains(&self.kind))
+        let is_scheduled = self.schedule.is_some() && kinds.contains(&EntryKind::Schedule);
+        (kinds.is_empty() || kinds.contains(&self.kind) || is_scheduled)
             && words.to_lowercase().split_whitespace().all(|word| text.contains(word))
     }
 }

@@ -426,7 +426,8 @@ impl Change {
             self,
             Self::AuthorizationGained { .. }
                 | Self::AuthorizationLost { .. }
-                | Self::AuthorizationReplaced { .. } | Self::AuthorizationChanged { .. }
+                | Self::AuthorizationReplaced { .. }
+                | Self::AuthorizationChanged { .. }
                 | Self::GateGained { .. }
                 | Self::GateLost { .. }
                 | Self::FilterGained { .. }

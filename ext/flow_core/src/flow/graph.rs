@@ -87,7 +87,7 @@ impl Graph {
         found
     }
 
-/// The fewest calls on other objects that lead to each node.
+    /// The fewest calls on other objects that lead to each node.
     pub(super) fn depths(&self) -> Vec<u32> {
         let (mut depths, mut waiting) = (vec![u32::MAX; self.nodes.len()], VecDeque::from([ENTRY]));
         depths[ENTRY] = 0;

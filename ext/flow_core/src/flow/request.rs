@@ -102,7 +102,7 @@ impl<'a, 'b> Request<'a, 'b> {
             (None, Some(class)) => self.action_of_gem(class),
             (Some(action), _) if !exits::can_end_unanswered(graph, action) => return,
             _ => {
-                let response = self.implicit_response(method);
+                let mut response = self.implicit_response(method);
                 for mut op in std::mem::take(&mut self.ops.render) {
                     if let OpKind::Call(call) = &mut op.kind
                         && call.file.is_none()
@@ -111,10 +111,37 @@ impl<'a, 'b> Request<'a, 'b> {
                     }
                     self.ops.action.push(op);
                 }
+                if let Some(own) = self.own_default_render() {
+                    self.start();
+                    let graph = &self.builder.graph;
+                    if node_of(graph, own).is_some_and(|node| !exits::can_end_unanswered(graph, node)) {
+                        return;
+                    }
+                    let unanswered = Call {
+                        form: Form::Response,
+                        statuses: Statuses::of(&[200]),
+                        label: Some("default status".into()),
+                        condition: Some("unless it has responded".into()),
+                        ..Call::default()
+                    };
+                    response = Op::call(response.line, unanswered);
+                }
                 response
             }
         };
         self.ops.action.push(ending);
+    }
+
+    /// The app's override of what Rails does for an action that does not answer.
+    fn own_default_render(&self) -> Option<Routine> {
+        self.ops
+            .action
+            .iter()
+            .filter_map(Op::as_call)
+            .find(|call| is_own_default_render(call))?
+            .targets
+            .first()
+            .copied()
     }
 
     fn note_answers(&mut self) {
@@ -122,7 +149,7 @@ impl<'a, 'b> Request<'a, 'b> {
         for call in ops.filter_map(Op::as_call) {
             if call.filter.is_some() {
                 self.flow.answers.extend(answers(&call.statuses, call.method.or(call.label), None));
-            } else if matches!(call.cause, Some(Cause::Action) | None) {
+            } else if matches!(call.cause, Some(Cause::Action) | None) || is_own_default_render(call) {
                 self.flow.answers.extend(answers(&call.statuses, None, None));
             }
         }
@@ -225,6 +252,10 @@ impl<'a, 'b> Request<'a, 'b> {
             }
         }
     }
+}
+
+fn is_own_default_render(call: &Call) -> bool {
+    call.is_for_default_render && call.method.is_some_and(|method| method == rails::method_names::DEFAULT_RENDER)
 }
 
 /// The node of something that the entry calls.

@@ -59,7 +59,8 @@ pub fn is_question(method: &str) -> bool {
 
 /// The action and the kind of subject that a check asks about: `read` and `lineitem` for `can? :read, @line_item`.
 pub fn right_in(check: &str) -> Option<(&str, String)> {
-    static RIGHT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[ (]:(\w+)\??, *[@:]?(\w+)").expect("a valid pattern"));
+    static RIGHT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[ (]:(\w+)\??, *[@:]?(\w+)").expect("a valid pattern"));
     let (_, [action, subject]) = RIGHT.captures(check)?.extract();
     Some((action, subject.replace('_', "").to_lowercase()))
 }

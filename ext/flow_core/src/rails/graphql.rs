@@ -4,18 +4,18 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::entries::{Entry, Plan};
-use super::{Eval, Rails};
+use super::{Eval, Rails, class_near};
 use crate::Name;
 use crate::document::EntryKind;
 use crate::name::is_among;
 use crate::program::{Body, Invocation, Mixin, NamespaceId, Place, Program, Value};
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Kind, Node, ParamKind};
 
 /// What `self` is in the block of a `field`.
 const OPEN_FIELD: &str = "GraphQL::Schema::Field.new";
 /// These change only how the schema is described or checked.
-const SETTINGS: &str = "argument_class complexity connection_type_class default_max_page_size deprecation_reason description \
-    edge_type_class extras field_class global_id_field max_complexity max_depth null object_class one_of orphan_types use validates value";
+const SETTINGS: &str = "complexity connection_type_class default_max_page_size deprecation_reason description \
+    edge_type_class extras global_id_field max_complexity max_depth null object_class one_of orphan_types use validates value";
 /// How many types, one inside another, a root field's flow holds. A type that no root field has so near is followed further.
 const NEAR: u8 = 2;
 
@@ -33,6 +33,8 @@ pub struct SchemaField {
     pub resolver: Option<NamespaceId>,
     pub arguments: Vec<Argument>,
     pub extensions: Vec<NamespaceId>,
+    /// The app's class of which the field itself is an object.
+    pub class: Option<NamespaceId>,
     /// Its type, or its resolver's, if that has fields.
     pub returns: Option<NamespaceId>,
     written_type: Value,
@@ -47,6 +49,8 @@ pub struct Argument {
     pub input: Option<NamespaceId>,
     pub prepare: Option<Value>,
     pub loads: Option<NamespaceId>,
+    /// The app's class of which the argument itself is an object.
+    pub class: Option<NamespaceId>,
 }
 
 /// What one class's own body declares.
@@ -56,6 +60,8 @@ pub(super) struct TypeFacts {
     arguments: Vec<Argument>,
     written_type: Option<Value>,
     input_class: Option<NamespaceId>,
+    field_class: Option<NamespaceId>,
+    argument_class: Option<NamespaceId>,
     possible_types: Vec<Value>,
     graphql_name: Option<Name>,
     /// Of a schema: `query`, `mutation` or `subscription`, with its type.
@@ -113,7 +119,8 @@ pub fn is_member(program: &Program, class: NamespaceId) -> bool {
 
 pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
     if matches!(call.receiver, Value::Foreign(path) if path == OPEN_FIELD) {
-        let argument = (call.name == "argument").then(|| argument(eval, call)).flatten();
+        let holder = eval.macros.graphql.fields.last()?.class;
+        let argument = (call.name == "argument").then(|| argument(eval, call, holder)).flatten();
         let field = eval.macros.graphql.fields.last_mut()?;
         match call.name.as_str() {
             "type" => field.written_type = call.arg(0),
@@ -123,20 +130,23 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
         return Some(Value::Nil);
     }
     let is_macro = is_among(
-        "field argument type payload_type input_object_class possible_types graphql_name implements query mutation subscription definition_methods",
+        "field argument type payload_type input_object_class possible_types graphql_name implements query mutation \
+         subscription definition_methods field_class argument_class",
         &call.name,
     );
     let class = call
         .receiver
         .namespace()
         .filter(|&class| (is_macro || is_among(SETTINGS, &call.name)) && is_member(&eval.program, class))?;
-    let argument = (call.name == "argument").then(|| argument(eval, call)).flatten();
+    let argument = (call.name == "argument").then(|| argument(eval, call, Some(class))).flatten();
     let facts = &mut eval.macros.class_mut(class).graphql;
     match call.name.as_str() {
         "field" => declare_field(eval, class, call)?,
         "argument" => facts.arguments.extend(argument),
         "type" | "payload_type" if !call.args.is_empty() => facts.written_type = Some(call.arg(0)),
         "input_object_class" => facts.input_class = call.arg(0).namespace(),
+        "field_class" if !call.args.is_empty() => facts.field_class = call.arg(0).namespace(),
+        "argument_class" if !call.args.is_empty() => facts.argument_class = call.arg(0).namespace(),
         "possible_types" => facts.possible_types.extend(call.positional()),
         "graphql_name" if call.args.is_empty() => return Some(facts.graphql_name.map_or(Value::Unknown, Value::Str)),
         "graphql_name" => facts.graphql_name = call.arg(0).name(),
@@ -164,6 +174,8 @@ fn declare_field(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Opti
         .flat_map(Value::items)
         .flat_map(|it| if it.is_hash() { it.pairs().into_iter().map(|(class, _)| class).collect() } else { vec![it] })
         .collect::<Vec<_>>();
+    let own_class = eval.macros.type_facts(&eval.program, class).find_map(|facts| facts.field_class);
+    let of_class = own_class.map(|class| extensions_of_class(&eval.program, class, call)).unwrap_or_default();
     let field = SchemaField {
         name: if call.option("camelize").is_some_and(|it| it.truth() == Some(false)) {
             written
@@ -175,7 +187,8 @@ fn declare_field(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Opti
         object_method: option("method").or(option("hash_key")).unwrap_or(written),
         resolver: ["resolver", "mutation", "subscription"].iter().find_map(|key| call.option(key)?.namespace()),
         arguments: vec![],
-        extensions: extensions.iter().filter_map(Value::namespace).collect(),
+        extensions: extensions.iter().filter_map(Value::namespace).chain(of_class).collect(),
+        class: own_class,
         returns: None,
         written_type: call.option("type").unwrap_or(call.arg(1)),
     };
@@ -185,6 +198,23 @@ fn declare_field(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Opti
     let open = Value::Foreign(OPEN_FIELD.into());
     call.block.map(|block| eval.call_block(block, Some(open.clone()), &[open]));
     Some(())
+}
+
+/// Those that the `initialize` of a field's class adds. One under a condition is taken to be for the fields that give
+/// one of that method's own keywords.
+fn extensions_of_class(program: &Program, class: NamespaceId, field: &Invocation) -> Vec<NamespaceId> {
+    let initialize = program.find_in(&program.linearize(class.instances()), "initialize".into());
+    let Some(Body::Def(def, _)) = initialize.map(|entry| &program[entry.method].body) else { return vec![] };
+    let added = |node: &Node| {
+        let call = node.as_call().filter(|call| call.name == "extension" && call.is_on_self())?;
+        class_near(program, class, &call.args.first()?.constant_path()?)
+    };
+    if !def.params.iter().any(|param| param.kind == ParamKind::Keyword && field.option(&param.name).is_some()) {
+        return def.body.statements().iter().filter_map(added).collect();
+    }
+    let mut all = vec![];
+    def.body.walk(&mut |node| all.extend(added(node)));
+    all
 }
 
 /// GraphQL-Ruby knows no acronyms, and keeps a leading underscore.
@@ -197,7 +227,8 @@ fn camelized(name: &str) -> Name {
     (first + &words.map(capitalized).collect::<String>()).into()
 }
 
-fn argument(eval: &mut Eval, call: &Invocation) -> Option<Argument> {
+/// `holder` is the resolver, the input object or the class of the field that it belongs to.
+fn argument(eval: &mut Eval, call: &Invocation, holder: Option<NamespaceId>) -> Option<Argument> {
     let name = match call.arg(0) {
         Value::Sym(written) => written.to_string(),
         written => eval.macros.inflector.underscore(&written.name()?),
@@ -216,6 +247,7 @@ fn argument(eval: &mut Eval, call: &Invocation) -> Option<Argument> {
         input: call.arg(1).flattened().first().and_then(Value::namespace).filter(|&class| is_input(eval, class)),
         prepare: call.option("prepare"),
         loads,
+        class: holder.and_then(|it| eval.macros.type_facts(&eval.program, it).find_map(|facts| facts.argument_class)),
     })
 }
 

@@ -45,3 +45,6 @@ pub fn is_timestamp(column: &str) -> bool {
 pub fn only_asks(name: &str) -> bool {
     ["retrieve", "list", "get", "find", "search", "fetch", "exist", "head"].iter().any(|start| name.starts_with(start))
 }
+
+/// What Rails calls on a controller whose action has not answered.
+pub const DEFAULT_RENDER: &str = "default_render";

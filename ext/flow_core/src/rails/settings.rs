@@ -168,6 +168,9 @@ pub(super) fn handle(eval: &mut Eval, call: &Invocation) -> Option<Value> {
         ("ActiveRecord::Type" | "ActiveModel::Type", "register") => {
             eval.macros.settings.attribute_types.insert(call.arg(0).name()?, call.arg(1).namespace()?);
         }
+        ("ActionController::Renderers", "add") | ("ActionController", "add_renderer") => {
+            eval.macros.views.renderers.push((call.arg(0).name()?, call.block?));
+        }
         ("Sidekiq", "transactional_push!") => set(eval, "transactional_push", Value::Bool(true)),
         (_, name)
             if let Some(setting) = name.strip_suffix('=').filter(|it| CLASS_SETTINGS.contains(it))

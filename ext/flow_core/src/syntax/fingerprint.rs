@@ -25,7 +25,11 @@ impl File {
         let mut differing = pairs.filter(|(own, other)| self.fingerprint(own) != other_file.fingerprint(other));
         match (own_head == other_head, differing.next(), differing.next()) {
             // A literal says little without its key, or without what it is given to.
-            (true, Some((inner, _)), None) if is_literal(inner) && !matches!(own.kind, Kind::Seq(_) | Kind::Def(_) | Kind::If(_)) => (own, other),
+            (true, Some((inner, _)), None)
+                if is_literal(inner) && !matches!(own.kind, Kind::Seq(_) | Kind::Def(_) | Kind::If(_)) =>
+            {
+                (own, other)
+            }
             (true, Some((inner, other_inner)), None) => self.difference(inner, other_file, other_inner),
             _ => (own, other),
         }

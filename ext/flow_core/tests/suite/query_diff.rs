@@ -102,13 +102,20 @@ fn a_check_that_takes_the_place_of_another_is_no_loss() {
     };
     let told = text(&[("Receipt.create!", &insists)], &[("Receipt.create!", &asks)]);
     assert!(told.contains(replaced) && !told.contains("lost") && !told.contains("gained"), "{told}");
-    check(&[("Receipt.create!", &asks)], &[], &[CREATE, "authorization lost: can? :read, order"]);
+    check(
+        &[("Receipt.create!", &asks)],
+        &[],
+        &[CREATE, "authorization lost: can? :read, order", "no longer answers 204"],
+    );
     let other = asks.replace(":read", ":update");
     let swapped = [CREATE, "authorization lost: can? :read, order", "authorization gained: can? :update, order"];
     check(&[("Receipt.create!", &asks)], &[("Receipt.create!", &other)], &swapped);
 
     let declaring = |name| format!("include CanCan::ControllerAdditions\n {name} only: :create\n def show");
-    let told = text(&[("def show", &declaring("authorize_resource"))], &[("def show", &declaring("load_and_authorize_resource"))]);
+    let told = text(
+        &[("def show", &declaring("authorize_resource"))],
+        &[("def show", &declaring("load_and_authorize_resource"))],
+    );
     assert!(told.contains("is now by load_and_authorize_resource") && !told.contains("lost"), "{told}");
 }
 
@@ -134,7 +141,7 @@ fn an_edit_of_one_short_expression_is_shown_as_it_is_and_as_it_was() {
 
 #[test]
 fn a_gate_that_moves_to_a_dispatched_controller_is_neither_lost_nor_gained() {
-    let inner = "class InnerController < ActionController::Base
+    let inner = "class InnerController < ApplicationController
         before_action :authorize
         def authorize = session[:admin] || head(:forbidden)
         def go = head(:ok)

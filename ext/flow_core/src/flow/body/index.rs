@@ -198,7 +198,7 @@ impl Indexer<'_> {
             enqueued,
             is_template: world.template(routine.code).is_some(),
             certain: call.is_certain(),
- inferred: call.inferred,
+            inferred: call.inferred,
             cause: call.cause,
             scope: around_targets,
         }));

@@ -28,6 +28,8 @@ enum Does {
     Read,
     View,
     RenderToString,
+    /// Rails' own `default_render`, which an override calls by `super`.
+    RenderByDefault,
     /// It may call `handle_unverified_request`, which apps override.
     ChecksForgery,
 }
@@ -50,6 +52,7 @@ static METHODS: Table<Does> = Table::new(&[
     ("request response session cookies flash headers performed? turbo_stream", Does::Read),
     ("view_context helpers", Does::View),
     ("render_to_string", Does::RenderToString),
+    ("default_render", Does::RenderByDefault),
     ("verify_authenticity_token", Does::ChecksForgery),
 ]);
 
@@ -147,6 +150,16 @@ pub(super) fn controller_call(cx: &mut CallCx, receiver: Receiver, site: &Site) 
         Does::Read => Outcome::quiet(Atom::Foreign(site.name)),
         Does::View => Outcome::quiet(views::view_of(cx, receiver, state_of(cx, receiver))),
         Does::RenderToString => views::render_to_string(cx, receiver, state_of(cx, receiver), site),
+        Does::RenderByDefault => {
+            let Some(action) = cx.action() else {
+                return Some(responding(CallKind::Respond, Statuses::of(&[200, 204])));
+            };
+            let has_template = cx.world.rails.has_template(&cx.world.program, receiver.class(), action);
+            let status = if has_template == Some(false) { 204 } else { 200 };
+            let mut outcome = responding(CallKind::Respond, Statuses::of(&[status]));
+            outcome.facts.before = views::render_by_default(cx, receiver, action).into();
+            outcome
+        }
         // Rails does not check a GET, nor the HEAD that shares its route.
         Does::ChecksForgery if cx.verbs().only() == Some(Atom::Str(name!("GET"))) => Outcome::plain(Type::plain()),
         Does::ChecksForgery => {

@@ -1,5 +1,7 @@
 //! What GraphQL-Ruby calls to answer a query: a field's resolver with its hooks, and the fields of the type that it gives.
 
+use indexmap::IndexSet;
+
 use super::{Outcome, Site, construction, foreign, hooks, implicit, methods, presenters, reads, send, send_named};
 use crate::Name;
 use crate::document::Reason;
@@ -172,6 +174,8 @@ impl Run {
     fn field(&mut self, cx: &mut CallCx, id: FieldId) {
         let (world, first) = (cx.world, self.calls.len());
         let field = &world.rails.graphql[id];
+        let may_refuse = field.resolver.is_none() && self.permissions(cx, field, field.arguments.iter());
+        let permitted = self.calls.len();
         self.extensions(cx, field, "resolve");
         if let Some(resolver) = field.resolver {
             self.calls
@@ -183,7 +187,25 @@ impl Run {
         }
         self.extensions(cx, field, "after_resolve");
         self.place_since(first, field.place);
+        self.calls[permitted..].iter_mut().for_each(|call| call.call.is_repeated |= may_refuse);
         self.calls[first..].iter_mut().for_each(|call| call.call.is_repeated |= self.depth > 0);
+    }
+
+    /// The checks that the app's own classes of fields and of arguments make. False if there are none.
+    fn permissions<'a>(
+        &mut self,
+        cx: &mut CallCx,
+        field: &SchemaField,
+        arguments: impl Iterator<Item = &'a Argument>,
+    ) -> bool {
+        let (first, context) = (self.calls.len(), Type::foreign(CONTEXT));
+        let of_arguments: IndexSet<_> = arguments.filter_map(|argument| argument.class).collect();
+        for class in field.class.into_iter().chain(of_arguments) {
+            let member = cx.world.instance(class, false, State::UNKNOWN);
+            self.hook(cx, &member, "visible?", &Arguments::of([context]));
+            self.hook(cx, &member, "authorized?", &Arguments::of([self.object, Type::unknown(), context]));
+        }
+        self.calls.len() > first
     }
 
     fn extensions(&mut self, cx: &mut CallCx, field: &SchemaField, method: &str) {
@@ -272,6 +294,7 @@ impl Run {
         let (world, own) = (cx.world, self.own);
         let (field, declared) = (&world.rails.graphql[id], world.rails.resolver_arguments(&world.program, self.class));
         self.depth = u8::from(!world.rails.graphql.is_root(id));
+        let mut may_refuse = self.permissions(cx, field, declared.iter().copied());
         self.hook(
             cx,
             &world.class_object(self.class),
@@ -279,7 +302,7 @@ impl Run {
             &Arguments::of([self.object, Type::foreign(CONTEXT)]),
         );
         let mut args = self.arguments(cx, declared.iter().copied(), false);
-        let mut may_refuse = self.hook(cx, &own, "ready?", &args);
+        may_refuse |= self.hook(cx, &own, "ready?", &args);
         let loaded = self.arguments(cx, declared.iter().copied().filter(|argument| argument.loads.is_some()), true);
         if let Some(mut keywords) = args.at(0).shape().map(|shape| (*shape).clone()).filter(|_| !loaded.is_empty()) {
             keywords.merge(&loaded.at(0));

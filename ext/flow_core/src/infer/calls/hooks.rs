@@ -1,5 +1,6 @@
 //! Callbacks and filters: the routines whose body is a list of them, and the calls that each makes.
 
+use crate::rails::method_names::DEFAULT_RENDER;
 use thin_vec::ThinVec;
 
 use super::records::Record;
@@ -43,7 +44,10 @@ pub(in crate::infer) fn run_declared(cx: &mut CallCx, args: &Arguments) -> Facts
             let main = Callback::new(FilterKind::Before, Cause::Action, Hook::Method(action));
             let stages: Vec<_> = before.into_iter().chain([main]).chain(after).map(Stage::Run).collect();
             facts.plan.stages = Chain { subject: cx.self_type(), args }.run(cx, &stages);
-            if world.rails.bare_statuses(&world.program, class, action).is_none() {
+            if world.find(receiver.side, DEFAULT_RENDER.into()).is_some() {
+                let own = implicit(cx, &cx.self_type(), DEFAULT_RENDER, "render", &Arguments::default());
+                facts.plan.render = Vec::from_iter(own);
+            } else if world.rails.bare_statuses(&world.program, class, action).is_none() {
                 facts.plan.render = super::views::render_by_default(cx, receiver, action);
             }
             let rescuers = world.rails.rescuers(&world.program, class);

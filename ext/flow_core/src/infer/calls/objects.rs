@@ -195,6 +195,14 @@ pub(super) fn class_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Op
         "name" | "to_s" => Outcome::quiet(
             world.sides(receiver).map(|side| Type::from(Atom::Str(world.name(side.namespace)))).collect::<Type>(),
         ),
+        "==" | "!="
+            if let Some(Atom::Object(other, _)) = site.args.at(0).only()
+                && other.side.singleton
+                && !other.open
+                && !receiver.open =>
+        {
+            Outcome::quiet(Atom::Bool((other.side == receiver.side) == (site.name == "==")))
+        }
         "superclass" => Outcome::quiet(
             world.program[class].superclass.map_or_else(Type::unknown, |above| world.type_of(&above.into())),
         ),

@@ -4,11 +4,11 @@ use std::iter::Sum;
 
 use smallvec::SmallVec;
 
-use crate::Name;
 use super::atom::kind;
 use super::atoms::Kept;
 use super::pool::Id;
 use super::{Atom, Type};
+use crate::Name;
 use crate::infer::memo::remember;
 
 /// Worked out once for each part of a pool.
@@ -36,7 +36,7 @@ impl Sum for Nesting {
             has_known_origin: all.has_known_origin || part.has_known_origin,
             has_trail: all.has_trail || part.has_trail,
             has_loop: all.has_loop || part.has_loop,
- has_lambda: all.has_lambda || part.has_lambda,
+            has_lambda: all.has_lambda || part.has_lambda,
         })
     }
 }
@@ -55,7 +55,7 @@ impl Atom {
                     atoms: 1,
                     has_young_record: self.kinds() & kind::YOUNG_RECORD != 0,
                     has_known_origin: self.origin().is_known(),
- has_lambda: matches!(self, Self::Lambda(_)),
+                    has_lambda: matches!(self, Self::Lambda(_)),
                     ..Nesting::default()
                 };
             }

@@ -8,7 +8,7 @@ use crate::document::query::{Change, EffectName, PlacedChange, Position};
 
 pub fn compare(old: &Behaviour, new: &Behaviour, is_renamed: &dyn Fn(&str, &str) -> bool) -> Vec<PlacedChange> {
     let mut changes = gates::compare(&old.gates, &new.gates, is_renamed);
-let halts = |placed: &PlacedChange| match &placed.change {
+    let halts = |placed: &PlacedChange| match &placed.change {
         Change::GateGained { halts, .. } | Change::GateLost { halts, .. } => halts.clone(),
         _ => vec![],
     };
@@ -26,7 +26,7 @@ let halts = |placed: &PlacedChange| match &placed.change {
         let follows_gate = is_moved_by_filter || has_other_filters && is_of_filters(old, new, &change);
         changes.push(PlacedChange { change, position, follows_gate });
     };
-for (&effect, was) in old.effects.iter().filter(|(effect, _)| !new.effects.contains_key(*effect)) {
+    for (&effect, was) in old.effects.iter().filter(|(effect, _)| !new.effects.contains_key(*effect)) {
         tell(was.position, Change::EffectLost { effect, certain: was.certain });
     }
     let mut steady = vec![];
@@ -46,7 +46,8 @@ for (&effect, was) in old.effects.iter().filter(|(effect, _)| !new.effects.conta
     for (has, lacks, is_gained) in [(new, old, true), (old, new, false)] {
         for (&(effect, call), &position) in &has.direct_writes {
             if steady.binary_search(&effect).is_ok() && !lacks.direct_writes.contains_key(&(effect, call)) {
-                let change = if is_gained { Change::WriteGained { effect, call } } else { Change::WriteLost { effect, call } };
+                let change =
+                    if is_gained { Change::WriteGained { effect, call } } else { Change::WriteLost { effect, call } };
                 tell(position, change);
             }
         }

@@ -162,7 +162,8 @@ impl Edit<'_> {
 
     pub fn told(&self, entry_points: Vec<Endpoint>) -> Edited {
         Edited {
-            guessed: vec![], rewrite: self.rewrite,
+            guessed: vec![],
+            rewrite: self.rewrite,
             name: self.piece.name,
             edit: self.kind,
             position: self.position(),
@@ -171,4 +172,3 @@ impl Edit<'_> {
         }
     }
 }
-

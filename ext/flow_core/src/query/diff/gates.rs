@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use crate::infer::Code;
-use crate::flow::summary::access::WHEN_IT_DISPATCHES;
 use crate::Name;
 use crate::document::FilterKind;
 use crate::document::query::{Change, PlacedChange, Position};
 use crate::flow::body::{Op, OpKind};
 use crate::flow::graph::{ENTRY, Graph, NodeId};
+use crate::flow::summary::access::WHEN_IT_DISPATCHES;
 use crate::flow::summary::effects::{Place, call_text};
+use crate::infer::Code;
 use crate::query::filters::filters;
 
 type Likeness<'a> = &'a dyn Fn(&Gate, &Gate) -> bool;
@@ -49,7 +49,8 @@ pub fn gates(graph: &Graph) -> Vec<Gate> {
     let mut gates = gates_of(graph, ENTRY);
     for request in dispatched_requests(graph) {
         for gate in gates_of(graph, request) {
-            if !gates.iter().any(|known| known.name == gate.name && (known.is_method || known.content == gate.content)) {
+            if !gates.iter().any(|known| known.name == gate.name && (known.is_method || known.content == gate.content))
+            {
                 gates.push(Gate { condition: Some(WHEN_IT_DISPATCHES.into()), ..gate });
             }
         }

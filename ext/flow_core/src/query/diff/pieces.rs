@@ -59,7 +59,8 @@ pub fn pieces_of(file: &File, salt: u64) -> Vec<Piece<'_>> {
             fingerprint,
             is_method: true,
             users: vec![],
-            constant: None, code: None,
+            constant: None,
+            code: None,
         }];
     }
     add_pieces(file, &file.root, Name::default(), '#', &mut pieces);
@@ -77,7 +78,8 @@ fn add_pieces<'a>(file: &'a File, body: &'a Node, holder: Name, mut sign: char, 
             fingerprint: file.fingerprint(node),
             is_method,
             users: vec![],
-            constant: None, code: Some((file, node)),
+            constant: None,
+            code: Some((file, node)),
         };
         let in_holder = |text: &str| if holder.is_empty() { text.to_owned() } else { format!("{holder}: {text}") };
         match &node.kind {
@@ -95,7 +97,8 @@ fn add_pieces<'a>(file: &'a File, body: &'a Node, holder: Name, mut sign: char, 
                     let declaration = Piece {
                         holder: own,
                         lines: node.line..=node.line,
-                        fingerprint: file.fingerprint(superclass), code: Some((file, superclass)),
+                        fingerprint: file.fingerprint(superclass),
+                        code: Some((file, superclass)),
                         ..piece(format!("{own}: superclass"), false)
                     };
                     pieces.push(declaration);
@@ -110,7 +113,12 @@ fn add_pieces<'a>(file: &'a File, body: &'a Node, holder: Name, mut sign: char, 
                     .args
                     .iter()
                     .fold(call.name.len() as u64, |all, argument| all.rotate_left(1) ^ file.fingerprint(argument));
-                pieces.push(Piece { lines: node.line..=node.line, fingerprint, code: None, ..piece(in_holder(&call.name), false) });
+                pieces.push(Piece {
+                    lines: node.line..=node.line,
+                    fingerprint,
+                    code: None,
+                    ..piece(in_holder(&call.name), false)
+                });
                 add_pieces(file, &block.body, holder, sign, pieces);
             }
             Kind::Call(call)

@@ -118,7 +118,8 @@ pub(super) fn add_method(eval: &mut Eval, kind: EntryKind, class: NamespaceId, m
     let found = Some(&eval.program[found]).filter(|found| matches!(found.body, Body::Def(..) | Body::Block(_)))?;
     let place = if eval.program[found.place.file].is_stub { eval.program[class].place? } else { found.place };
     let name = format!("{}{}{method}", eval.program[class].name, side.sign());
-    Some(eval.macros.entries.add(Entry::new(kind, name, place, side, Plan::Method(method))))
+    let time = (kind == EntryKind::Job).then(|| super::schedules::own_repeat(&eval.program, class)).flatten();
+    Some(eval.macros.entries.add(Entry { time, ..Entry::new(kind, name, place, side, Plan::Method(method)) }))
 }
 
 fn add_maintenance_task(eval: &mut Eval, class: NamespaceId) -> Option<()> {

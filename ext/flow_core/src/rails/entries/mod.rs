@@ -29,7 +29,7 @@ pub struct Entry {
     pub place: Place,
     pub receiver: Side,
     pub plan: Plan,
-    /// When a schedule runs, in words.
+    /// When a schedule runs, or a job that enqueues itself, in words.
     pub time: Option<Name>,
     /// The statuses with which middleware can answer by itself.
     pub halts: Vec<u16>,

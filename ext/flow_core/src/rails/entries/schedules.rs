@@ -3,10 +3,10 @@
 use super::{Entry, Plan, TASK_CLASS, script_host, side_of_block};
 use crate::Name;
 use crate::document::{EntryKind, FilterKind};
-use crate::program::{ClosureId, Invocation, Place, Value};
+use crate::program::{ClosureId, Invocation, NamespaceId, Place, Program, Value};
 use crate::rails::{Callback, Cause, Eval, Hook, Role, framework};
 use crate::source::Schedule;
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Call, Kind, Node};
 
 const SIDEKIQ_CONFIG: &str = "Sidekiq::Config";
 
@@ -143,6 +143,41 @@ fn add(eval: &mut Eval, name: Name, time: Name, place: Place, block: ClosureId, 
     }]);
     let entry = Entry::new(EntryKind::Schedule, name, place, side_of_block(eval, block), plan);
     eval.macros.entries.add(Entry { time: Some(time), alias: runs, ..entry });
+}
+
+/// When a job runs again, if its file has `self.class.set(wait: 1.hour).perform_later` or `self.class.perform_in(1.hour)`.
+/// A retry under `rescue`, or the next batch under a condition, is no schedule.
+pub(super) fn own_repeat(program: &Program, job: NamespaceId) -> Option<Name> {
+    let (file, mut wait) = (&program[program[job].place?.file], None);
+    file.root.walk(&mut |node| {
+        let body = match &node.kind {
+            Kind::Def(def) if def.name == super::JOB_METHOD => &def.body,
+            Kind::Call(call)
+                if call.name == "after_perform"
+                    && let Some(block) = &call.block =>
+            {
+                &block.body
+            }
+            _ => return,
+        };
+        let last = match &body.kind {
+            Kind::Begin(begin) => begin.ensure.as_ref().unwrap_or(&begin.body),
+            _ => body,
+        };
+        wait = wait.or(last.statements().iter().find_map(|statement| wait_of_own_enqueue(statement.as_call()?)));
+    });
+    Some(format!("enqueues itself to run after {}", file.excerpt(wait?.span)).into())
+}
+
+fn wait_of_own_enqueue(call: &Call) -> Option<&Node> {
+    let receiver = call.receiver.as_ref()?.as_call()?;
+    match (receiver.name.as_str(), call.name.as_str()) {
+        ("class", "perform_in") => call.args.first(),
+        ("set", "perform_later" | "perform_async") if receiver.receiver.as_ref()?.as_call()?.name == "class" => {
+            receiver.keyword("wait")
+        }
+        _ => None,
+    }
 }
 
 /// A duration has no value while classes load, so it is read from the source.

@@ -22,8 +22,10 @@ pub(in crate::rails) fn add_view_classes(eval: &mut Eval) {
     let mut owners: Vec<_> = eval.program.namespace_ids().filter(renders).collect();
     owners.sort_by_cached_key(|&owner| eval.program.superclasses(owner).count());
     let (all, base) = (helper_modules(eval), eval.program.foreign("ActionView::Base", None));
+    let mut finder = super::places::Finder::default();
     for owner in owners {
         let folder = folder_of(eval, owner);
+        let places = finder.places_of(eval, owner, folder);
         let above = eval.program[owner].superclass.and_then(|above| eval.macros.views.class_for(above));
         let name = format!("{}::View", eval.program[owner].name).into();
         let helpers = helpers_of(eval, owner, &all);
@@ -33,6 +35,7 @@ pub(in crate::rails) fn add_view_classes(eval: &mut Eval) {
         let views = &mut eval.macros.views;
         views.classes.insert(owner, view);
         views.owners.insert(view, owner);
+        views.places.insert(owner, places);
         views.folders.extend(folder.map(|folder| (owner, folder)));
         views.by_folder.extend(folder.map(|folder| (folder, owner)));
     }

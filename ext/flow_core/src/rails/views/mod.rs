@@ -1,6 +1,7 @@
 //! Action View: the class of view that each controller and mailer renders with, its layout, and the app's templates.
 
 mod helpers;
+mod places;
 mod templates;
 
 use rustc_hash::FxHashMap;
@@ -11,7 +12,8 @@ pub use templates::{Template, Templates};
 
 use super::{Eval, Rails, Role, concerns, framework};
 use crate::Name;
-use crate::program::{Invocation, NamespaceId, Program, Value};
+use crate::name::is_among;
+use crate::program::{ClosureId, Invocation, NamespaceId, Program, Value};
 
 #[derive(Debug, Default)]
 pub struct Views {
@@ -22,6 +24,9 @@ pub struct Views {
     /// The folder of each owner's templates, such as `admin/orders`.
     folders: FxHashMap<NamespaceId, Name>,
     by_folder: FxHashMap<Name, NamespaceId>,
+    places: FxHashMap<NamespaceId, places::Places>,
+    /// The options of `render` that the app has added, each with its block.
+    pub renderers: Vec<(Name, ClosureId)>,
 }
 
 /// What one class's own body declares.
@@ -32,6 +37,7 @@ pub(super) struct ViewFacts {
     helper_methods: Vec<Name>,
     layout: Option<Layout>,
     form_builder: Option<Value>,
+    roots: Vec<places::Root>,
 }
 
 #[derive(Debug)]
@@ -53,8 +59,8 @@ impl Layout {
 }
 
 pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> Option<Value> {
-    let is_macro =
-        matches!(call.name.as_str(), "layout" | "helper" | "helper_method" | "helper_attr" | "default_form_builder");
+    let is_macro = is_among("layout helper helper_method helper_attr default_form_builder", &call.name)
+        || is_among(places::ROOT_MACROS, &call.name);
     if !is_macro || !matches!(framework::role_of(&eval.program, class), Role::Controller | Role::Mailer) {
         return None;
     }
@@ -78,6 +84,7 @@ pub(super) fn handle(eval: &mut Eval, class: NamespaceId, call: &Invocation) -> 
         }
         "helper" => facts.helpers.extend(helpers),
         "default_form_builder" => facts.form_builder = Some(call.arg(0)),
+        "prepend_view_path" | "append_view_path" => facts.roots.push(places::Root::declared(&eval.program, call)),
         _ => facts.helper_methods.extend(call.names()),
     }
     Some(Value::Nil)
@@ -98,8 +105,32 @@ impl Views {
     }
 
     /// Where a bare name is looked for, the nearest first.
-    pub fn prefixes(&self, program: &Program, owner: NamespaceId) -> Vec<Name> {
-        program.superclasses(owner).filter_map(|class| self.folder_of(class)).collect()
+    pub fn prefixes(&self, owner: NamespaceId) -> &[Name] {
+        self.places.get(&owner).map_or(&[], |places| &places.prefixes)
+    }
+
+    /// Whether the owner may also look in a folder that is known only when the app runs.
+    pub fn has_unknown_folder(&self, owner: NamespaceId) -> bool {
+        self.places.get(&owner).is_some_and(|places| places.is_open)
+    }
+
+    /// The templates of which the owner renders one for this name. A name with a slash in it takes no prefix.
+    pub fn find(&self, owner: NamespaceId, name: &str, prefixes: &[Name], format: Option<Name>) -> Vec<&Template> {
+        let Some(places) = self.places.get(&owner) else { return vec![] };
+        let under_roots =
+            |path: &String| places.roots.iter().map(|root| format!("{root}{path}").into()).collect::<Vec<_>>();
+        let paths: Vec<Name> = with_prefixes(name, prefixes).iter().flat_map(under_roots).collect();
+        self.templates.at(&paths, format)
+    }
+
+    /// Those that it would be if the unknown folder were one of the app's, such as a theme's.
+    pub fn find_in_unknown_folder(&self, owner: NamespaceId, name: &str, format: Option<Name>) -> Vec<&Template> {
+        if !self.has_unknown_folder(owner) {
+            return vec![];
+        }
+        let paths = with_prefixes(name, self.prefixes(owner));
+        let names = paths.iter().flat_map(|path| self.templates.names_ending_in(path));
+        names.flat_map(|name| self.templates.at(&[name], format)).collect()
     }
 
     /// The controller that renders outside any request.
@@ -113,6 +144,13 @@ impl Views {
         let folders = template.name.rmatch_indices('/').map(|(end, _)| Name::new(&template.name[..end]));
         let owner = folders.into_iter().find_map(|folder| self.by_folder.get(&folder).copied());
         template.component.or_else(|| self.class_for(owner.or_else(|| self.default_controller(program))?))
+    }
+}
+
+fn with_prefixes(name: &str, prefixes: &[Name]) -> Vec<String> {
+    match name.contains('/') || prefixes.is_empty() {
+        true => vec![name.trim_start_matches('/').to_owned()],
+        false => prefixes.iter().map(|prefix| format!("{prefix}/{name}")).collect(),
     }
 }
 
@@ -140,12 +178,13 @@ impl Rails {
 
     /// Whether Rails finds a template for the action. None when the views are not there to look at.
     pub fn has_template(&self, program: &Program, controller: NamespaceId, action: Name) -> Option<bool> {
-        let templates = Some(&self.views.templates).filter(|templates| templates.are_known)?;
+        self.views.templates.are_known.then_some(())?;
         // A gem brings the templates of the actions that it defines.
         let is_of_gem = |class: NamespaceId| {
             program[class].is_stub && program.table(class.instances()).methods.contains_key(&action)
         };
-        let found = templates.find(&action, &self.views.prefixes(program, controller), None);
-        Some(!found.is_empty() || program.superclasses(controller).any(is_of_gem))
+        let found = self.views.find(controller, &action, self.views.prefixes(controller), None);
+        let is_there = !found.is_empty() || program.superclasses(controller).any(is_of_gem);
+        (is_there || !self.views.has_unknown_folder(controller)).then_some(is_there)
     }
 }

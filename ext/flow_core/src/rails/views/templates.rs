@@ -97,10 +97,21 @@ fn parts_of(path: &'static str) -> (&'static str, Option<Name>, Option<Name>) {
     // A lone extension that is no handler's, as in `robots.txt`, is left as the handler's.
     let details = extensions.rsplit_once('.').map_or("", |(details, _)| details);
     let (details, variant) = details.split_once('+').map_or((details, None), |(rest, variant)| (rest, Some(variant)));
-    let is_locale = |word: &&str| word.contains('-') || word.len() == 2 && !matches!(*word, "js" | "md");
     let words = || details.split('.').filter(|word| !word.is_empty());
     let format = words().rfind(|word| !is_locale(word)).or(path.ends_with(".jbuilder").then_some("json"));
-    (stem, format.map(Name::new), variant.or_else(|| words().find(is_locale)).map(Name::new))
+    (stem, format.map(Name::new), variant.or_else(|| words().find(|word| is_locale(word))).map(Name::new))
+}
+
+/// `de`, `pt-BR` or `pt_BR`.
+fn is_locale(word: &str) -> bool {
+    let has_region = word.split_once('_').is_some_and(|(language, region)| language.len() == 2 && region.len() == 2);
+    word.contains('-') || has_region || word.len() == 2 && !matches!(word, "js" | "md")
+}
+
+impl Template {
+    pub fn is_for_locale(&self) -> bool {
+        self.variant.is_some_and(|word| is_locale(&word))
+    }
 }
 
 impl Templates {
@@ -118,15 +129,11 @@ impl Templates {
     }
 
     /// Of which one is rendered. With no format that is one for each format, and otherwise those of the variants.
-    /// A name with a slash in it takes no prefix.
-    pub fn find(&self, name: &str, prefixes: &[Name], format: Option<Name>) -> Vec<&Template> {
-        let paths: Vec<Name> = match name.contains('/') || prefixes.is_empty() {
-            true => vec![name.trim_start_matches('/').into()],
-            false => prefixes.iter().map(|prefix| format!("{prefix}/{name}").into()).collect(),
-        };
+    /// The nearest path comes first.
+    pub fn at(&self, paths: &[Name], format: Option<Name>) -> Vec<&Template> {
         let mut found: Vec<&Template> = vec![];
         for path in paths {
-            let here = || self.by_name.get(&path).into_iter().flatten().map(|&index| &self.all[index]);
+            let here = || self.by_name.get(path).into_iter().flatten().map(|&index| &self.all[index]);
             let chosen = format.map(|wanted| here().map(|it| it.format).min_by_key(|&own| rank(own, wanted)));
             let is_acceptable = |own: Option<Name>| format.is_none_or(|wanted| rank(own, wanted).is_ok());
             let nearer = found.len();

@@ -42,7 +42,8 @@ pub fn translate(bytes: &[u8], handler: &Handler) -> Result<String, &'static str
 /// `<%# locals: (title:, size: 1) %>` as further parameters.
 fn strict_locals(source: &str) -> String {
     static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)(?:<%-?\s*#|^\s*[-/]?#)\s+locals:\s+\(((?s:.*?))\)\s*(?:-?%>|$)").expect("a valid pattern")
+        Regex::new(r"(?m)(?:<%-?\s*#|^\s*[-/]?[ \t]*#)\s+locals:\s+\(((?s:.*?))\)\s*(?:-?%>|$)")
+            .expect("a valid pattern")
     });
     let found = source.contains("locals:").then(|| COMMENT.captures(source)).flatten();
     let words: Vec<&str> =

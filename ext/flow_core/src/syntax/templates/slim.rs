@@ -1,7 +1,7 @@
 //! One line of Slim.
 
 use super::indented::{Outline, first_word, joined_lines, split_line};
-use super::ruby::{before, until_closed, until_quote};
+use super::ruby::{before, until_closed};
 use crate::name::is_among;
 
 const ENGINES: &str = "asciidoc builder coffee css erb javascript less markdown nokogiri rdoc ruby sass scss textile";
@@ -68,7 +68,7 @@ fn attributes<'a>(outline: &mut Outline<'_, 'a>, text: &'a str) -> &'a str {
 /// Code ends at the first space outside its brackets.
 fn value<'a>(outline: &mut Outline<'_, 'a>, text: &'a str, close: Option<char>) -> &'a str {
     let quote = text.chars().next().filter(|first| matches!(first, '"' | '\''));
-    if let Some((inner, after)) = quote.and_then(|quote| until_quote(&text[1..], quote)) {
+    if let Some((inner, after)) = quote.and_then(|quote| until_quote_outside_braces(&text[1..], quote)) {
         outline.ruby.interpolations(inner);
         return after;
     }
@@ -81,6 +81,20 @@ fn value<'a>(outline: &mut Outline<'_, 'a>, text: &'a str, close: Option<char>) 
     }
     outline.ruby.show(before(text, rest));
     rest
+}
+
+/// Slim counts every brace in a quoted value, and a backslash hides no quote.
+fn until_quote_outside_braces(text: &str, quote: char) -> Option<(&str, &str)> {
+    let mut depth = 0;
+    for (index, letter) in text.char_indices() {
+        match letter {
+            '{' => depth += 1,
+            '}' => depth -= 1,
+            _ if letter == quote && depth == 0 => return Some((&text[..index], &text[index + 1..])),
+            _ => {}
+        }
+    }
+    None
 }
 
 fn output<'a>(outline: &mut Outline<'_, 'a>, text: &'a str) -> &'a str {

@@ -24,7 +24,8 @@ impl Behind {
         let mut next = 0;
         while let Some(&(node, certain)) = nodes.get_index(next) {
             next += 1;
-            let is_named_as_check = || graph[node].body.heading.method.is_some_and(|name| access::kind_of(&name).is_some());
+            let is_named_as_check =
+                || graph[node].body.heading.method.is_some_and(|name| access::kind_of(&name).is_some());
             if let Some(rule) = rule_of(world, &graph[node]) {
                 behind.rules.insert((rule, certain));
             } else if handles_request(world, graph, node) || is_named_as_check() {
@@ -46,6 +47,7 @@ impl Behind {
 fn rule_of(world: &World, node: &Node) -> Option<Name> {
     let (class, method) = (node.routine.receiver.class(), node.body.heading.method?);
     let is_of_app = access::is_rule(&world.program, class, &method) && world.program[class].is_own();
-    let only_asks_one = world.is_stub(node.routine) && (!method.ends_with('?') || access::is_question(&method) || method == "check?");
+    let only_asks_one =
+        world.is_stub(node.routine) && (!method.ends_with('?') || access::is_question(&method) || method == "check?");
     (is_of_app && !only_asks_one).then(|| format!("{}#{method}", node.body.heading.unit).into())
 }

@@ -12,7 +12,8 @@ use crate::syntax::Kind;
 
 /// By GraphQL-Ruby, or by the `super` of such a method.
 pub(super) fn is_called_by(graph: &Graph, node: NodeId, call: &Call) -> bool {
-    let called = if call.is_super { graph[node].body.heading.method } else { call.method.filter(|_| call.cause.is_some()) };
+    let called =
+        if call.is_super { graph[node].body.heading.method } else { call.method.filter(|_| call.cause.is_some()) };
     called.is_some_and(|name| access::is_resolver_hook(&name))
 }
 
@@ -32,7 +33,10 @@ pub(super) fn check_of(world: &World, graph: &Graph, hook: NodeId) -> Check {
     }
     let given: Vec<_> = values.iter().map(|value| value.as_str()).collect();
     let name = format!("{owner}#{} {}", heading.method.unwrap_or_default(), given.join(", "));
-    let by_method =
-        if heading.owner.is_none() || name.contains("#authorized?") { CheckKind::Authorization } else { CheckKind::Other };
+    let by_method = if heading.owner.is_none() || name.contains("#authorized?") {
+        CheckKind::Authorization
+    } else {
+        CheckKind::Other
+    };
     Check::new(access::kind_of(&owner).unwrap_or(by_method), name.trim_end(), heading.position())
 }

@@ -99,7 +99,8 @@ impl Finder<'_> {
         let (halts, position) = (self.statuses(call, &behind.raises), place.position(self.graph));
         let check = |kind, name| Check { halts: halts.clone(), condition, ..Check::new(kind, name, position) };
         let is_unread = call.targets.is_empty() && !call.method.is_some_and(|name| name.ends_with('?'));
-        let kind = named.filter(|_| behind.stops || is_unread).or_else(|| access::kind_of_statuses(&call.statuses.codes));
+        let kind =
+            named.filter(|_| behind.stops || is_unread).or_else(|| access::kind_of_statuses(&call.statuses.codes));
         let is_check = named.is_some() || kind.is_some() || !call.statuses.codes.is_empty();
         for &(rule, certain) in behind.rules.iter().filter(|_| is_check) {
             self.checks.push(Check { uncertain: !certain, ..check(CheckKind::Authorization, rule) });
@@ -107,7 +108,8 @@ impl Finder<'_> {
         let is_told = !behind.rules.is_empty() && kind != Some(CheckKind::Authentication);
         if !is_told && (kind.is_some() || call.filter.is_some() && !call.statuses.codes.is_empty()) {
             let name = call.checked.map_or(call_text(call), |given| format!("{} {given}", call_text(call)).into());
-            self.checks.push(Check { is_filter: call.filter.is_some(), ..check(kind.unwrap_or(CheckKind::Other), name) });
+            self.checks
+                .push(Check { is_filter: call.filter.is_some(), ..check(kind.unwrap_or(CheckKind::Other), name) });
         }
         is_check && is_told || named.is_some() && kind.is_some() && call.filter.is_none()
     }

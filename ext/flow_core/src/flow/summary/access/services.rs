@@ -13,7 +13,11 @@ use crate::rails::access;
 /// Those that insist on a right, beyond the code that handles the request.
 pub(super) fn assertions(world: &World, graph: &Graph) -> Vec<Check> {
     let is_service = |node: NodeId| !handles_request(world, graph, node) && !graph[node].body.heading.is_template;
-    let found = calls_in(graph, graph.reachable(|_, _| true).into_iter().filter(|&node| is_service(node)), access::is_assertion);
+    let found = calls_in(
+        graph,
+        graph.reachable(|_, _| true).into_iter().filter(|&node| is_service(node)),
+        access::is_assertion,
+    );
     if found.is_empty() {
         return vec![];
     }

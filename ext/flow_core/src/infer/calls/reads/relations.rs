@@ -222,7 +222,9 @@ fn read(cx: &mut CallCx, call: &Reading, class: NamespaceId, loading: &Loading, 
     let fix = match loading.preloaded {
         Preloaded::No if !is_always_sent => includes.into(),
         Preloaded::Perhaps if !is_always_sent => return,
-        _ if loading.way.is_empty() || loading.preloaded == Preloaded::Never && !loading.joined.is_empty() => one_query(),
+        _ if loading.way.is_empty() || loading.preloaded == Preloaded::Never && !loading.joined.is_empty() => {
+            one_query()
+        }
         Preloaded::Yes if call.site.name == "count" => "size in place of count".into(),
         Preloaded::No if call.site.name == "count" => format!("{includes}, and size in place of count").into(),
         _ => format!("{includes}, with the query's conditions in the association or in Ruby").into(),

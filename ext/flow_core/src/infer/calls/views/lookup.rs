@@ -6,7 +6,7 @@ use crate::document::Reason;
 use crate::infer::calls::Outcome;
 use crate::infer::types::{Atom, Shape, Type};
 use crate::infer::walker::CallCx;
-use crate::name::is_among;
+use crate::name::{is_among, name};
 use crate::rails::{Template, unknown_controller_above};
 use crate::syntax::Node;
 
@@ -37,6 +37,9 @@ impl View {
         let mut found = Found { is_computed: names.unknown || names.is_empty(), ..Found::default() };
         for atom in names.atoms().iter() {
             match *atom {
+                Atom::Str(name) if has_extension(&name) && cx.world.rails.settings.has_release((7, 0)) => {
+                    found.missing = Some(name)
+                }
                 Atom::Str(name) | Atom::Sym(name) => self.find_named(cx, &spelled(&name, sought), sought, &mut found),
                 Atom::Affixed(ends) => {
                     let (start, end) = *ends.get();
@@ -52,17 +55,46 @@ impl View {
         found
     }
 
-    /// Empty where there is none in the view's format.
+    /// Empty where there is none in the view's format, nor in a later one that the call lists.
     pub(super) fn exactly<'a>(self, cx: &CallCx<'_, '_, 'a>, name: &str, sought: Sought) -> Vec<&'a Template> {
-        let (templates, prefixes) = (&cx.world.rails.views.templates, self.prefixes(cx));
+        let listed = self.asked_for(name!("formats"));
+        let later = listed.iter().skip_while(|&&it| Some(it) != self.format).skip(1).map(|&it| Some(it));
+        let mut in_each =
+            [self.format].into_iter().chain(later).map(|format| Self { format, ..self }.in_folders(cx, name, sought));
+        let mut found = in_each.find(|found| !found.is_empty()).unwrap_or_default();
+        keep_wanted(&mut found, &self.asked_for(name!("locale")), true);
+        keep_wanted(&mut found, &self.asked_for(name!("variants")), false);
+        found
+    }
+
+    fn in_folders<'a>(self, cx: &CallCx<'_, '_, 'a>, name: &str, sought: Sought) -> Vec<&'a Template> {
+        let (views, prefixes) = (&cx.world.rails.views, self.prefixes(cx));
         if sought == Sought::Action && name.contains('/') {
             let mut under_each =
-                prefixes.iter().map(|prefix| templates.find(&format!("{prefix}/{name}"), &[], self.format));
-            return under_each
-                .find(|found| !found.is_empty())
-                .unwrap_or_else(|| templates.find(name, &[], self.format));
+                prefixes.iter().map(|prefix| views.find(self.owner, &format!("{prefix}/{name}"), &[], self.format));
+            if let Some(found) = under_each.find(|found| !found.is_empty()) {
+                return found;
+            }
         }
-        templates.find(name, &prefixes, self.format)
+        views.find(self.owner, name, &prefixes, self.format)
+    }
+
+    /// The templates of an action, which need not have any.
+    pub(super) fn of_action<'a>(self, cx: &CallCx<'_, '_, 'a>, action: &str) -> Found<'a> {
+        let mut found = Found::of(self.exactly(cx, action, Sought::Action));
+        self.add_from_unknown_folder(cx, action, &mut found);
+        found
+    }
+
+    fn add_from_unknown_folder<'a>(self, cx: &CallCx<'_, '_, 'a>, name: &str, found: &mut Found<'a>) {
+        let views = &cx.world.rails.views;
+        for template in views.find_in_unknown_folder(self.owner, name, self.format) {
+            if !found.templates.iter().any(|known| known.method == template.method) {
+                found.templates.push(template);
+                found.is_guess = true;
+            }
+        }
+        found.is_computed |= found.templates.is_empty() && views.has_unknown_folder(self.owner);
     }
 
     fn find_named<'a>(self, cx: &CallCx<'_, '_, 'a>, name: &str, sought: Sought, found: &mut Found<'a>) {
@@ -73,11 +105,19 @@ impl View {
             templates = Self { format: None, ..self }.exactly(cx, name, sought);
             found.is_guess |= !templates.is_empty();
         }
-        if templates.is_empty() && name.contains('/') && all.find(name, &[], None).is_empty() {
-            templates = all.names_ending_in(name).iter().flat_map(|it| all.find(it, &[], self.format)).collect();
+        if templates.is_empty() && name.contains('/') && all.at(&[name.trim_start_matches('/').into()], None).is_empty()
+        {
+            templates = all.names_ending_in(name).iter().flat_map(|&it| all.at(&[it], self.format)).collect();
             found.is_guess |= !templates.is_empty();
         }
-        if templates.is_empty() && (sought != Sought::Layout || all.find(name, &[], None).is_empty()) {
+        // An action that answers with a stream is not sure to fall back to HTML, as a view does.
+        let is_html = |template: &&Template| template.format == Some(name!("html"));
+        let is_for_stream = cx.format() == Some(name!("turbo_stream")) && self.format == cx.format();
+        found.is_guess |= is_for_stream && !cx.is_in_view() && self.asked.is_empty() && templates.iter().any(is_html);
+        if templates.is_empty()
+            && !world.rails.views.has_unknown_folder(self.owner)
+            && (sought != Sought::Layout || all.at(&[name.trim_start_matches('/').into()], None).is_empty())
+        {
             let is_of_app = match name.trim_start_matches('/').rsplit_once('/') {
                 Some((folder, _)) => all.has_folder(folder),
                 None => {
@@ -97,6 +137,7 @@ impl View {
             }
         }
         found.templates.extend(templates);
+        self.add_from_unknown_folder(cx, name, found);
     }
 
     fn find_between<'a>(self, cx: &CallCx<'_, '_, 'a>, start: &str, end: &str, sought: Sought, found: &mut Found<'a>) {
@@ -119,8 +160,22 @@ impl View {
             return;
         }
         found.is_guess = true;
-        found.templates.extend(names.iter().flat_map(|name| all.find(name, &[], self.format)));
+        found.templates.extend(names.iter().flat_map(|&name| all.at(&[name], self.format)));
     }
+}
+
+/// Keeps the first of the wanted locales, or variants, that has a template, or else the templates that need none.
+fn keep_wanted(found: &mut Vec<&Template>, wanted: &[Name], are_locales: bool) {
+    match wanted.iter().find(|&&word| found.iter().any(|template| template.variant == Some(word))) {
+        Some(&word) => found.retain(|template| template.variant == Some(word)),
+        None if wanted.is_empty() => {}
+        None => found.retain(|template| template.variant.is_none() || template.is_for_locale() != are_locales),
+    }
+}
+
+/// Since Rails 7.0, such a name finds nothing.
+fn has_extension(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, end)| is_among("builder erb haml html jbuilder js json slim text xml", end))
 }
 
 /// Code that asks whether a template is there is ready for one that is not.

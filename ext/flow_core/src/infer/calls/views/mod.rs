@@ -26,7 +26,7 @@ use crate::infer::facts::{Arguments, Code, Routine};
 use crate::infer::store::Use;
 use crate::infer::types::{Atom, Birth, Origin, Receiver, Shape, State, Type};
 use crate::infer::walker::{CallCx, Invocation};
-use crate::name::name;
+use crate::name::{is_among, name};
 use crate::program::NamespaceId;
 use crate::rails::{Role, Template};
 use crate::syntax::templates::Language;
@@ -41,12 +41,18 @@ struct View {
     origin: Origin,
     /// None where it can be any.
     format: Option<Name>,
+    /// The options of the `render` at hand, which can narrow its search.
+    asked: Type,
 }
 
 impl View {
+    fn new(owner: NamespaceId, origin: Origin, format: Option<Name>) -> Self {
+        Self { owner, origin, format, asked: Type::default() }
+    }
+
     fn of_owner(cx: &CallCx, owner: Receiver, state: State) -> Option<Self> {
         cx.world.rails.views.class_for(owner.class())?;
-        Some(Self { owner: owner.class(), origin: state.origin, format: cx.format() })
+        Some(Self::new(owner.class(), state.origin, cx.format()))
     }
 
     /// From a view, a controller or a mailer.
@@ -55,19 +61,15 @@ impl View {
             return Self::of_owner(cx, receiver, state);
         };
         Some(match state.origin.birth() {
-            Some(Birth::View { owner: origin, format }) => Self { owner, origin, format },
-            _ => Self {
-                owner,
-                origin: Origin::ANY,
-                format: cx.world.template(cx.routine().code).and_then(|it| it.format),
-            },
+            Some(Birth::View { owner: origin, format }) => Self::new(owner, origin, format),
+            _ => Self::new(owner, Origin::ANY, cx.world.template(cx.routine().code).and_then(|it| it.format)),
         })
     }
 
     /// The one that renders outside any request.
     fn standing_alone(cx: &CallCx) -> Option<Self> {
         let owner = cx.world.rails.views.default_controller(&cx.world.program)?;
-        Some(Self { owner, origin: Origin::ANY, format: None })
+        Some(Self::new(owner, Origin::ANY, None))
     }
 
     fn in_value(cx: &CallCx, value: &Type) -> Option<Self> {
@@ -82,6 +84,19 @@ impl View {
         Self { format: format.or(self.format), ..self }
     }
 
+    fn asked_with(self, options: &Options) -> Self {
+        let narrows = |key: Name| is_among("formats locale prefixes variants", &key);
+        let has_any = options.0.entries().iter().any(|(key, _)| narrows(*key));
+        let asked = if has_any { Type::hash(options.0.retain(narrows)) } else { Type::default() };
+        Self { asked, ..self.in_format(options.format()) }
+    }
+
+    /// Empty unless the option is given, and is known whole.
+    fn asked_for(self, key: Name) -> Vec<Name> {
+        let value = self.asked.shape().map(|shape| shape.get(key).flattened()).filter(Type::is_exact);
+        value.and_then(|value| value.only_names()).map(|names| names.to_vec()).unwrap_or_default()
+    }
+
     fn controller(self) -> Type {
         Atom::Object(Receiver::exactly(self.owner.instances()), State { origin: self.origin, ..State::UNKNOWN }).into()
     }
@@ -94,7 +109,8 @@ impl View {
     }
 
     fn prefixes(self, cx: &CallCx) -> Vec<Name> {
-        cx.world.rails.views.prefixes(&cx.world.program, self.owner)
+        let given = self.asked_for(name!("prefixes"));
+        if given.is_empty() { cx.world.rails.views.prefixes(self.owner).to_vec() } else { given }
     }
 
     /// Links the call to one of these templates.

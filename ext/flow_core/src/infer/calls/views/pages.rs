@@ -6,8 +6,8 @@ use super::lookup::{Found, Sought};
 use super::{Options, View, layouts, partials};
 use crate::Name;
 use crate::document::Reason;
-use crate::infer::calls::{Outcome, Site, json, serializers};
-use crate::infer::facts::{Code, Implicit};
+use crate::infer::calls::{Outcome, Site, implicit, json, methods, serializers};
+use crate::infer::facts::{Arguments, Code, Implicit};
 use crate::infer::types::{Atom, Receiver, Shape, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::is_among;
@@ -15,7 +15,18 @@ use crate::name::name;
 
 /// The options of `render` that leave it to render a template.
 const FOR_TEMPLATE: &str = "action alert assigns content_type flash formats handlers layout locale locals location \
-    notice prefixes status template variants";
+    notice prefixes status stream template variants";
+
+/// The options that hold a body, each with what Rails calls on an object that is given as one.
+const CONVERSIONS: [(&str, &str); 7] = [
+    ("xml", "to_xml"),
+    ("js", "to_js"),
+    ("markdown", "to_markdown"),
+    ("svg", "to_svg"),
+    ("plain", "to_text"),
+    ("body", "to_text"),
+    ("html", "to_text"),
+];
 
 /// The calls that a controller's `render` makes.
 pub(in crate::infer::calls) fn render_response(
@@ -24,15 +35,35 @@ pub(in crate::infer::calls) fn render_response(
     state: State,
     site: &Site,
 ) -> ThinVec<Implicit> {
-    let options = Options::of(site.args);
-    let mut calls = ThinVec::new();
-    if let Some(body) = options.get("json") {
-        let given = site.args.given.last().copied().unwrap_or_default();
-        calls =
-            serializers::render(cx, owner.class(), &body, &given).unwrap_or_else(|| json::encode(cx, &body, &given));
-    }
+    let mut calls = write_body(cx, owner, state, site);
     if let Some(view) = View::of_owner(cx, owner, state) {
         calls.extend(render(cx, view, site));
+    }
+    calls
+}
+
+/// What turns the value of `json:`, `xml:` and their kin into text.
+fn write_body(cx: &mut CallCx, owner: Receiver, state: State, site: &Site) -> ThinVec<Implicit> {
+    let (options, given) = (Options::of(site.args), site.args.given.last().copied().unwrap_or_default());
+    for &(key, block) in cx.world.rails.views.renderers.iter().rev() {
+        if let Some(body) = options.get(&key) {
+            let controller = Type::from(Atom::Object(owner, state));
+            let called =
+                methods::call_procs(cx, &Atom::Proc(block).into(), Some(&controller), &Arguments::of([body, given]));
+            return called.facts.into_implicit("renderer", key).into_iter().collect();
+        }
+    }
+    if let Some(body) = options.get("json") {
+        return serializers::render(cx, owner.class(), &body, &given)
+            .unwrap_or_else(|| json::encode(cx, &body, &given));
+    }
+    let mut calls = ThinVec::new();
+    for (key, method) in CONVERSIONS {
+        let Some(body) = options.get(key) else { continue };
+        // An array's `to_xml` asks each of its elements.
+        let body = if key == "xml" { body.flattened() } else { body };
+        let args = Arguments::of(matches!(key, "xml" | "js").then_some(given));
+        calls.extend(implicit(cx, &body, method, "implicit", &args));
     }
     calls
 }
@@ -53,7 +84,7 @@ pub(in crate::infer::calls) fn render_by_default(cx: &mut CallCx, controller: Re
     let Some(view) = View::at_hand(cx).filter(|view| view.owner == controller.class() && cx.keeps_facts()) else {
         return vec![];
     };
-    let found = Found::of(view.exactly(cx, &action, Sought::Action));
+    let found = view.of_action(cx, &action);
     page(cx, view, &found, &Options(Shape::default()), Some(action))
 }
 
@@ -62,7 +93,7 @@ fn render(cx: &mut CallCx, view: View, site: &Site) -> Vec<Implicit> {
         return vec![];
     }
     let (options, first) = (Options::of(site.args), site.args.at(0));
-    let view = view.in_format(options.format());
+    let view = view.asked_with(&options);
     let action = cx.mail_action().or_else(|| cx.action()).or_else(|| own_name(cx));
     let named = first.without(|atom| matches!(atom, Atom::Hash(_)));
     let mut calls = vec![];
@@ -71,8 +102,10 @@ fn render(cx: &mut CallCx, view: View, site: &Site) -> Vec<Implicit> {
         || named.has_relation()
         || options.get("renderable").is_some()
     {
-        calls.extend(shown(partials::render(cx, view, site), "render", site.name));
-        if options.get("partial").is_none() && named.receivers().any(|it| partials::renders_itself(cx, it)) {
+        calls.extend(shown(partials::render_for_controller(cx, view, site), "render", site.name));
+        let renderable = options.get("renderable").unwrap_or(named);
+        if options.get("partial").is_none() && renderable.receivers().any(|it| partials::renders_itself(cx, it)) {
+            calls.extend(implicit(cx, &renderable, "format", "render", &Arguments::default()));
             calls.extend(layouts::around(cx, view, &[view.format.or(Some(name!("html")))], &options, action));
         }
         if options.is_sure_to_have("partial") || !named.is_empty() {
@@ -82,9 +115,11 @@ fn render(cx: &mut CallCx, view: View, site: &Site) -> Vec<Implicit> {
     if options.get("inline").is_some() {
         calls.extend(shown(Outcome::unfollowed(Reason::Dynamic), "render", site.name));
     }
-    if ["html", "inline"].iter().any(|body| options.is_sure_to_have(body)) {
+    if let Some(body) = ["body", "plain", "html", "inline"].into_iter().find(|body| options.is_sure_to_have(body)) {
         if options.get("layout").is_some() {
-            calls.extend(layouts::around(cx, view, &[view.format.or(Some(name!("html")))], &options, action));
+            let format =
+                if matches!(body, "body" | "plain") { name!("text") } else { view.format.unwrap_or(name!("html")) };
+            calls.extend(layouts::around(cx, view, &[Some(format)], &options, action));
         }
         return calls;
     }
@@ -200,7 +235,13 @@ fn parts_of_mail(cx: &mut CallCx, view: View, options: &Options) -> ThinVec<Impl
         .map(|paths| paths.flattened().names().collect())
         .unwrap_or_else(|| view.prefixes(cx));
     for name in names.names().filter(|_| !options.is_sure_to_have("body")) {
-        for template in cx.world.rails.views.templates.find(&name, &folders, None) {
+        let views = &cx.world.rails.views;
+        let templates = views.find(view.owner, &name, &folders, None);
+        if templates.is_empty() && views.has_unknown_folder(view.owner) {
+            let found = view.of_action(cx, &name);
+            calls.extend(page(cx, view, &found, &Options(Shape::default()), action));
+        }
+        for template in templates {
             let view = View { format: template.format, ..view };
             let part = page(cx, view, &Found::of(vec![template]), &Options(Shape::default()), action);
             let is_one_of_several = names.only().is_none() || template.variant.is_some();

@@ -4,15 +4,16 @@ use super::lookup::{Sought, spelled};
 use super::{Options, View, pages};
 use crate::Name;
 use crate::document::Reason;
-use crate::infer::calls::{Outcome, Site, ask, reads, send};
-use crate::infer::facts::Arguments;
+use crate::infer::Effect;
+use crate::infer::calls::{Outcome, Site, ask, implicit, reads, send, send_named};
+use crate::infer::facts::{Arguments, Implicit};
 use crate::infer::types::{Atom, Receiver, Shape, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::NamespaceId;
 use crate::rails::{Role, Template};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Partial {
     /// Names, records, or a collection of records.
     pub named: Type,
@@ -21,6 +22,8 @@ pub(super) struct Partial {
     pub collection: Option<Type>,
     /// The local that takes the object, where that is not named after the partial.
     pub local: Option<Name>,
+    /// True, or what gives each element its key, where a collection's partials are cached.
+    pub cached: Option<Type>,
 }
 
 impl Partial {
@@ -32,7 +35,19 @@ impl Partial {
             object: options.get("object"),
             collection: options.get("collection"),
             local,
+            cached: options.get("cached").filter(|cached| cached.truth() != Some(false)),
         }
+    }
+
+    /// A layout around a partial has the partial's object too.
+    fn locals_of_layout(&self, cx: &mut CallCx, site: &Site) -> Shape {
+        let mut locals = self.locals.clone();
+        let by_name = || Some(self.named.names().next()?.as_str().rsplit('/').next()?.into());
+        let object = self.collection.map(|all| reads::each_of(cx, &all, site.name).0).or(self.object);
+        if let Some((local, object)) = self.local.or_else(by_name).zip(object) {
+            locals.set(local, object);
+        }
+        locals
     }
 
     fn locals_with(&self, template: &Template, object: Option<Type>) -> Shape {
@@ -52,6 +67,25 @@ pub(super) fn renders_itself(cx: &CallCx, object: Receiver) -> bool {
     cx.world.dispatch(object, name!("render_in"), false).is_some()
 }
 
+/// A controller takes a hash after a record for options and not for locals, and looks for a layout among the layouts.
+pub(super) fn render_for_controller(cx: &mut CallCx, view: View, site: &Site) -> Outcome {
+    let (mut options, first) = (Options::of(site.args), site.args.at(0));
+    if first.receivers().any(|object| renders_itself(cx, object)) {
+        return render(cx, view, site);
+    }
+    if first.shape().is_none() {
+        options.0.set(name!("partial"), first);
+    }
+    let among_layouts = |atom: &Atom| match atom {
+        Atom::Str(layout) => Atom::Str(spelled(layout, Sought::Layout).into()).into(),
+        other => Type::from(*other),
+    };
+    // Around a renderable it is a page's layout.
+    let layout = options.get("layout").filter(|_| options.get("partial").is_some());
+    options.0.set(name!("layout"), layout.map_or(Atom::Nil.into(), |layout| layout.map(among_layouts)));
+    render_with(cx, view, &options, site)
+}
+
 pub(super) fn render(cx: &mut CallCx, view: View, site: &Site) -> Outcome {
     let first = site.args.at(0);
     if first.shape().is_none() {
@@ -59,15 +93,18 @@ pub(super) fn render(cx: &mut CallCx, view: View, site: &Site) -> Outcome {
         site.args.given.iter().skip(1).for_each(|locals| partial.locals.merge(locals));
         return run(cx, view, &partial, site);
     }
-    let options = Options::in_hash(&first);
-    let view = view.in_format(options.format());
+    render_with(cx, view, &Options::in_hash(&first), site)
+}
+
+fn render_with(cx: &mut CallCx, view: View, options: &Options, site: &Site) -> Outcome {
+    let view = view.asked_with(options);
     let named = options.get("partial").or_else(|| options.get("renderable")).or_else(|| options.get("collection"));
     let mut outcome = match (named, options.get("layout"), options.get("template")) {
-        (Some(named), ..) => run(cx, view, &Partial::from_options(named, &options), site),
+        (Some(named), ..) => run(cx, view, &Partial::from_options(named, options), site),
         (None, _, Some(template)) => {
             view.find(cx, &template, Sought::Template).run(cx, view, false, |_| options.locals())
         }
-        (None, Some(layout), _) => return run(cx, view, &Partial::from_options(layout, &options), site),
+        (None, Some(layout), _) => return run(cx, view, &Partial::from_options(layout, options), site),
         _ if ["plain", "html", "body", "file"].iter().any(|key| options.get(key).is_some()) => {
             Outcome::plain(Type::plain())
         }
@@ -76,8 +113,12 @@ pub(super) fn render(cx: &mut CallCx, view: View, site: &Site) -> Outcome {
     // In a view, `layout:` names a partial unless it stands around a whole template.
     let around = if options.get("template").is_some() { Sought::Layout } else { Sought::Partial };
     for (key, sought) in [("layout", around), ("spacer_template", Sought::Partial)] {
-        let Some(named) = options.get(key).filter(|named| named.names().next().is_some()) else { continue };
-        let mut beside = view.find(cx, &named, sought).run(cx, view, false, |_| options.locals());
+        let Some(other) = options.get(key).filter(|other| other.names().next().is_some()) else { continue };
+        let locals = match named.filter(|_| key == "layout") {
+            Some(named) => Partial::from_options(named, options).locals_of_layout(cx, site),
+            None => options.locals(),
+        };
+        let mut beside = view.find(cx, &other, sought).run(cx, view, false, |_| locals.clone());
         beside.facts.is_repeated = outcome.facts.is_repeated;
         outcome.facts.after.extend(pages::shown(beside, key, site.name));
     }
@@ -89,6 +130,9 @@ pub(super) fn run(cx: &mut CallCx, view: View, partial: &Partial, site: &Site) -
     if let Some(collection) = partial.collection.or(reads::is_collection(&named).then_some(named)) {
         let (elements, load) = reads::each_of(cx, &collection, site.name);
         outcome.facts.before.extend(load);
+        if let Some(cached) = partial.cached {
+            outcome.facts.before.extend(cache_keys(cx, &cached, elements));
+        }
         outcome.facts.is_repeated = true;
         object = Some(elements);
         named = if named.names().next().is_some() || partial.collection.is_some_and(|it| it != named) {
@@ -109,12 +153,44 @@ pub(super) fn run(cx: &mut CallCx, view: View, partial: &Partial, site: &Site) -
             let args = Arguments::of([view.object(cx)]);
             outcome.add(send(cx, &own, &Site { has_block: site.has_block, ..Site::new("render_in", &args) }));
         } else {
-            outcome.add(by_record(cx, view, partial, &own));
+            outcome.add(by_model(cx, view, partial, &own));
         }
     }
     outcome.facts.inferred |= named.guessed && !outcome.facts.targets.is_empty();
     outcome.facts.has_more_targets |= outcome.facts.unfollowed == Some(Reason::Dynamic);
     Outcome { never_yields: false, ..outcome.giving(Type::plain()) }
+}
+
+/// What a cached collection calls to look for its partials in the cache.
+fn cache_keys(cx: &mut CallCx, cached: &Type, elements: Type) -> Vec<Implicit> {
+    let given = cached.shape().map_or(*cached, |options| options.get(name!("key")));
+    let lambdas = given.without(|atom| !matches!(atom, Atom::Lambda(_) | Atom::Proc(_)));
+    let (mut calls, mut keys) = (vec![], elements);
+    if !lambdas.is_blank() {
+        let called = send_named(cx, &lambdas, "call", &Arguments::of([elements]));
+        calls.extend(called.facts.into_implicit("cached", "call"));
+        keys = called.returns.flattened();
+    }
+    calls.extend(implicit(cx, &keys, "cache_key", "implicit", &Arguments::default()));
+    calls.extend(Outcome::default().with_effect(Effect::Cache).facts.into_implicit("cached", "read_multi"));
+    calls
+}
+
+/// An object that stands for a record is shown by that record's partial.
+fn by_model(cx: &mut CallCx, view: View, partial: &Partial, object: &Type) -> Outcome {
+    let mut outcome = Outcome::default();
+    let mut models = *object;
+    if object.receivers().any(|it| cx.world.find(it.side, name!("to_model")).is_some()) {
+        let (given, call) = ask(cx, object, name!("to_model"), "render");
+        outcome.facts.before.extend(call);
+        models = if given.has_objects() { given } else { object.loosened() };
+    }
+    let partial = Partial { object: (models != *object).then_some(*object), ..partial.clone() };
+    for (receiver, state) in models.objects() {
+        let model = models.without(|atom| *atom != Atom::Object(receiver, state));
+        outcome.add(by_record(cx, view, &partial, &model));
+    }
+    outcome
 }
 
 /// Each class that the record can be of has a partial of its own.
@@ -131,7 +207,7 @@ fn by_record(cx: &mut CallCx, view: View, partial: &Partial, record: &Type) -> O
         if !computed.is_blank() || paths.is_empty() {
             outcome.add(
                 view.find(cx, &computed, Sought::Partial)
-                    .run(cx, view, false, |it| partial.locals_with(it, Some(*record))),
+                    .run(cx, view, false, |it| partial.locals_with(it, partial.object.or(Some(*record)))),
             );
         }
     }
@@ -150,7 +226,9 @@ fn by_record(cx: &mut CallCx, view: View, partial: &Partial, record: &Type) -> O
             let name = Type::from(Atom::Str(path.as_str().into()));
             let is_sure = record.is_exact() && world.role(receiver) == Role::Model;
             let found = view.find(cx, &if is_sure { name } else { name.loosened() }, Sought::Partial);
-            outcome.add(found.run(cx, view, false, |template| partial.locals_with(template, Some(*own))));
+            outcome.add(
+                found.run(cx, view, false, |template| partial.locals_with(template, partial.object.or(Some(*own)))),
+            );
         }
     }
     outcome

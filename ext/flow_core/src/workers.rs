@@ -2,6 +2,7 @@
 //!
 //! Each call makes its own threads and ends them: a pool that outlived the call would hang a forked child.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -30,10 +31,13 @@ impl Interrupt {
 
 /// Runs `work` on one thread with a large stack.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let mut ended = None;
+    // A join would also wait while the thread frees all that it has remembered.
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        thread.map_err(no_thread)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+        let run = || ended = Some(catch_unwind(AssertUnwindSafe(work)));
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run).map(drop).map_err(no_thread)
+    })?;
+    ended.expect("a scope waits for its threads").unwrap_or_else(|panic| resume_unwind(panic))
 }
 
 /// Starts `work` on one thread with a large stack, and does not wait for it.

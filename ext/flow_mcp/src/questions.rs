@@ -18,8 +18,10 @@ fn ask(app: &App, question: &Asked, interrupt: &Interrupt) -> Result<String> {
     let columns = |row: &str| {
         row.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join(" | ") + "\n"
     };
-    let is_table = matches!(question, Asked::Entries { .. } | Asked::Access { .. });
-    Ok(warned(&reply.diagnostics, &if is_table { reply.text.lines().map(columns).collect() } else { reply.text }))
+    if matches!(question, Asked::Entries { .. } | Asked::Access { .. }) {
+        return Ok(reply.text.lines().map(columns).collect::<String>() + &warned(&reply.diagnostics, ""));
+    }
+    Ok(warned(&reply.diagnostics, &reply.text))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -126,7 +128,7 @@ impl Question for Trace {
 pub struct Why {
     /// As flow takes it.
     entry_point: String,
-    /// A table, a job, a method, a status such as 422, or an exception.
+    /// A table that is written or read, a job, a method, a status such as 422, or an exception.
     effect: String,
     #[serde(default)]
     budget: Budget,
@@ -175,7 +177,7 @@ impl Question for Entries {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Callers {
-    /// Class#method, Class.method, a class or a job.
+    /// Class#method, Class.method, a class, a job, or column:TABLE.NAME.
     target: String,
     /// Levels of callers to go up. 1 by default.
     depth: Option<usize>,
@@ -185,8 +187,8 @@ pub struct Callers {
 
 impl Question for Callers {
     const NAME: &str = "callers";
-    const ABOUT: &str =
-        "The lines that call a method, use a class, or enqueue a job or a mail, each with its certainty.";
+    const ABOUT: &str = "The lines that call a method, use a class, or enqueue a job or a mail, each with its certainty. For \
+        a column, every line that reads, sets or names it: what breaks if it is renamed or dropped.";
 
     fn budget(&self) -> Budget {
         self.budget
@@ -217,7 +219,8 @@ pub struct Reach {
 impl Question for Reach {
     const NAME: &str = "reach";
     const ABOUT: &str = "What a change can break: every entry point that can reach a method, a class, a template or \
-        a line. For a table or a column, the lines that write or read it, with their entry points.";
+        a line. For a table, the lines that write or read it, and for a column the saves that can set it, with their \
+        entry points.";
 
     fn budget(&self) -> Budget {
         self.budget

@@ -63,7 +63,6 @@ impl<'a> Builder<'a> {
             self.graph.nodes[ENTRY].body = body;
         }
         self.expand_from(ENTRY);
-        self.graph.mark_inline();
     }
 
     /// The same for a graph that has another entry point.
@@ -116,7 +115,15 @@ impl<'a> Builder<'a> {
             (Source::Instance(number), Some(solution)) => solution.changes(self.flows.world(), number),
             _ => None,
         };
-        self.graph.nodes.push(Node { routine, body, edges: vec![], inline: false, context: None, changes });
+        // No builder follows an enqueue, so only a job that is added to another graph is not inline.
+        self.graph.nodes.push(Node {
+            routine,
+            body,
+            edges: vec![],
+            inline: self.first == ENTRY,
+            context: None,
+            changes,
+        });
         Some(id)
     }
 

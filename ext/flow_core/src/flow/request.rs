@@ -99,7 +99,7 @@ impl<'a, 'b> Request<'a, 'b> {
     fn end_action(&mut self, gem_ancestor: Option<NamespaceId>) {
         let (graph, method) = (&self.builder.graph, self.action_method());
         let ending = match (method.and_then(|method| node_of(graph, method)), gem_ancestor) {
-            (None, Some(class)) => self.action_of_gem(class),
+            (None, Some(class)) if self.has_template() != Some(true) => self.action_of_gem(class),
             (Some(action), _) if !exits::can_end_unanswered(graph, action) => return,
             _ => {
                 let mut response = self.implicit_response(method);
@@ -211,7 +211,8 @@ impl<'a, 'b> Request<'a, 'b> {
             statuses: Statuses::of(statuses),
             label: Some(label.into()),
             condition: may_have_responded.then(|| "unless it has responded".into()),
-            inferred: has_template.is_none() && bare.is_none(),
+            // A class that was not read may define the action.
+            inferred: has_template.is_none() && bare.is_none() || method.is_none() && self.flow.has_unknown_ancestor,
             ..Call::default()
         };
         Op::call(line, response)

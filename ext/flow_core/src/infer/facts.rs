@@ -32,7 +32,7 @@ pub enum Code {
 }
 
 /// A routine that a call can run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     pub routine: Routine,
     /// Its position in `Instance::callees`. None where the call hands it no context, as an enqueue does not.

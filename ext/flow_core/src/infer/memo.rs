@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::calls::Fallbacks;
-use super::context::Walks;
+use super::context::Shelf;
 use super::facts::Code;
 use super::fields::Assigners;
 use super::types::{Atom, Gist, Grain, JoinKey, Joined, Receiver, Type};
@@ -49,7 +49,7 @@ pub(super) struct Memo {
     pub changed_inside: FxHashMap<usize, Rc<[Name]>>,
     pub assigners: FxHashMap<Receiver, Rc<Assigners>>,
     pub stages: FxHashMap<(NamespaceId, Sequence), Rc<[Stage]>>,
-    pub walks: Walks,
+    pub shelf: Shelf,
     pub generalized: FxHashMap<(Type, Name), Type>,
 }
 
@@ -81,6 +81,6 @@ pub(super) fn restart(joins: Joins) -> Joins {
     MEMO.replace(Memo { joins, ..Memo::default() }).joins
 }
 
-pub(super) fn with_walks<T>(read: impl FnOnce(&mut Walks) -> T) -> T {
-    MEMO.with_borrow_mut(|memo| read(&mut memo.walks))
+pub(super) fn with_shelf<T>(read: impl FnOnce(&mut Shelf) -> T) -> T {
+    MEMO.with_borrow_mut(|memo| read(&mut memo.shelf))
 }

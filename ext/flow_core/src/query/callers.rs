@@ -3,14 +3,15 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
+use super::column_uses::column_uses;
 use super::paths::{is_wrapper, text_at};
 use super::target::Target;
 use crate::document::lookups::{Caller, Callers, Certainty};
 use crate::document::query::Position;
-use crate::flow::Flows;
 use crate::flow::body::{Form, Op};
 use crate::flow::graph::{Graph, NodeId};
 use crate::flow::summary::effects::Place;
+use crate::flow::{Flows, unquoted};
 use crate::infer::{Code, World};
 use crate::rails::Cause;
 use crate::workers::Interrupt;
@@ -18,8 +19,21 @@ use crate::{Error, Result};
 
 /// `depth` counts the levels of callers.
 pub fn callers(flows: &Flows, target: &str, depth: usize, interrupt: &Interrupt) -> Result<Callers> {
-    let target = Target::parse(flows, target, false)?;
-    if target.is_table() {
+    let target = match Target::parse(flows, target, false) {
+        Ok(target) => target,
+        // `Order#status` may be a column and no method.
+        Err(refusal) => {
+            let column = Target::parse(flows, &format!("column:{}", unquoted(target)), false).ok();
+            return column
+                .and_then(|column| of_column(flows, &column))
+                .filter(|it| !it.callers.is_empty())
+                .ok_or(refusal);
+        }
+    };
+    if let Some(uses) = of_column(flows, &target) {
+        return Ok(uses);
+    }
+    if target.is_table() && target.as_column().is_none() {
         return Err(Error::Invalid(format!("Nothing calls {}. Ask reach for what writes or reads it.", target.name)));
     }
     if let Some(refusal) = target.unknown {
@@ -45,6 +59,16 @@ pub fn callers(flows: &Flows, target: &str, depth: usize, interrupt: &Interrupt)
         callers: search.callers(starts, depth.max(1)),
         target: target.name,
         not_followed,
+        diagnostics: vec![],
+    })
+}
+
+fn of_column(flows: &Flows, target: &Target) -> Option<Callers> {
+    let (table, name) = target.as_column().filter(|_| target.unknown.is_none())?;
+    Some(Callers {
+        target: target.name.clone(),
+        callers: column_uses(flows, table, name),
+        not_followed: vec![],
         diagnostics: vec![],
     })
 }

@@ -3,6 +3,7 @@
 mod access;
 mod audit;
 mod callers;
+mod column_uses;
 mod coverage;
 mod diff;
 mod effort;

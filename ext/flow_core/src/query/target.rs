@@ -67,8 +67,10 @@ impl Target {
         if let Some((_, table)) = after("table") {
             return Ok(Self::table(flows, table.trim(), reads));
         }
-        if let Some((_, column)) = after("column").filter(|_| !reads) {
-            return Self::column(flows, column.trim());
+        if let Some((_, column)) = after("column") {
+            let refusal =
+                format!("Reads are known by table. For each line that names this column, ask callers for {text}.");
+            return if reads { Err(Error::Invalid(refusal)) } else { Self::column(flows, column.trim()) };
         }
         if reads {
             return Err(Error::Invalid(format!(
@@ -128,6 +130,18 @@ impl Target {
         }
         (*column, target.name) = (Some(name.into()), format!("column:{table}.{name}"));
         Ok(target)
+    }
+
+    /// Makes a whole table stand for its reads. False for any other target.
+    pub fn turn_to_reads(&mut self) -> bool {
+        let Subject::Table { table, verb: None, column: None } = self.subject else { return false };
+        self.subject = Subject::Reads(table);
+        true
+    }
+
+    /// The table and the name, if it is a column.
+    pub fn as_column(&self) -> Option<(Name, Name)> {
+        if let Subject::Table { table, column, .. } = self.subject { Some((table, column?)) } else { None }
     }
 
     /// Keeps one kind of write.

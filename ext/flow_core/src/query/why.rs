@@ -40,10 +40,16 @@ enum Sought {
 pub fn why(flows: &Flows, entry_point: &str, effect: &str) -> Result<Why> {
     let (entry, world) = (flows.entry(entry_point)?, flows.world());
     let mut flow = flows.flow_of(&entry, None);
-    let sought = Sought::parse(flows, &flow, unquoted(effect))?;
+    let mut sought = Sought::parse(flows, &flow, unquoted(effect))?;
     let mut ways = chains(world, &flow.graph, &sought);
     if ways.is_empty() && !matches!(sought, Sought::Status(..)) {
         flow = flows.flow_of(&entry, Some(&FlowOptions { max_depth: DEPTH_OF_JOBS, ..FlowOptions::default() }));
+        ways = chains(world, &flow.graph, &sought);
+    }
+    if let Sought::Target(target) = &mut sought
+        && ways.is_empty()
+        && target.turn_to_reads()
+    {
         ways = chains(world, &flow.graph, &sought);
     }
     let effect = match sought {

@@ -9,6 +9,8 @@ use crate::Name;
 use crate::document::Document;
 
 const TEXT_WIDTH: usize = 140;
+/// The list of tables may take one part in this many of the budget, and so may that of templates.
+const SHARE_OF_NAMES: usize = 16;
 
 /// The sections whose lines are dropped, last line first, when even the wholly folded flow is over the budget.
 const LEAST_NEEDED_FIRST: [&str; 18] = [
@@ -54,15 +56,19 @@ pub fn within_budget(text: &str, budget: usize) -> String {
 }
 
 pub fn render(document: &Document, options: &Options) -> String {
-    let graph = Graph::new(document, options.detail);
     let limit = characters(options.budget);
     let fits = |outline: &Outline| width(&Page::new(document, outline).text()) <= limit;
-    let mut outline = Outline::new(&graph, options, fits);
-    if options.detail != Detail::Summary && !fits(&outline) {
-        let folded = Options { detail: Detail::Summary, ..options.clone() };
-        outline = Outline::new(&Graph::new(document, folded.detail), &folded, fits);
+    let outline_in = |detail| {
+        let mut graph = Graph::new(document, detail);
+        graph.room_for_names = graph.room_for_names.max(limit / SHARE_OF_NAMES);
+        Outline::new(&graph, &Options { detail, ..options.clone() }, fits)
+    };
+    let mut outline = outline_in(options.detail);
+    let is_too_long = options.detail != Detail::Summary && !fits(&outline);
+    if is_too_long {
+        outline = outline_in(Detail::Summary);
     }
-    let mut page = Page::new(document, &outline);
+    let mut page = Page { is_less_than_asked: is_too_long, ..Page::new(document, &outline) };
 
     let mut excess = width(&page.text()).saturating_sub(limit);
     for label in LEAST_NEEDED_FIRST {
@@ -81,6 +87,9 @@ struct Page {
     /// Each section's label, its lines, and how many more were dropped.
     sections: Vec<(&'static str, Vec<String>, usize)>,
     hidden_steps: usize,
+    lacks_room: bool,
+    /// It is the summary, since the detail that was asked for did not fit.
+    is_less_than_asked: bool,
     guesses: bool,
 }
 
@@ -98,7 +107,14 @@ impl Page {
             sections.push((section.label, lines.collect(), 0));
         }
         let heading = one_line(&title(document)) + &place_text(entry, &mut None);
-        Self { heading, sections, guesses, hidden_steps: outline.hidden_steps }
+        Self {
+            heading,
+            sections,
+            guesses,
+            hidden_steps: outline.hidden_steps,
+            lacks_room: outline.lacks_room,
+            is_less_than_asked: false,
+        }
     }
 
     /// Drops lines of about `excess` characters from the end of a section. False when it has none left.
@@ -131,9 +147,11 @@ impl Page {
             lines.push(format!("Dropped: {}. Raise the budget to see them.", dropped.join(", ")));
         } else if self.hidden_steps > 0 {
             let steps = count(self.hidden_steps, "step");
-            lines.push(format!(
-                "Dropped: {steps}, the farthest and those without effect. Raise the budget, or expand a step by its id."
-            ));
+            lines.push(match (self.is_less_than_asked, self.lacks_room) {
+ (true, _) => format!("Dropped: {steps}, as that detail is over the budget. Raise it, or expand a step by its id."),
+ (_, true) => format!("Dropped: {steps}, the farthest and those without effect. Raise the budget, or expand a step by its id."),
+ _ => format!("Folded: {steps} that say little. Expand a step by its id to see it."),
+});
         }
         lines.join("\n") + "\n"
     }

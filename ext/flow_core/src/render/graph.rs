@@ -29,10 +29,15 @@ struct Local {
     links: Vec<(usize, bool)>,
 }
 
+/// What one line of a terminal has left for them.
+const ROOM_FOR_NAMES: usize = 70;
+
 pub struct Graph<'a> {
     pub document: &'a Document,
     /// Writes that count as no effect, since they are named apart.
     pub first_use: FirstUse,
+    /// The characters for a summary's list of tables or of templates.
+    pub room_for_names: usize,
     index: StepIndex,
     locals: Vec<Local>,
     acts: Vec<bool>,
@@ -44,8 +49,16 @@ impl<'a> Graph<'a> {
     pub fn new(document: &'a Document, detail: Detail) -> Self {
         let (index, digests) = (StepIndex::new(document), RefCell::default());
         let first_use = if detail == Detail::Summary { FirstUse::find(document, &index) } else { FirstUse::default() };
-        let mut graph =
-            Self { document, first_use, index, locals: Vec::new(), acts: Vec::new(), responds: Vec::new(), digests };
+        let mut graph = Self {
+            document,
+            first_use,
+            room_for_names: ROOM_FOR_NAMES,
+            index,
+            locals: Vec::new(),
+            acts: Vec::new(),
+            responds: Vec::new(),
+            digests,
+        };
         let mut callers = vec![Vec::new(); document.steps.len()];
         for (position, step) in document.steps.iter().enumerate() {
             let (mut local, mut by_callbacks, mut responds) = (Local::default(), Vec::new(), false);

@@ -11,6 +11,7 @@ mod limits;
 mod properties;
 mod queries;
 mod query_audit;
+mod query_callers;
 mod query_diff;
 mod query_effort;
 mod query_reach;

@@ -141,7 +141,7 @@ fn an_edit_of_one_short_expression_is_shown_as_it_is_and_as_it_was() {
 
 #[test]
 fn a_gate_that_moves_to_a_dispatched_controller_is_neither_lost_nor_gained() {
-    let inner = "class InnerController < ApplicationController
+    let inner = "class InnerController < ActionController::API
         before_action :authorize
         def authorize = session[:admin] || head(:forbidden)
         def go = head(:ok)

@@ -171,6 +171,7 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
     }
     if cx.keeps_facts() {
         reads::note(cx, receiver, site, &mut outcome);
+        outcome.facts.inferred |= receiver.guessed && !is_linked && !outcome.facts.reads.is_empty();
     }
     outcome
 }
@@ -198,7 +199,14 @@ fn send_to(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {
             Some(methods::call_procs(cx, &(*atom).into(), None, site.args))
         }
         Atom::Lambda(key) if matches!(site.name.as_str(), "call" | "[]" | "yield") => {
-            Some(Outcome::quiet(cx.call_lambda(*key, &Type::array(&site.args.given))))
+            let result = cx.call_lambda(*key, &Type::array(&site.args.given));
+            // A lambda's own block is not followed, and one that takes a block mostly hands on what that gives.
+            let may_hand_on = site.has_block && (result.unknown || result.is_empty());
+            Some(Outcome::quiet(if may_hand_on {
+                result.or(&Type::unknown()).or(&Atom::BlockResult.into())
+            } else {
+                result
+            }))
         }
         // Whoever gets the new lambda may call this one.
         Atom::Lambda(key) if matches!(site.name.as_str(), "curry" | ">>" | "<<") => {

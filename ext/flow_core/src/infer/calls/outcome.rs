@@ -1,5 +1,7 @@
 //! A call as inference sees it, and what comes of it.
 
+use rustc_hash::FxHashSet;
+
 use crate::Name;
 use crate::document::Reason;
 use crate::infer::effect::Effect;
@@ -188,7 +190,17 @@ impl FromIterator<Outcome> for Outcome {
     fn from_iter<I: IntoIterator<Item = Outcome>>(outcomes: I) -> Self {
         let mut outcomes = outcomes.into_iter();
         let Some(mut all) = outcomes.next() else { return Self::default() };
-        outcomes.for_each(|outcome| all.add(outcome));
+        // A base class can have hundreds of overrides, too many to compare each with each.
+        let mut targets = std::mem::take(&mut all.facts.targets);
+        for mut outcome in outcomes {
+            targets.extend(std::mem::take(&mut outcome.facts.targets));
+            all.add(outcome);
+        }
+        if targets.len() > 1 {
+            let mut seen = FxHashSet::default();
+            targets.retain(|target| seen.insert(*target));
+        }
+        all.facts.targets = targets;
         all
     }
 }

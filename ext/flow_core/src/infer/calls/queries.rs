@@ -45,7 +45,7 @@ pub(super) static METHODS: Table<Does> = Table::new(&[
          group having distinct select reselect rewhere unscope unscoped none merge readonly extending from except only \
          reverse_order create_with excluding without invert_where missing associated strict_loading in_order_of with annotate \
          scoping reload reset load load_async page per paginate padding accessible_by ransack result friendly regroup \
-         with_recursive optimizer_hints",
+         with_recursive optimizer_hints search_for",
         Does::Query,
     ),
     ("lock", Does::Lock),

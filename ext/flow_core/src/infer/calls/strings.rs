@@ -23,7 +23,8 @@ const MOST_CLASSES: usize = 40;
 pub(super) fn depends_on_value(name: Name) -> bool {
     static METHODS: Table<()> = Table::new(&[(
         "constantize safe_constantize to_sym to_s to_i squish strip == != + present? blank? presence nil? ! is_a? kind_of? \
-         in? << dup freeze itself tap then pluralize singularize camelize camelcase underscore classify demodulize tableize",
+         in? << dup freeze itself tap then pluralize singularize camelize camelcase underscore classify demodulize tableize \
+         gsub sub chomp delete_prefix delete_suffix",
         (),
     )]);
     METHODS.get(name).is_some()
@@ -59,9 +60,25 @@ pub(super) fn string_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<O
         }),
         (Atom::Sym(_) | Atom::Int(_), "present?" | "blank?") => Atom::Bool(name == "present?").into(),
         (Atom::Str(text), "present?" | "blank?") => Atom::Bool(text.trim().is_empty() == (name == "blank?")).into(),
+        (Atom::Str(text), _) if let Some(edited) = edited(text, site) => Atom::Str(edited.into()).into(),
         (Atom::Sym(text) | Atom::Str(text), _) => Atom::Str(cx.world.rails.inflect(name, text)?.into()).into(),
         _ => return None,
     }))
+}
+
+/// A name with a literal part replaced or taken off.
+fn edited(text: &str, site: &Site) -> Option<String> {
+    let literal = |index| match site.args.at(index).only()? {
+        Atom::Str(part) if !part.contains('\\') => Some(part.as_str()),
+        _ => None,
+    };
+    Some(match site.name.as_str() {
+        "gsub" => text.replace(literal(0)?, literal(1)?),
+        "sub" => text.replacen(literal(0)?, literal(1)?, 1),
+        "chomp" | "delete_suffix" => text.strip_suffix(literal(0)?).unwrap_or(text).to_owned(),
+        "delete_prefix" => text.strip_prefix(literal(0)?).unwrap_or(text).to_owned(),
+        _ => return None,
+    })
 }
 
 pub(super) fn constantize(cx: &CallCx, scope: Option<NamespaceId>, name: &Type) -> Type {

@@ -7,7 +7,9 @@
 mod notes;
 mod replay;
 mod sharing;
+mod shelf;
 mod solver;
+mod turns;
 mod words;
 
 use std::any::Any;
@@ -16,7 +18,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub(super) use notes::{Note, Subject};
-pub(super) use replay::{Query, Walks, remembers_too_much};
+pub(super) use replay::Query;
+pub(super) use shelf::{ContextId, Shelf, remembers_too_much};
 pub(super) use solver::Solver;
 
 use super::Inference;
@@ -52,7 +55,7 @@ pub(super) struct Scene {
 }
 
 /// What an instance hands back to its callers.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Outputs {
     pub result: Type,
     /// The tuple of arguments for its block. Empty and exact if it never runs that.
@@ -84,7 +87,8 @@ pub struct Instance {
     /// The position of each instance that its calls run. `Target::callee` counts in this list.
     pub callees: Vec<u32>,
     walk: Option<Rc<Walk>>,
-    context: Context,
+    context: Rc<Context>,
+    result: Type,
 }
 
 impl Instance {
@@ -95,7 +99,7 @@ impl Instance {
 
     /// Its context and its result.
     pub(super) fn signature(&self) -> (&Context, Type) {
-        (&self.context, self.walk.as_ref().map(|walk| walk.outputs.result).unwrap_or_default())
+        (&self.context, self.result)
     }
 
     /// What `make` gives for its facts. That is worked out once for all the flows in which it has these facts.

@@ -3,11 +3,10 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
+use super::shelf::{ContextId, OutputsId, QueryId};
 use super::{Context, Derived, Note, Outputs, Solver, Subject};
 use crate::infer::facts::Facts;
-use crate::infer::memo::with_walks;
+
 use crate::infer::store::Use;
 use crate::infer::tables::Slot;
 use crate::infer::types::Type;
@@ -15,10 +14,9 @@ use crate::infer::walker::Walker;
 
 /// Of one context. The one that was made longest ago gives way.
 const MOST_VARIANTS: usize = 12;
-const MOST_WALKS: usize = 100_000;
 
 /// All that a walk can learn from the rest of its flow, or tell it, other than by a call.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::infer) enum Query {
     Read(Slot),
     Write(Slot, Type),
@@ -32,41 +30,31 @@ pub(in crate::infer) enum Query {
     StartsChanged,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Exchange {
-    Asked(Query, Type),
-    Entered(Rc<(Context, Use)>, Rc<Outputs>),
-}
-
-impl Exchange {
-    fn minds_records(&self) -> bool {
-        match *self {
-            Self::Asked(Query::Recall(_, Note::Holds(_) | Note::Relinked(_)), _) => false,
-            Self::Asked(Query::Note(subject, ..) | Query::Recall(subject, _), _) => subject != Subject::ANYTHING,
-            Self::Asked(Query::Write(_, value), _) => value.anonymous() != value,
+impl Query {
+    fn minds_records(self) -> bool {
+        match self {
+            Self::Recall(_, Note::Holds(_) | Note::Relinked(_)) => false,
+            Self::Note(subject, ..) | Self::Recall(subject, _) => subject != Subject::ANYTHING,
+            Self::Write(_, value) => value.anonymous() != value,
             _ => false,
         }
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Exchange {
+    Asked(QueryId, Type),
+    Entered(ContextId, Use, OutputsId),
+}
+
 pub(super) struct Walk {
     exchanges: Box<[Exchange]>,
-    pub outputs: Outputs,
+    pub outputs: OutputsId,
     pub work: usize,
     /// It changes, keeps or asks about some record, so it matters which one it was given.
     pub minds_records: bool,
     pub facts: Facts,
     pub derived: Derived,
-}
-
-#[derive(Default)]
-pub(in crate::infer) struct Walks {
-    by_context: FxHashMap<Context, Rc<[Rc<Walk>]>>,
-    count: usize,
-}
-
-pub(in crate::infer) fn remembers_too_much() -> bool {
-    with_walks(|walks| walks.count > MOST_WALKS)
 }
 
 /// The exchanges of a walk that is reading code, and how many of them that code has come to.
@@ -77,22 +65,21 @@ pub(super) struct Recording {
 }
 
 impl Solver<'_> {
-    pub(super) fn replay_or_walk(&mut self, context: &Context) -> Rc<Walk> {
-        let known = with_walks(|walks| walks.by_context.get(context).cloned()).unwrap_or_default();
-        let exchanges = match self.replay(&known) {
+    pub(super) fn replay_or_walk(&mut self, id: ContextId) -> Rc<Walk> {
+        let known = self.shelf.walks(id);
+        let known = known.as_deref().unwrap_or_default();
+        let exchanges = match self.replay(known) {
             Ok(walk) => return walk,
             Err(made) => made,
         };
         self.recordings.push(Recording { exchanges, reached: 0 });
-        let (facts, outputs, work) = Walker::specialise(self, context);
+        let context = Rc::clone(self.shelf.context(id));
+        let (facts, outputs, work) = Walker::specialise(self, &context);
         let exchanges: Box<[_]> = self.recordings.pop().unwrap_or_default().exchanges.into();
-        let minds_records = exchanges.iter().any(Exchange::minds_records);
+        let minds = |it: &Exchange| matches!(*it, Exchange::Asked(query, _) if self.shelf.query(query).minds_records());
+        let (minds_records, outputs) = (exchanges.iter().any(minds), self.shelf.id_of_outputs(outputs));
         let walk = Rc::new(Walk { exchanges, outputs, work, minds_records, facts, derived: Derived::new() });
-        let variants = [&walk].into_iter().chain(known.iter()).take(MOST_VARIANTS).cloned().collect();
-        with_walks(|walks| {
-            walks.count += 1;
-            walks.by_context.insert(context.clone(), variants);
-        });
+        self.shelf.keep_walks(id, [&walk].into_iter().chain(known).take(MOST_VARIANTS).cloned().collect());
         walk
     }
 
@@ -114,23 +101,23 @@ impl Solver<'_> {
 
     /// Asks again. None if the answer is the same.
     fn differing(&mut self, expected: &Exchange) -> Option<Exchange> {
-        match expected {
-            Exchange::Asked(query, was) => {
-                let answer = self.answer(*query);
-                (answer != *was).then_some(Exchange::Asked(*query, answer))
+        match *expected {
+            Exchange::Asked(query, ref was) => {
+                let answer = self.answer(self.shelf.query(query));
+                (answer != *was).then_some(Exchange::Asked(query, answer))
             }
-            Exchange::Entered(call, was) => {
-                let outputs = self.call(&call.0, call.1);
-                (outputs != **was).then(|| Exchange::Entered(Rc::clone(call), outputs.into()))
+            Exchange::Entered(callee, used, was) => {
+                let outputs = self.call(callee, used);
+                (outputs != was).then_some(Exchange::Entered(callee, used, outputs))
             }
         }
     }
 
     /// A walk whose replay broke off first asks again what that had asked. Those answers are not worked out twice.
-    fn already_answered(&mut self) -> Option<&Exchange> {
+    fn already_answered(&mut self) -> Option<Exchange> {
         let recording = self.recordings.last_mut()?;
         recording.reached += 1;
-        recording.exchanges.get(recording.reached - 1)
+        recording.exchanges.get(recording.reached - 1).copied()
     }
 
     fn record(&mut self, exchange: Exchange) {
@@ -141,21 +128,25 @@ impl Solver<'_> {
 
     pub fn ask(&mut self, query: Query) -> Type {
         if let Some(Exchange::Asked(asked, answer)) = self.already_answered() {
-            debug_assert_eq!(*asked, query, "a walk depends on something that it did not ask");
-            return *answer;
+            debug_assert_eq!(self.shelf.query(asked), query, "a walk depends on something that it did not ask");
+            return answer;
         }
-        let answer = self.answer(query);
+        let (answer, query) = (self.answer(query), self.shelf.id_of_query(query));
         self.record(Exchange::Asked(query, answer));
         answer
     }
 
-    pub fn enter(&mut self, context: &Context, used: Use) -> Outputs {
-        if let Some(Exchange::Entered(call, outputs)) = self.already_answered() {
-            debug_assert_eq!(call.0, *context, "a walk depends on something that it did not ask");
-            return **outputs;
+    pub fn id_of(&mut self, context: Context) -> ContextId {
+        self.shelf.id_of(context)
+    }
+
+    pub fn enter(&mut self, callee: ContextId, used: Use) -> Outputs {
+        if let Some(Exchange::Entered(entered, _, outputs)) = self.already_answered() {
+            debug_assert_eq!(entered, callee, "a walk depends on something that it did not ask");
+            return *self.shelf.outputs(outputs);
         }
-        let outputs = self.call(context, used);
-        self.record(Exchange::Entered((context.clone(), used).into(), outputs.into()));
-        outputs
+        let outputs = self.call(callee, used);
+        self.record(Exchange::Entered(callee, used, outputs));
+        *self.shelf.outputs(outputs)
     }
 }

@@ -1,16 +1,19 @@
 //! Walks the instances of one flow, each as soon as it is called, and again whenever something that it read has grown.
 
-use std::collections::VecDeque;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::notes::Notes;
-use super::replay::{Query, Recording};
+use super::replay::{Query, Recording, Walk};
 use super::sharing::Sharing;
+use super::shelf::{ContextId, Growth, Merge, OutputsId, Shelf};
+use super::turns::Turns;
 use super::{Context, Instance, Outputs, Solution, Start};
 use crate::infer::facts::{Code, Routine};
+use crate::infer::memo::with_shelf;
 use crate::infer::store::Use;
-use crate::infer::tables::{Cell, Number, Output, Readers, Slot, grow};
+use crate::infer::tables::{Cell, Number, Output, Readers, Slot};
 use crate::infer::types::{Atom, Birth, Origin, Row, State, Type, Types};
 use crate::infer::{Inference, World};
 
@@ -22,60 +25,78 @@ const VIEW_DISCOUNT: usize = 16;
 pub(in crate::infer) struct Solver<'a> {
     pub inference: &'a Inference,
     start: Start<'a>,
-    instances: Vec<Instance>,
+    /// The thread's, for as long as this solves.
+    pub(super) shelf: Shelf,
     progress: Vec<Progress>,
-    by_context: FxHashMap<Context, Number>,
+    by_context: FxHashMap<ContextId, Number>,
     /// Contexts that differ only in their marks are one instance.
-    by_bare_context: FxHashMap<Context, Number>,
+    by_bare_context: FxHashMap<ContextId, Number>,
     sharing: Sharing,
     cells: FxHashMap<Slot, Cell>,
     notes: Notes,
-    waiting: VecDeque<Number>,
+    turns: Turns,
     /// What templates note, which only templates see.
     view_notes: Notes,
     open: Vec<Number>,
+
     work: usize,
     most_work: usize,
     pub(super) recordings: Vec<Recording>,
 }
 
-#[derive(Default)]
 struct Progress {
-    outputs: Outputs,
+    context: ContextId,
+    is_in_view: bool,
+    walk: Option<Rc<Walk>>,
+    /// What all of its walks have given. None until the first ends.
+    outputs: Option<OutputsId>,
+    callees: Vec<Number>,
     /// Each with whether it uses the result.
     callers: Vec<(Number, Use)>,
+
     is_waiting: bool,
     /// As `Walk::minds_records`, for it or anything that it calls.
     minds_records: bool,
 }
 
 impl Progress {
+    fn of(context: ContextId, is_in_view: bool) -> Self {
+        let (walk, outputs, callees, callers, is_waiting, minds_records) = Default::default();
+        Self { context, is_in_view, walk, outputs, callees, callers, is_waiting, minds_records }
+    }
+
     /// Whether it matters which record of a class the instance is given.
-    fn minds_records(&self) -> bool {
-        self.minds_records || [self.outputs.result, self.outputs.yields].iter().any(|value| value.anonymous() != *value)
+    fn minds_records(&self, shelf: &Shelf) -> bool {
+        let Some(Outputs { result, yields, .. }) = self.outputs.map(|id| shelf.outputs(id)) else { return true };
+        self.minds_records || [result, yields].into_iter().any(|value| value.anonymous() != *value)
+    }
+
+    fn into_instance(self, shelf: &Shelf) -> Instance {
+        let context = Rc::clone(shelf.context(self.context));
+        let result = self.walk.as_ref().map(|walk| shelf.outputs(walk.outputs).result).unwrap_or_default();
+        Instance { routine: context.routine, callees: self.callees, walk: self.walk, context, result }
     }
 }
 
 impl<'a> Solver<'a> {
     pub(super) fn new(inference: &'a Inference, start: Start<'a>, most_work: usize) -> Self {
-        let (instances, progress, by_context, sharing, cells, notes, waiting, open, work, recordings) =
-            Default::default();
         Self {
             inference,
             start,
-            instances,
-            progress,
-            by_context,
+            shelf: with_shelf(std::mem::take),
+            progress: vec![],
+            by_context: FxHashMap::default(),
             by_bare_context: FxHashMap::default(),
-            sharing,
-            cells,
-            notes,
+            sharing: Sharing::default(),
+            cells: FxHashMap::default(),
+            notes: Notes::default(),
+            turns: Turns::default(),
             view_notes: Notes::default(),
-            waiting,
-            open,
-            work,
+            open: vec![],
+
+            work: 0,
             most_work,
-            recordings,
+            recordings: vec![],
         }
     }
 
@@ -84,19 +105,22 @@ impl<'a> Solver<'a> {
     }
 
     pub(super) fn solve(mut self, entry: Routine) -> Solution {
-        self.instance_for(&self.entry_context(entry));
+        let context = self.shelf.id_of(self.entry_context(entry));
+        self.instance_for(context);
         while self.work < self.most_work
-            && let Some(number) = self.waiting.pop_front()
+            && let Some(number) = self.turns.take()
         {
             self.progress[number as usize].is_waiting = false;
             self.walk(number);
         }
+        let instances = self.progress.into_iter().map(|progress| progress.into_instance(&self.shelf)).collect();
+        with_shelf(|shelf| *shelf = self.shelf);
         Solution {
             is_cut: self.work >= self.most_work,
             work: self.work,
             notes: self.notes,
             starts_changed: matches!(self.start, Start::Anywhere),
-            instances: self.instances,
+            instances,
         }
     }
 
@@ -117,60 +141,47 @@ impl<'a> Solver<'a> {
         }
     }
 
-    pub(super) fn call(&mut self, context: &Context, used: Use) -> Outputs {
+    pub(super) fn call(&mut self, context: ContextId, used: Use) -> OutputsId {
         let number = self.instance_for(context);
-        let progress = &mut self.progress[number as usize];
         if let Some(&caller) = self.open.last() {
-            self.instances[caller as usize].callees.push(number);
-            if progress.callers.last() != Some(&(caller, used)) {
-                progress.callers.push((caller, used));
+            self.progress[caller as usize].callees.push(number);
+            let callers = &mut self.progress[number as usize].callers;
+            if callers.last() != Some(&(caller, used)) {
+                callers.push((caller, used));
             }
         }
-        let mut outputs = progress.outputs;
-        // A method that calls itself has no result yet, and a call on nothing would be guessed from its name.
-        if self.instances[number as usize].walk.is_none() {
-            outputs.result = self.inference.general_output(context.routine, Output::Result);
-            outputs.yields = self.inference.general_output(context.routine, Output::Yield);
-        }
-        if used == Use::EffectsOnly {
-            outputs.result = Type::default();
-        }
-        outputs
+        let outputs = self.progress[number as usize].outputs.unwrap_or_else(|| self.stand_in(context));
+        if used == Use::Value { outputs } else { self.shelf.without_result(outputs) }
     }
 
-    fn instance_for(&mut self, context: &Context) -> Number {
-        if let Some(&number) = self.by_context.get(context) {
+    /// A method that calls itself has no result yet, and a call on nothing would be guessed from its name.
+    fn stand_in(&mut self, context: ContextId) -> OutputsId {
+        let routine = self.shelf.context(context).routine;
+        let [result, yields] = [Output::Result, Output::Yield].map(|it| self.inference.general_output(routine, it));
+        self.shelf.id_of_outputs(Outputs { result, yields, ..Outputs::default() })
+    }
+
+    fn instance_for(&mut self, context: ContextId) -> Number {
+        if let Some(&number) = self.by_context.get(&context) {
             return number;
         }
-        let bare = context.bare().unwrap_or_else(|| context.clone());
+        let bare = self.shelf.bare(context);
         if let Some(&number) = self.by_bare_context.get(&bare) {
-            self.by_context.insert(context.clone(), number);
-            if self.instances[number as usize].context.take_marks(context) {
-                self.wake(number);
-            }
+            self.by_context.insert(context, number);
+            self.merge(number, context, Merge::Marks);
             return number;
         }
-        let next = self.instances.len() as Number;
-        let minds_records = |number: Number| {
-            self.instances[number as usize].walk.is_none() || self.progress[number as usize].minds_records()
-        };
+        let (next, traits) = (self.progress.len() as Number, self.shelf.traits(&self.inference.world, context));
+        let minds_records = |number: Number| self.progress[number as usize].minds_records(&self.shelf);
         let number =
-            self.sharing.instance_to_share(&self.inference.world, context, next, minds_records).unwrap_or(next);
-        self.by_context.insert(context.clone(), number);
+            self.sharing.instance_to_share(self.shelf.context(context), traits, next, minds_records).unwrap_or(next);
+        self.by_context.insert(context, number);
         self.by_bare_context.insert(bare, number);
         if number != next {
-            if self.instances[number as usize].context.widen(context) {
-                self.wake(number);
-            }
+            self.merge(number, context, Merge::Values);
             return number;
         }
-        self.instances.push(Instance {
-            routine: context.routine,
-            callees: vec![],
-            walk: None,
-            context: context.clone(),
-        });
-        self.progress.push(Progress::default());
+        self.progress.push(Progress::of(context, traits.is_in_view));
         if self.open.len() < DEEPEST_NESTING {
             self.walk(number)
         } else {
@@ -179,9 +190,18 @@ impl<'a> Solver<'a> {
         number
     }
 
+    fn merge(&mut self, number: Number, other: ContextId, merge: Merge) {
+        let own = &mut self.progress[number as usize].context;
+        let merged = self.shelf.merged(*own, other, merge);
+        if std::mem::replace(own, merged) != merged {
+            self.wake(number);
+        }
+    }
+
     fn wake(&mut self, number: Number) {
-        if !std::mem::replace(&mut self.progress[number as usize].is_waiting, true) {
-            self.waiting.push_back(number);
+        let progress = &mut self.progress[number as usize];
+        if !std::mem::replace(&mut progress.is_waiting, true) {
+            self.turns.add(number);
         }
     }
 
@@ -190,28 +210,20 @@ impl<'a> Solver<'a> {
         if index >= MOST_INSTANCES || self.work >= self.most_work {
             return;
         }
-        self.instances[index].callees.clear();
+        self.progress[index].callees.clear();
         self.open.push(number);
-        let walk = self.replay_or_walk(&self.instances[index].context.clone());
+        let walk = self.replay_or_walk(self.progress[index].context);
         self.open.pop();
+        let callee_minds = self.progress[index].callees.iter().any(|&it| self.progress[it as usize].minds_records);
+        let progress = &mut self.progress[index];
         // Pages share most of their templates and helpers, whose walks are then only replayed.
-        let share = if self.instances[index].context.scene.is_in_view { VIEW_DISCOUNT } else { 1 };
-        self.work += walk.work / share + 1;
-        let callee_minds = self.instances[index].callees.iter().any(|&it| self.progress[it as usize].minds_records);
-        let Progress { outputs, callers, minds_records, .. } = &mut self.progress[index];
-        *minds_records |= walk.minds_records || callee_minds;
-        let has_new_result = grow(&mut outputs.result, &walk.outputs.result);
-        let has_more = grow(&mut outputs.yields, &walk.outputs.yields)
-            | grow(&mut outputs.block_self, &walk.outputs.block_self)
-            | grow(&mut outputs.statuses, &walk.outputs.statuses)
-            | grow(&mut outputs.inserted, &walk.outputs.inserted)
-            | (walk.outputs.throws && !std::mem::replace(&mut outputs.throws, true))
-            | (walk.outputs.shows && !std::mem::replace(&mut outputs.shows, true));
-        let stale: Readers = callers
-            .extract_if(.., |(_, used)| has_more || has_new_result && *used == Use::Value)
-            .map(|(caller, _)| caller)
-            .collect();
-        self.instances[index].walk = Some(walk);
+        self.work += walk.work / if progress.is_in_view { VIEW_DISCOUNT } else { 1 } + 1;
+
+        progress.minds_records |= walk.minds_records || callee_minds;
+        let Growth { outputs, has_new_result, has_more } = self.shelf.grown(progress.outputs, walk.outputs);
+        let is_stale = |(_, used): &mut (Number, Use)| has_more || has_new_result && *used == Use::Value;
+        let stale: Readers = progress.callers.extract_if(.., is_stale).map(|(caller, _)| caller).collect();
+        (progress.outputs, progress.walk) = (Some(outputs), Some(walk));
         for caller in stale {
             self.wake(caller);
         }
@@ -219,7 +231,7 @@ impl<'a> Solver<'a> {
 
     pub(super) fn answer(&mut self, query: Query) -> Type {
         let (world, walking) = (self.world(), self.open.last().copied());
-        let is_in_view = walking.is_some_and(|number| self.instances[number as usize].context.scene.is_in_view);
+        let is_in_view = walking.is_some_and(|number| self.progress[number as usize].is_in_view);
         let stale = match (query, self.start) {
             (Query::Read(slot), _) => return self.cells.entry(slot).or_default().read(walking),
             (Query::Recall(subject, note), _) => {

@@ -14,7 +14,7 @@ const MOST_NAMED: usize = 6;
 impl Solution {
     /// One for each of these instances. None for one that is no save and is the only one of its routine among them.
     pub fn describe(&self, world: &World, numbers: &[u32]) -> Vec<Option<Name>> {
-        let contexts = || numbers.iter().map(|&number| &self.instances[number as usize].context);
+        let contexts = || numbers.iter().map(|&number| &*self.instances[number as usize].context);
         let mut counts = FxHashMap::<_, usize>::default();
         for context in contexts() {
             *counts.entry(context.routine).or_default() += 1;

@@ -141,3 +141,57 @@ fn merged(first: &Atom, other: &Atom) -> Option<Atom> {
         _ => return None,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::super::Shape;
+    use super::*;
+
+    /// It has too few literals for a join of three to widen.
+    fn random_type(random: &mut Rng, depth: u8) -> Type {
+        let one = |random: &mut Rng| match random.u8(..if depth == 0 { 5 } else { 7 }) {
+            0 => Atom::Nil.into(),
+            1 => Atom::Int(random.i64(..).rem_euclid(4)).into(),
+            2 => Atom::Sym(random.choice(["a", "b", "c"]).unwrap().into()).into(),
+            3 => Type { inexact: random.bool(), ..Type::plain() },
+            4 => Type::unknown(),
+            5 => Type::list(random_type(random, depth - 1)),
+            _ => {
+                let mut shape = Shape::default();
+                shape.set(random.choice(["a", "b"]).unwrap().into(), random_type(random, depth - 1));
+                Type::hash(shape)
+            }
+        };
+        (0..random.u8(1..4)).map(|_| one(random)).collect()
+    }
+
+    /// Atoms keep the order in which they were found, which is no part of what a type means.
+    fn meaning(value: &Type) -> String {
+        let of_atom = |atom: &Atom| match atom {
+            Atom::List(_) => format!("[{}]", meaning(&atom.elements())),
+            Atom::Hash(shape) => {
+                let mut entries: Vec<_> = shape.get().entries().iter().map(|(key, it)| (*key, meaning(it))).collect();
+                entries.sort();
+                format!("{entries:?}")
+            }
+            other => format!("{other:?}"),
+        };
+        let mut atoms: Vec<_> = value.atoms().iter().map(of_atom).collect();
+        atoms.sort();
+        format!("{} {} {}", atoms.join("|"), value.unknown, value.inexact)
+    }
+
+    #[test]
+    fn a_join_is_idempotent_commutative_and_associative() {
+        for seed in 0..2_000 {
+            let random = &mut Rng::with_seed(seed);
+            let [a, b, c] = std::array::from_fn(|_| random_type(random, 2));
+            assert_eq!(a.or(&a), a, "seed {seed}");
+            assert_eq!(meaning(&a.or(&b)), meaning(&b.or(&a)), "seed {seed}");
+            assert_eq!(meaning(&a.or(&b).or(&c)), meaning(&a.or(&b.or(&c))), "seed {seed}");
+            assert!(!a.or(&b).add(&b), "seed {seed}");
+        }
+    }
+}

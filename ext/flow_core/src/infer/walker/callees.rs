@@ -3,7 +3,7 @@
 use super::Walker;
 use super::knowledge::Knowledge;
 use super::parameters::distribute;
-use crate::infer::context::Context;
+use crate::infer::context::{Context, Outputs};
 use crate::infer::facts::{Arguments, Code, Routine, Statuses, Target};
 use crate::infer::store::{Question, Use};
 use crate::infer::tables::Output;
@@ -89,13 +89,7 @@ impl Walker<'_, '_> {
             muted: self.muted,
             scene: self.scene_for(routine),
         };
-        let key = (context, used);
-        if let (Knowledge::Flow(solver), false) = (&mut self.knowledge, self.callees.contains_key(&key)) {
-            let outputs = solver.enter(&key.0, used);
-            self.callees.insert(key.clone(), outputs);
-        }
-        let (position, outputs) =
-            self.callees.get_full(&key).map(|(position, _, it)| (position, *it)).unwrap_or_default();
+        let (position, outputs) = self.callee_for(context, used);
         self.note_inserts(&outputs.inserted);
         // A chain of callbacks stops a throw, though a record is not destroyed if one that depends on it is not.
         let is_cascade = [routine, self.routine].iter().all(|it| it.code == Code::Sequence(Sequence::Destroy));
@@ -120,6 +114,14 @@ impl Walker<'_, '_> {
                 && (!has_block || outputs.yields == Type::default()),
             statuses,
         }
+    }
+
+    /// Its position among the routine's callees, and what it hands back. A walk enters each only once.
+    fn callee_for(&mut self, context: Context, used: Use) -> (usize, Outputs) {
+        let Knowledge::Flow(solver) = &mut self.knowledge else { return Default::default() };
+        let id = solver.id_of(context);
+        let entry = self.callees.entry((id, used));
+        (entry.index(), *entry.or_insert_with(|| solver.enter(id, used)))
     }
 
     pub(super) fn note_inserts(&mut self, inserted: &Type) {

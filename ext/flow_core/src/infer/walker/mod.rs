@@ -22,7 +22,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::calls;
-use super::context::{Context, Outputs, Solver};
+use super::context::{Context, ContextId, Outputs, Solver};
 use super::facts::{Arguments, Code, Facts, Routine};
 use super::store::{Store, Use};
 use super::tables::Output;
@@ -69,7 +69,7 @@ pub(super) struct Walker<'s, 'a> {
     /// Locals that hold a hash or a list which this routine wrote, so that changing it changes no caller's.
     own_collections: Vec<Name>,
     /// In a context, the instances that it has called and what it hands to its own callers.
-    callees: IndexMap<(Context, Use), Outputs, FxBuildHasher>,
+    callees: IndexMap<(ContextId, Use), Outputs, FxBuildHasher>,
     outputs: Outputs,
     /// Every assignment since the outermost open `begin`, any of which a `rescue` may see.
     attempts: Option<Vec<(Name, Type)>>,

@@ -8,26 +8,39 @@ use crate::rails::access;
 
 /// `changes` has those of the gates. A check that takes the place of another is one change, as no right is lost there.
 pub fn add_changes(old: &Behaviour, new: &Behaviour, changes: &mut Vec<PlacedChange>) {
+    let lost_gate =
+        |placed: &PlacedChange| if let Change::GateLost { gate, .. } = placed.change { Some(gate) } else { None };
+    for gate in changes.iter().filter_map(lost_gate).collect::<Vec<_>>() {
+        if access::kind_of(&gate) == Some(CheckKind::Authorization) && hand_to_heir(gate, changes) {
+            changes.retain(|placed| lost_gate(placed) != Some(gate));
+        }
+    }
     let mut gained = only_in(new, old);
     for (check, position) in only_in(old, new) {
         let right = access::right_in(&check);
         let asks_the_same = |other: &Name| right.is_some() && access::right_in(other) == right;
-        let is_heir = |placed: &PlacedChange| {
-            matches!(placed.change, Change::GateGained { gate, condition: None, .. }
-                if gate.contains(check.as_str()) && access::kind_of(&gate) == Some(CheckKind::Authorization))
-        };
         if let Some((&by, &position)) = new.checks.iter().find(|(other, _)| asks_the_same(other)) {
             gained.retain(|(other, _)| *other != by);
             changes.push(Change::AuthorizationReplaced { check, by }.at(position));
-        } else if let Some(heir) = changes.iter_mut().find(|placed| is_heir(placed))
-            && let Change::GateGained { gate: by, .. } = heir.change
-        {
-            heir.change = Change::AuthorizationReplaced { check, by };
-        } else {
+        } else if !hand_to_heir(check, changes) {
             changes.push(Change::AuthorizationLost { check }.at(position));
         }
     }
     changes.extend(gained.into_iter().map(|(check, position)| Change::AuthorizationGained { check }.at(position)));
+}
+
+/// Tells a gained gate such as `load_and_authorize_resource` as what replaces `authorize_resource`. False if there is none.
+fn hand_to_heir(check: Name, changes: &mut [PlacedChange]) -> bool {
+    for placed in changes {
+        if let Change::GateGained { gate: by, condition: None, .. } = placed.change
+            && by.contains(check.as_str())
+            && access::kind_of(&by) == Some(CheckKind::Authorization)
+        {
+            placed.change = Change::AuthorizationReplaced { check, by };
+            return true;
+        }
+    }
+    false
 }
 
 /// A filter is a check in one version and a gate in the other if only there it is seen to halt.

@@ -39,6 +39,8 @@ pub struct Outline {
     pub sections: Vec<Section>,
     /// The number of steps that are not open.
     pub hidden_steps: usize,
+    /// With more room it would show more.
+    pub lacks_room: bool,
 }
 
 impl Outline {
@@ -80,7 +82,7 @@ impl Outline {
                 refused.extend(batch);
             }
         }
-        outline
+        Self { lacks_room: !refused.is_empty(), ..outline }
     }
 
     fn build(graph: &Graph, view: &View, summary: &[Section]) -> Self {
@@ -102,7 +104,7 @@ impl Outline {
         sections.push(Section { label: "Step", nodes });
         sections.extend_from_slice(summary);
         sections.retain(|section| !section.nodes.is_empty());
-        Self { sections, hidden_steps: graph.document.steps.len() - builder.shown.len() }
+        Self { sections, hidden_steps: graph.document.steps.len() - builder.shown.len(), lacks_room: true }
     }
 
     /// Cuts the flow itself, and where that is not enough the filters too.

@@ -6,11 +6,9 @@ use crate::document::Operation;
 use crate::document::{RepeatedRead, Summary};
 use crate::render::Detail;
 use crate::render::graph::Graph;
-use crate::render::text::{count, fitting};
+use crate::render::text::{count, fitting, marked};
 use indexmap::IndexSet;
 
-/// The characters for the names on one line.
-const LINE: usize = 70;
 const REPEATS: usize = 2;
 
 /// `own` are the templates that the entry step renders itself, which are named first.
@@ -18,12 +16,8 @@ pub fn sections(graph: &Graph, summary: &Summary, own: &[Name], detail: Detail) 
     let most = |limit: usize| if detail == Detail::Summary { limit } else { usize::MAX };
     let others = summary.templates.iter().filter(|path| !own.contains(path));
     let names = own.iter().chain(others).map(|path| path.strip_prefix("app/views/").unwrap_or(path).to_owned());
-    let views = Node::list(Kind::Call, "", fitting(names, most(LINE)));
-    let tables = Node::list(
-        Kind::Call,
-        "",
-        fitting(nearest_first(graph, &summary.reads).iter().map(Name::to_string), most(LINE)),
-    );
+    let views = Node::list(Kind::Call, "", fitting(names, most(graph.room_for_names)));
+    let tables = Node::list(Kind::Call, "", fitting(nearest_first(graph, &summary.reads), most(graph.room_for_names)));
     let mut repeats: Vec<_> = summary.repeated_reads.iter().take(most(REPEATS)).map(repeat).collect();
     let rest = summary.repeated_reads.len() - repeats.len();
     repeats.extend((rest > 0).then(|| Node::new(Kind::Note, format!("and {}", count(rest, "other")))));
@@ -34,24 +28,34 @@ pub fn sections(graph: &Graph, summary: &Summary, own: &[Name], detail: Detail) 
     ]
 }
 
-/// Where not all fit, those that the entry point comes to in the fewest calls say most about it.
-fn nearest_first(graph: &Graph, tables: &[Name]) -> Vec<Name> {
-    if tables.iter().map(|table| table.len() + " · ".len()).sum::<usize>() <= LINE {
-        return tables.to_vec();
-    }
+/// Those that the entry point comes to in the fewest calls say most about it. One that only a guess leads to is marked.
+fn nearest_first(graph: &Graph, tables: &[Name]) -> Vec<String> {
+    let is_shared = |operation: &Operation| operation.inherited && operation.filter.is_some();
+    let mut found = tables_along(graph, |operation| !is_shared(operation) && !operation.inferred);
+    let with_guesses = tables_along(graph, |operation| !is_shared(operation));
+    let sure = tables_along(graph, |operation| !operation.inferred);
+    let has_own = !found.is_empty();
+    // What the action itself may read says more than what every request reads, unless it is sure to read something.
+    found.extend(if has_own { sure.iter().chain(&with_guesses) } else { with_guesses.iter().chain(&sure) });
+    found.extend(tables);
+    let all = tables_along(graph, |_| true);
+    let shown = found.into_iter().filter(|table| tables.contains(table));
+    shown.map(|table| marked(&table, all.contains(&table) && !sure.contains(&table))).collect()
+}
+
+/// The tables that are read along the operations that `follow` lets through, the nearest first.
+fn tables_along(graph: &Graph, follow: impl Fn(&Operation) -> bool) -> IndexSet<Name> {
     let (mut steps, mut found, mut next) = (IndexSet::from([0]), IndexSet::new(), 0);
     while let Some(step) = steps.get_index(next).and_then(|&step| graph.document.steps.get(step)) {
         next += 1;
         Operation::walk(&step.operations, &mut |operation| {
-            let is_shared = operation.inherited && operation.filter.is_some();
-            if !is_shared && !graph.is_guess(operation) {
-                found.extend(operation.reads.iter().filter(|table| tables.contains(table)).copied());
+            if follow(operation) {
+                found.extend(operation.reads.iter().copied());
                 steps.extend(graph.targets(operation));
             }
         });
     }
-    found.extend(tables.iter().copied());
-    found.into_iter().collect()
+    found
 }
 
 fn repeat(read: &RepeatedRead) -> Node {

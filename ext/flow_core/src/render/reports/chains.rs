@@ -53,14 +53,17 @@ fn way((chain, number): (&Chain, usize)) -> Item {
 
 pub fn callers(report: &Callers, format: Format) -> String {
     write(report, format, || {
+        let is_column = report.target.starts_with("column:");
+        let (noun, verb) = if is_column { ("use", "name") } else { ("call", "call") };
         let title = match report.callers.len() {
-            0 => format!("No call of {} was found", report.target),
-            1 => format!("1 place calls {}", report.target),
-            all => format!("{all} places call {}", report.target),
+            0 => format!("No {noun} of {} was found", report.target),
+            1 => format!("1 place {verb}s {}", report.target),
+            all => format!("{all} places {verb} {}", report.target),
         };
         let section = |some: &[Caller]| {
             let label = match some[0].certainty {
                 Certainty::Certain => "Certain",
+                Certainty::OneOfSeveral if is_column => "On one of several models",
                 Certainty::OneOfSeveral => "As one of several methods that the call can run",
                 Certainty::Guess => "Guessed from a name",
             };
@@ -80,7 +83,12 @@ pub fn callers(report: &Callers, format: Format) -> String {
 
 fn caller(it: &Caller, arrow: &str) -> Item {
     let step = marked(&it.step, !arrow.is_empty() && it.certainty != Certainty::Certain);
-    let text =
-        format!("{arrow}{step}: {}{}", if it.enqueues { "enqueues by " } else { "" }, clip(&it.call, CODE_WIDTH));
+    // A template and a class's body are named by their place alone.
+    let step = if it.position.file_path == Some(it.step) && it.callers.is_empty() {
+        String::new()
+    } else {
+        format!("{step}: ")
+    };
+    let text = format!("{arrow}{step}{}{}", if it.enqueues { "enqueues by " } else { "" }, clip(&it.call, CODE_WIDTH));
     Item { text: placed(&text, it.position), children: it.callers.iter().map(|above| caller(above, "← ")).collect() }
 }

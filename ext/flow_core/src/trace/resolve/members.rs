@@ -103,6 +103,15 @@ impl<'a> Tracer<'a> {
             Some(_) => format!(" Did you mean {}?", member_name(world, other, &name)),
             None => did_you_mean(&name, members(side).map(|(_, name)| name).chain(columns.iter().copied())),
         };
+        if world.rails.table(side.namespace).is_some()
+            && world.rails.columns(side.namespace).is_none()
+            && !side.singleton
+        {
+            let member = member_name(world, side, &name);
+            return Error::NotFound(format!(
+                "{member} is no method of the app, and no schema says whether it is a column.{near} Ask callers for the lines that name it."
+            ));
+        }
         Error::NotFound(format!(
             "{} is not a method, an attribute or a column that the app defines.{near} {OTHERWISE}",
             member_name(world, side, &name)

@@ -15,7 +15,7 @@ use flow_core::render::{Detail, Format, Options, render};
 use flow_core::source::Sources;
 use flow_core::syntax::File;
 use flow_core::workers::{Interrupt, on_large_stack};
-use flow_core::{App, FlowOptions};
+use flow_core::{App, FlowOptions, query};
 
 use mutation::{corpus, mutate};
 
@@ -96,6 +96,40 @@ fn any_app_gives_the_same_answers_in_any_order_and_after_an_edit() {
             .for_each(|(entry_point, expected)| assert_eq!(&answer_text(&again, entry_point), expected));
         assert_eq!(fresh.diagnostics(), again.diagnostics());
         assert!(fresh.diagnostics().iter().all(|it| !it.message.contains("fault in this tool")));
+    });
+}
+
+#[test]
+fn any_app_gives_the_same_answers_on_any_number_of_threads() {
+    for_each_case(12, |random| {
+        let sources = random_sources(random);
+        let on_threads = |count| {
+            let (app, never) = (load(&sources, None), Interrupt::default());
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(64 << 20).build().unwrap();
+            pool.install(|| {
+                let reach = query::reach(app.analysis(), "Order", &Default::default(), &never).ok();
+                let audit = query::audit(app.analysis(), &[], &never).ok();
+                serde_json::to_string(&(reach, audit, query::unused(app.analysis(), &[], &never).ok())).unwrap()
+            })
+        };
+        assert_eq!(on_threads(1), on_threads(random.usize(2..6)));
+    });
+}
+
+#[test]
+fn any_app_gives_the_same_flows_for_any_order_of_its_routes() {
+    // Whole-app inference starts from the routes, in their order.
+    let routes = ["post 'orders' => 'orders#create'", "get 'orders/:id' => 'orders#show'"];
+    for_each_case(40, |random| {
+        let mut files = ruby::app(random);
+        files.retain(|(path, _)| *path != "config/routes.rb");
+        let with_routes = |[first, second]: [&str; 2]| {
+            let drawn = format!("Rails.application.routes.draw {{ {first}; {second} }}");
+            let all = files.iter().map(|(path, text)| (*path, text.as_str())).chain([("config/routes.rb", &*drawn)]);
+            let app = load(&Sources::in_memory(&all.collect::<Vec<_>>()), None);
+            ruby::ENTRY_POINTS.map(|entry_point| answer_text(&app, entry_point))
+        };
+        assert_eq!(with_routes(routes), with_routes([routes[1], routes[0]]));
     });
 }
 

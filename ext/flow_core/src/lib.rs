@@ -15,6 +15,7 @@ pub mod query;
 pub mod rails;
 pub mod render;
 pub mod source;
+mod spread;
 pub mod syntax;
 pub mod trace;
 pub mod workers;

@@ -386,7 +386,7 @@ module StateMachines
     def hook_action(event, at)
       action = option(:action, @is_record ? :save : nil)
       FlowStub.hook(@owner_class, chain("transition", event), action || -> {},
-                    phase: 3, main: true, at:, unless: ->(_transition, _block, is_given_false) { is_given_false })
+                    phase: 3, main: true, at:, unless: ->(_transition, _block, told_not_to_save) { told_not_to_save })
     end
   end
 

@@ -1,6 +1,7 @@
 //! Reads two versions of an app, and compares them.
 
-use super::{App, Purpose};
+use super::App;
+use super::loading::Purpose;
 use crate::document::Diagnostic;
 use crate::document::query::{Diff, EditKind, Edited, Position};
 use crate::query::{self, OtherFiles};

@@ -19,9 +19,6 @@ pub mod status;
 pub mod trace;
 mod unmodelled;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 pub use access::{Check, CheckKind};
 pub use deeds::Deed;
 pub use entries::{EntryKind, EntryPoint};
@@ -32,6 +29,8 @@ pub use operation::{Branch, Effect, FilterKind, Handler, Operation, OperationTyp
 pub use outcome::{Condition, Outcome};
 pub use reads::RepeatedRead;
 pub use routes::RouteEntry;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 pub use unmodelled::{Unmodelled, UnmodelledKind};
 
 use crate::{Error, Name};

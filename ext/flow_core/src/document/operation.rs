@@ -92,6 +92,8 @@ pub struct Operation {
     /// False when it was not followed.
     pub resolved: Option<bool>,
     pub reason: Option<Reason>,
+    /// It is past `max_depth`, and certain calls lead from it to a write or an enqueue.
+    pub hides_effects: bool,
 
     pub effect: Option<Effect>,
     /// More about the effect, such as `http`, `file` or the mailer action.
@@ -243,7 +245,7 @@ impl Serialize for Operation {
             status_code for Response, status_codes, render_method, resolved_from,
             filter, callback, condition, exception, halts, inherited, line for _, file_path,
             step, inferred, candidates, renders, resolved, reason,
-            effect, detail, service, writes, reads, enqueues, waits_for_commit, raises, yields_in_transaction, rescues,
+            effect, detail, service, writes, reads, enqueues, waits_for_commit, hides_effects, raises, yields_in_transaction, rescues,
             nested for Transaction, then_ops for Conditional, branches, handlers, else_ops for Conditional, ensure_ops,
         }
         map.end()

@@ -1,16 +1,16 @@
 //! One entry point's flow: its graph, and the answers that it can give.
 
-use super::entry::Entry;
-use crate::document::query::Position;
-use crate::rails::Sequence;
 use indexmap::IndexSet;
 
 use super::builder::Builder;
+use super::entry::Entry;
 use super::graph::{ENTRY, Graph, MOST_NODES};
 use super::request::Request;
 use super::{FlowOptions, Flows, export, queued};
+use crate::document::query::Position;
 use crate::document::{Answer, Diagnostic, Document, Route, RouteEntry, SkippedFilter};
 use crate::infer::{Code, MOST_WORK, Routine, Solution, Start};
+use crate::rails::Sequence;
 use crate::rails::routes::comparable_path;
 use crate::{Name, Result};
 

@@ -1,7 +1,5 @@
 //! Makes a graph of the instances that one entry point reaches.
 
-use crate::document::query::Position;
-use crate::rails::Sequence;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -9,7 +7,9 @@ use rustc_hash::FxHashMap;
 use super::body::{Body, Link};
 use super::graph::{ENTRY, Graph, MOST_NODES, Node, NodeId};
 use super::{Flows, Links};
+use crate::document::query::Position;
 use crate::infer::{Code, Routine, Solution};
+use crate::rails::Sequence;
 
 /// What a node stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,16 +1,17 @@
 //! What an entry point names: a route, a controller's action, a method, a job or a line.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::{Flows, nearest};
-use crate::document::EntryPoint;
 use crate::document::query::Position;
-use crate::document::{Diagnostic, RouteEntry};
+use crate::document::{Diagnostic, EntryPoint, RouteEntry};
 use crate::infer::{Code, Receiver, Routine};
 use crate::name::is_among;
 use crate::program::{Body, FileId, MethodId, NamespaceId, Side, Visibility};
 use crate::rails::{MAIN_METHODS, Role, routes};
 use crate::{Error, Name, Result};
-use regex::Regex;
-use std::sync::LazyLock;
 
 const FORMS: &str = "An entry point is Class#method, Class.method, a service or job class, orders#create, FILE:LINE, \"POST /orders\" or a name that the entries command lists.";
 

@@ -15,22 +15,20 @@ mod suggestions;
 pub mod summary;
 mod whole;
 
-use crate::document::EntryPoint;
-use crate::document::query::Position;
 use std::sync::{Arc, OnceLock};
 
+pub use assembly::{Flow, Links};
+use body::Body;
+pub use entry::{Entry, file_and_line, unquoted};
+use graph::Graph;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
-
-pub use assembly::{Flow, Links};
-pub use entry::{Entry, file_and_line, unquoted};
 pub use suggestions::nearest;
 
-use crate::document::{DEFAULT_MAX_DEPTH, Operation, RouteEntry};
+use crate::document::query::Position;
+use crate::document::{DEFAULT_MAX_DEPTH, EntryPoint, Operation, RouteEntry};
 use crate::infer::{Inference, Routine, World};
 use crate::syntax::{File, Kind, Node};
-use body::Body;
-use graph::Graph;
 
 /// A routine, with the line at which it is shown if it is a stub's.
 type Lowered = (Routine, Option<Position>);

@@ -1,12 +1,12 @@
 //! What inference and lowering make of a flow's routines, for whoever works on them. The wording may change at any time.
 
-use crate::infer::MOST_WORK;
 use std::fmt::Write;
 
 use super::Flows;
 use super::assembly::Via;
 use super::body::{self, Body, Op, OpKind};
 use super::summary::effects::call_text;
+use crate::infer::MOST_WORK;
 use crate::{Error, Result};
 
 impl Flows {

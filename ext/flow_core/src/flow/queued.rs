@@ -3,12 +3,12 @@
 //! Each job is solved apart from what enqueues it, so that nothing it does to its own copies of records counts there.
 //! One request can enqueue most of an app, so a large job is shown as it is for any caller. Its own flow is exact.
 
-use crate::document::query::Position;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Flows;
 use super::builder::Builder;
 use super::graph::{Graph, MOST_NODES, Node, NodeId};
+use crate::document::query::Position;
 use crate::infer::{Routine, Start};
 
 /// What solving may cost, for one job and for all that one flow enqueues.

@@ -1,16 +1,14 @@
 //! What inference tells the later stages about one routine.
 
-use super::types::Loop;
-use crate::program::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 use thin_vec::ThinVec;
 
 use super::effect::{BlockUse, Effect, Enqueue};
 use super::plan::PlanFacts;
-use super::types::{Atom, Receiver, Type, Types};
+use super::types::{Atom, Loop, Receiver, Type, Types};
 use crate::Name;
 use crate::document::Reason;
-use crate::program::{ClosureId, MethodId, Side};
+use crate::program::{ClosureId, MethodId, Place, Side};
 use crate::rails::{Cause, Sequence, Sql};
 use crate::syntax::{CallId, Span};
 

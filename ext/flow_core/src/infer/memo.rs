@@ -1,6 +1,5 @@
 //! Answers that a thread has already worked out about one app. They only save time: none changes a result.
 
-use super::types::Trail;
 use std::cell::RefCell;
 use std::hash::Hash;
 use std::rc::Rc;
@@ -11,7 +10,7 @@ use super::calls::Fallbacks;
 use super::context::Shelf;
 use super::facts::Code;
 use super::fields::Assigners;
-use super::types::{Atom, Gist, Grain, JoinKey, Joined, Receiver, Type};
+use super::types::{Atom, Gist, Grain, JoinKey, Joined, Receiver, Trail, Type};
 use super::world::Dispatch;
 use crate::Name;
 use crate::program::{ClosureId, LexicalId, MethodId, NamespaceId, Side};

@@ -31,13 +31,20 @@ mod world;
 use std::sync::Arc;
 
 pub use context::{Instance, MOST_WORK, Solution, Start};
+use edits::Edits;
 pub use effect::{BlockUse, Effect, Enqueue, Runs};
 pub use facts::{
     CallFacts, CallKind, Code, Decision, Facts, Implicit, Meaning, RepeatedRead, Routine, Statuses, Target,
 };
 pub use hints::unmatched_hints;
+use journal::{Journal, Recorder};
+use memo::Joins;
 pub use plan::{HandlerFacts, HookFacts, PlanFacts, StageFacts};
+use store::Store;
+use tables::Tables;
+use types::Pool;
 pub use types::{Receiver, Spot};
+use walker::Walker;
 pub use world::World;
 
 use crate::Result;
@@ -45,13 +52,6 @@ use crate::program::Evaluator;
 use crate::rails::Rails;
 use crate::syntax::Node;
 use crate::workers::Interrupt;
-use edits::Edits;
-use journal::{Journal, Recorder};
-use memo::Joins;
-use store::Store;
-use tables::Tables;
-use types::Pool;
-use walker::Walker;
 
 /// Of the types that a thread has made for earlier questions.
 const MOST_BYTES_KEPT: usize = 64 << 20;

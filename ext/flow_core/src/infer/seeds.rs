@@ -1,20 +1,14 @@
 //! The routines from which whole-app inference starts, and that of each entry point.
 
-use super::facts::Arguments;
-use super::types::Types;
-use super::walker::distribute;
-use crate::program::Side;
-use crate::program::Value;
-use crate::rails::Cause;
-use crate::rails::{EntryId, Plan};
 use rustc_hash::FxHashSet;
 
-use super::facts::{Code, Routine};
-use super::types::Receiver;
+use super::facts::{Arguments, Code, Routine};
+use super::types::{Receiver, Types};
+use super::walker::distribute;
 use super::world::World;
 use crate::Name;
-use crate::program::{Body, MethodId, NamespaceId, Visibility};
-use crate::rails::{Role, Sequence};
+use crate::program::{Body, MethodId, NamespaceId, Side, Value, Visibility};
+use crate::rails::{Cause, EntryId, Plan, Role, Sequence};
 
 /// Requests come first, so that a method has its callers' arguments by the time it is first walked.
 pub(super) fn seeds(world: &World) -> Vec<Routine> {

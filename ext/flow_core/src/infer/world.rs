@@ -1,7 +1,8 @@
 //! The frozen program with what Rails adds to it, and the questions that inference asks of both.
 
-use rustc_hash::FxHashMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::hints::Hints;
 use super::memo::remember;

@@ -1,7 +1,5 @@
 //! Places that break a rule of thumb, each proved by a path of certain links.
 
-use crate::document::{EntryKind, RepeatedRead};
-use crate::flow::summary::reads;
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
@@ -13,8 +11,10 @@ use super::paths::{hop, hops};
 use super::survey::Survey;
 use crate::document::effects::{Origin, Timing};
 use crate::document::query::{Audit, Finding, Position, Rule};
+use crate::document::{EntryKind, RepeatedRead};
 use crate::flow::graph::{ENTRY, Graph};
 use crate::flow::summary::effects::{self, Found, Place, Search, written_position};
+use crate::flow::summary::reads;
 use crate::flow::{Flow, Flows, nearest};
 use crate::infer::{Effect, Enqueue};
 use crate::rails::{ACTION_FALLBACK, Handover};

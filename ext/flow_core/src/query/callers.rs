@@ -55,12 +55,26 @@ pub fn callers(flows: &Flows, target: &str, depth: usize, interrupt: &Interrupt)
     let mut not_followed = target.gaps(graph);
     not_followed.sort();
     not_followed.dedup();
-    Ok(Callers {
-        callers: search.callers(starts, depth.max(1)),
-        target: target.name,
-        not_followed,
-        diagnostics: vec![],
-    })
+    let mut callers = search.callers(starts, depth.max(1));
+    let mut at_load = in_configuration(flows, &target);
+    at_load.retain(|it| callers.iter().all(|known| known.position != it.position));
+    callers.splice(..0, at_load);
+    Ok(Callers { callers, target: target.name, not_followed, diagnostics: vec![] })
+}
+
+/// An initializer's code is in no method, and it is often what starts a job.
+fn in_configuration(flows: &Flows, target: &Target) -> Vec<Caller> {
+    let (program, mut found) = (&flows.world().program, vec![]);
+    for file in program.file_ids().map(|id| &program[id]).filter(|file| file.path.split('/').any(|it| it == "config")) {
+        file.root.walk(&mut |node| {
+            if let Some(call) = node.as_call().filter(|call| target.is_called_by(flows, call)) {
+                let position = Position { file_path: Some(file.path), line: Some(call.line) };
+                let (call, certainty) = (file.excerpt(node.span), Certainty::Certain);
+                found.push(Caller { step: file.path, position, call, certainty, enqueues: false, callers: vec![] });
+            }
+        });
+    }
+    found
 }
 
 fn of_column(flows: &Flows, target: &Target) -> Option<Callers> {

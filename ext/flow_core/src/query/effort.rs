@@ -3,6 +3,7 @@
 //! A few flows of a monolith cost more than all the others together. Those are read without context, and say so.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -10,7 +11,6 @@ use crate::Result;
 use crate::flow::{Flow, Flows, Links, Reading as Key};
 use crate::infer::Routine;
 use crate::workers::Interrupt;
-use std::sync::Arc;
 
 /// In the solver's units of work, so that no answer depends on timing.
 #[derive(Clone, Copy)]

@@ -14,7 +14,7 @@ use crate::infer::{Code, Receiver, Routine};
 use crate::program::{MethodId, NamespaceId};
 use crate::rails::method_names::is_timestamp;
 use crate::rails::{Cause, Role, Sequence, Sql, Verb};
-use crate::{Error, Name, Result};
+use crate::{Error, Name, Result, syntax};
 
 const FORMS: &str =
     "A target is Class#method, Class.method, a class, a job, table:NAME, column:TABLE.NAME or FILE:LINE.";
@@ -287,6 +287,27 @@ impl Target {
 
     pub fn is_table(&self) -> bool {
         matches!(self.subject, Subject::Table { .. } | Subject::Reads(_))
+    }
+
+    /// Whether it is the class that a call is written on, or that method of the class.
+    pub fn is_called_by(&self, flows: &Flows, call: &syntax::Call) -> bool {
+        let world = flows.world();
+        let class = call
+            .receiver
+            .as_ref()
+            .and_then(syntax::Node::constant_path)
+            .and_then(|path| world.program.namespace_named(&path));
+        let Some(class) = class else { return false };
+        match self.subject {
+            Subject::Class(_) => self.family.as_ref().is_some_and(|family| family.own.contains(&class)),
+            Subject::Method { name, position } if name == call.name => {
+                let place = world.find(class.singleton(), name).map(|entry| world.program[entry.method].place);
+                place.is_some_and(|it| {
+                    Position { file_path: Some(world.program[it.file].path), line: Some(it.line) } == position
+                }) && self.family.as_ref().is_none_or(|family| family.own.contains(&class))
+            }
+            _ => false,
+        }
     }
 
     /// The calls by the target's name that were not followed.

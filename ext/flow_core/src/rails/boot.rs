@@ -1,16 +1,15 @@
 //! Loads an app's files in about the order that Rails would, then adds what an extraction knows.
 
-use super::entries;
-use crate::Name;
-use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
-use super::{Eval, Rails, Role, STORED_MODELS, framework, mail, routes, schema, tables, views};
-use crate::Result;
+use rustc_hash::FxHashSet;
+
+use super::{Eval, Rails, Role, STORED_MODELS, entries, framework, mail, routes, schema, tables, views};
 use crate::program::{Evaluator, FileId, Invocation, NamespaceId, Place, Program, Value};
 use crate::source::{Sources, Unit};
 use crate::syntax::File;
 use crate::workers::Interrupt;
+use crate::{Name, Result};
 
 /// When a file is loaded, unless a constant calls for it sooner.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

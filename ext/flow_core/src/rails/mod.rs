@@ -39,8 +39,6 @@ mod unmodelled;
 mod validations;
 mod views;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 pub use associations::{Accessor, Association, AssociationId, AssociationKind, class_near};
 pub use attributes::{Attachment, STORED_MODELS};
 pub use boot::boot;
@@ -52,6 +50,7 @@ pub use exceptions::{ACTION_NOT_FOUND, Rescuer, is_rescued_by, may_come_unseen};
 pub use filters::{Filters, unknown_controller_above};
 pub use framework::Role;
 pub use graphql::{Argument, FieldId, SchemaField, is_member as is_graphql_member};
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use sequences::{Sequence, Stage};
 pub use serializers::{Field, Library};
 pub use settings::configured_folders;

@@ -1,8 +1,7 @@
 //! What Rails runs, and in which order, when a record is saved, a job performed or a mail built.
 
 use super::callbacks::{Callback, Cascade, Hook};
-use super::{Cause, Rails, Role, Verb};
-use super::{EntryId, FieldId, Plan};
+use super::{Cause, EntryId, FieldId, Plan, Rails, Role, Verb};
 use crate::Name;
 use crate::document::FilterKind;
 use crate::program::{MethodId, NamespaceId, Program};

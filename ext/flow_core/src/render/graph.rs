@@ -12,6 +12,7 @@ use super::first_use::FirstUse;
 use super::text::{effect_phrase, marked};
 use crate::Name;
 use crate::document::{Document, Operation, OperationType, StepIndex};
+use crate::spread::spread;
 
 /// What is behind a folded call. Work past an enqueue is left out.
 #[derive(Debug, Default)]
@@ -61,12 +62,14 @@ impl<'a> Graph<'a> {
         };
         let mut callers = vec![Vec::new(); document.steps.len()];
         for (position, step) in document.steps.iter().enumerate() {
-            let (mut local, mut by_callbacks, mut responds) = (Local::default(), Vec::new(), false);
+            let (mut local, mut by_callbacks, mut responds, mut hides_effects) =
+                (Local::default(), Vec::new(), false, false);
             Operation::walk(&step.operations, &mut |operation| {
                 if graph.first_use.contains(operation) {
                     return;
                 }
                 responds |= operation.responds();
+                hides_effects |= operation.hides_effects;
                 let effects = if operation.callback.is_some() { &mut by_callbacks } else { &mut local.effects };
                 for (kind, name) in operation.own_effects() {
                     effects.push((effect_phrase(operation, kind, name), operation.inferred));
@@ -79,7 +82,7 @@ impl<'a> Graph<'a> {
             // A model's own write is named before those that it brings along.
             local.effects.append(&mut by_callbacks);
             local.links.iter().for_each(|&(target, _)| callers[target].push(position));
-            graph.acts.push(!local.effects.is_empty());
+            graph.acts.push(!local.effects.is_empty() || hides_effects);
             graph.responds.push(responds);
             graph.locals.push(local);
         }
@@ -118,6 +121,7 @@ impl<'a> Graph<'a> {
         }
         !operation.own_effects().is_empty()
             || operation.responds()
+            || operation.hides_effects
             || self.targets(operation).any(|step| self.step_matters(step))
             || operation.bodies().flatten().any(|inner| self.matters(inner))
     }
@@ -177,16 +181,4 @@ fn table_of(sequence: &[Operation]) -> Option<&'static str> {
             None => table_of(&operation.nested),
         }
     })
-}
-
-/// Sets the flag of every step from which a flagged step can be reached.
-fn spread(flags: &mut [bool], callers: &[Vec<usize>]) {
-    let mut pending: Vec<usize> = (0..flags.len()).filter(|&step| flags[step]).collect();
-    while let Some(step) = pending.pop() {
-        for &caller in &callers[step] {
-            if !std::mem::replace(&mut flags[caller], true) {
-                pending.push(caller);
-            }
-        }
-    }
 }

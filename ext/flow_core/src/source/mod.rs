@@ -22,15 +22,15 @@ pub use git::Range;
 pub use lockfile::Lockfile;
 pub use paths::path_from_root;
 pub use records::*;
+use revision::Revision;
 pub use schedules::Schedule;
+use selection::Selection;
 pub use selection::inside;
 pub use tree::MAX_RUBY_BYTES;
+use tree::Tree;
 
 use crate::workers::Interrupt;
 use crate::{Error, Name, Result};
-use revision::Revision;
-use selection::Selection;
-use tree::Tree;
 
 const SCRIPT_FOLDERS: [&str; 7] =
     ["db/migrate", "db/post_migrate", "db/data", "db/seeds", "db/seeds.d", "script", "scripts"];

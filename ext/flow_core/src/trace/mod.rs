@@ -22,9 +22,8 @@ mod writes;
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
-
 pub use index::Index;
+use rustc_hash::FxHashMap;
 pub use target::Target;
 
 use crate::Result;

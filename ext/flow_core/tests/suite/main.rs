@@ -16,6 +16,7 @@ mod query_diff;
 mod query_effort;
 mod query_reach;
 mod releases;
+mod render_depth;
 mod render_formats;
 mod render_markdown;
 mod render_tree;

@@ -1,10 +1,11 @@
-//! `callers` for a column, and `why` for a table that is only read.
+//! Questions about what is no method: a column, an initializer, a table that is only read, a job that enqueues itself.
 
 use flow_core::source::Sources;
 use flow_core::workers::Interrupt;
 use flow_core::{App, Question, Result};
 
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 7] = [
+    ("config/initializers/sweep.rb", "Engine.on_init { SweepJob.perform_later }"),
     (
         "db/schema.rb",
         "ActiveRecord::Schema.define do
@@ -83,4 +84,11 @@ fn a_job_that_enqueues_itself_is_among_the_schedules() {
     let listed = ask(Question::Entries { kinds: vec!["schedule".into()], words: String::new() }).unwrap();
     assert!(listed.contains("SweepJob#perform") && listed.contains("enqueues itself to run after 1.hour"), "{listed}");
     assert!(!listed.contains("OrdersController"), "{listed}");
+}
+
+#[test]
+fn an_initializer_is_among_the_callers_of_a_class() {
+    let listed = callers("SweepJob").unwrap();
+    assert!(listed.contains("SweepJob.perform_later (config/initializers/sweep.rb:1)"), "{listed}");
+    assert!(!callers("Cart").unwrap().contains("config/"));
 }

@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use walk::{Visit, Walk};
 
 use super::{Condition, Document, EffectKind, Operation, Step, UNKNOWN_STATUS, is_false};
 use crate::Name;
-use walk::{Visit, Walk};
 
 /// When something runs. The innermost of a transaction and a commit callback decides; `deferred` outranks both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

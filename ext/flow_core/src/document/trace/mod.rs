@@ -6,11 +6,10 @@ mod reach;
 use std::fmt;
 use std::str::FromStr;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 pub use body::*;
 pub use reach::*;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::Diagnostic;
 use crate::error::choose;

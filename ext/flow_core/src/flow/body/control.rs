@@ -1,12 +1,11 @@
 //! Lowers a body's syntax to operations, in the order that Ruby evaluates it.
 
-use crate::document::Unmodelled;
 use std::cell::{Cell, RefCell};
 
 use super::raises::{Handling, unmatched};
 use super::{Arm, Branch, BranchForm, Call, Guard, Op, OpKind, Repeat, Test, Transfer, shown};
 use crate::Name;
-use crate::document::{Condition, Reason};
+use crate::document::{Condition, Reason, Unmodelled};
 use crate::flow::summary::exits::leaves;
 use crate::infer::{BlockUse, CallKind, Effect, Facts, Runs, World};
 use crate::syntax::{

@@ -2,12 +2,9 @@
 
 use crate::Name;
 use crate::document::query::Position;
-use crate::infer::Receiver;
-use crate::rails::{Entry, Sequence};
-
-use crate::infer::{Code, Routine, World};
+use crate::infer::{Code, Receiver, Routine, World};
 use crate::program::{Body, NamespaceId, Place, WILDCARD};
-use crate::rails::Role;
+use crate::rails::{Entry, Role, Sequence};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Heading {

@@ -1,12 +1,12 @@
 //! Flat lists of a body's links, raises and effects, so that a walk over a graph need not open its operations.
 
-use crate::document::query::Position;
 use std::ops::Range;
 
 use thin_vec::ThinVec;
 
 use super::{Body, Call, Catcher, Form, Guard, Op, OpKind, Scope, ScopeId, ScopeKind, Transfer, heading};
 use crate::Name;
+use crate::document::query::Position;
 use crate::document::trace::CallKind;
 use crate::flow::summary::clauses::{self, Ways};
 use crate::infer::{BlockUse, Routine, Runs, Target, World};

@@ -13,6 +13,7 @@ mod scopes;
 
 mod stubs;
 
+use control::Lowering;
 pub use heading::{Heading, id};
 pub use index::{Link, Relay, Site, SiteId, Thrown};
 pub use op::*;
@@ -27,7 +28,6 @@ use crate::infer::{Code, Facts, Routine, Statuses, World};
 use crate::program::{Body as MethodBody, Visibility};
 use crate::rails::Sql;
 use crate::syntax::{File, Node};
-use control::Lowering;
 
 #[derive(Debug, Default)]
 pub struct Body {

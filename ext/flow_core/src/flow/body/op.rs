@@ -1,13 +1,12 @@
 //! The things that a routine does, in the order that Ruby evaluates them.
 
-use crate::infer::RepeatedRead;
 use std::ops::Range;
 
 use thin_vec::ThinVec;
 
 use crate::Name;
 use crate::document::{FilterKind, Reason};
-use crate::infer::{BlockUse, Code, Effect, Meaning, Routine, Statuses, Target};
+use crate::infer::{BlockUse, Code, Effect, Meaning, RepeatedRead, Routine, Statuses, Target};
 use crate::rails::{Cause, Sequence};
 use crate::syntax::Jump;
 

@@ -1,12 +1,12 @@
 //! How the code of a stub is shown: at the line of the app that leads to it, and in words.
 
-use crate::infer::{BlockUse, CallFacts, Runs};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::{Call, Op, OpKind};
 use crate::Name;
+use crate::infer::{BlockUse, CallFacts, Runs};
 use crate::rails::STUB_API;
 use crate::syntax::{self, Kind};
 

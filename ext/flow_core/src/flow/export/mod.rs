@@ -7,9 +7,8 @@ mod steps;
 use std::collections::BTreeSet;
 use std::hash::Hash;
 
-use rustc_hash::FxHashSet;
-
 pub(super) use operations::Exports;
+use rustc_hash::FxHashSet;
 
 use super::body::Body;
 use super::graph::Graph;

@@ -11,6 +11,7 @@ use crate::flow::FlowOptions;
 use crate::flow::body::{Heading, Link};
 use crate::flow::graph::{ENTRY, Graph, NodeId};
 use crate::rails::Cause;
+use crate::spread::spread;
 
 pub(super) fn of(graph: &Graph, options: &FlowOptions) -> Vec<Step> {
     let count = graph.nodes.len();
@@ -101,12 +102,17 @@ impl<'a> Assembly<'a> {
             // A step that stands for several instances says only what is true of them all.
             contexts[first].take_if(|context| Some(*context) != node.context);
         }
+        let acts = lead_to_effects(graph);
         let step = |Shown { node, cut, cycles }: &Shown| {
             let Heading { unit, unit_type, owner, method, file_path, line, generated, .. } = graph[*node].body.heading;
             let mut operations = operations::of(graph, *node, &|to| ids[to]);
             if !cut.is_empty() || !cycles.is_empty() {
-                let cut: Vec<_> =
-                    cut.iter().map(|&(to, reason)| (to.map_or_else(|id| id, |to| ids[to]), reason)).collect();
+                let named = |&(to, reason): &(Result<NodeId, Name>, Reason)| Cut {
+                    id: to.map_or_else(|id| id, |to| ids[to]),
+                    reason,
+                    hides_effects: reason == Reason::MaxDepth && to.is_ok_and(|to| acts[to]),
+                };
+                let cut: Vec<_> = cut.iter().map(named).collect();
                 mark(operations.to_mut(), &cut, &cycles.iter().map(|&to| ids[to]).collect::<Vec<_>>());
             }
             let (id, deferred, context) = (Some(ids[*node]), !is_inline[*node], contexts[*node]);
@@ -141,11 +147,32 @@ impl<'a> Assembly<'a> {
     }
 }
 
-fn mark(operations: &mut Vec<Operation>, cut: &[(Name, Reason)], cycles: &[Name]) {
+/// For each node, whether certain links lead from it to a write or an enqueue.
+fn lead_to_effects(graph: &Graph) -> Vec<bool> {
+    let mut callers = vec![vec![]; graph.nodes.len()];
+    for (from, node) in graph.nodes.iter().enumerate() {
+        node.links().filter(|(link, _)| link.certain).for_each(|(_, to)| callers[to].push(from));
+    }
+    let mut acts: Vec<_> =
+        graph.nodes.iter().map(|node| !node.body.writes.is_empty() || !node.body.enqueues.is_empty()).collect();
+    spread(&mut acts, &callers);
+    acts
+}
+
+/// A link whose step the document leaves out.
+struct Cut {
+    id: Name,
+    reason: Reason,
+    hides_effects: bool,
+}
+
+fn mark(operations: &mut Vec<Operation>, cut: &[Cut], cycles: &[Name]) {
     for index in (0..operations.len()).rev() {
         let operation = &mut operations[index];
         operation.bodies_mut().for_each(|body| mark(body, cut, cycles));
-        let reason_for = |id: Name| cut.iter().find(|(known, _)| *known == id).map(|(_, reason)| *reason);
+        let reason_for = |id: Name| cut.iter().find(|it| it.id == id).map(|it| it.reason);
+        let hides_effects = operation.links().any(|id| cut.iter().any(|it| it.id == id && it.hides_effects));
+        operation.hides_effects = hides_effects && operation.is_certain();
         let (reason, is_all_cut) =
             (operation.links().find_map(reason_for), operation.links().all(|id| reason_for(id).is_some()));
         match reason {

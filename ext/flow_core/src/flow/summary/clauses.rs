@@ -3,8 +3,7 @@
 use std::ops::BitOr;
 
 use crate::Name;
-use crate::flow::body::Relay;
-use crate::flow::body::{Body, Call, Catcher, Clause, Guard, Op, OpKind, ScopeId, ScopeKind, Thrown, Transfer};
+use crate::flow::body::{Body, Call, Catcher, Clause, Guard, Op, OpKind, Relay, ScopeId, ScopeKind, Thrown, Transfer};
 use crate::infer::Runs;
 use crate::program::Program;
 use crate::rails::is_rescued_by;

@@ -1,15 +1,14 @@
 //! The queries that a flow repeats, each with the lines of the app that a reader needs.
 
-use super::effects::{Place, Search};
-use crate::document::effects::Timing;
-use crate::infer::Code;
-use crate::rails::Sequence;
 use rustc_hash::FxHashSet;
 
+use super::effects::{Place, Search};
 use crate::document::RepeatedRead;
+use crate::document::effects::Timing;
 use crate::document::query::Position;
 use crate::flow::graph::Graph;
-use crate::infer::{Spot, World};
+use crate::infer::{Code, Spot, World};
+use crate::rails::Sequence;
 
 /// The most calls from a loop to its query. A longer way is too often one that no request takes.
 const MOST_CALLS: usize = 5;
@@ -39,6 +38,12 @@ pub fn repeated<'a>(world: &World, graph: &'a Graph) -> Vec<(RepeatedRead, Vec<P
             }
         }
     }
+    // A preload does not mend a line that goes on to query what it has loaded.
+    let line_of = |read: &RepeatedRead| (read.table, read.each, read.file_path, read.line);
+    let is_preload = |read: &RepeatedRead| read.fix.starts_with("includes(");
+    let queried: FxHashSet<_> =
+        found.iter().filter(|(read, _)| !is_preload(read)).map(|(read, _)| line_of(read)).collect();
+    found.retain(|(read, _)| !is_preload(read) || !queried.contains(&line_of(read)));
     found
 }
 

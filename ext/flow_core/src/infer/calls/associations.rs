@@ -1,10 +1,10 @@
 //! Reading and changing associations, and what saving or destroying their owner does to them.
 
-use super::construction;
-use super::queries;
 use super::records::Record;
 use super::saves::{self, OnFailure};
-use super::{Outcome, Site, assignment, autosave, changes, dirty, hooks, implicit, links, methods};
+use super::{
+    Outcome, Site, assignment, autosave, changes, construction, dirty, hooks, implicit, links, methods, queries,
+};
 use crate::infer::context::{Note, Subject};
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallKind, Code, Implicit};

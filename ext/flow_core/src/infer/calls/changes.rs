@@ -1,9 +1,8 @@
 //! Notes what a flow does to a record's attributes. Leaving one out would hide a callback that does run, so whatever
 //! is not understood counts as a change.
 
-use super::Outcome;
 use super::records::Record;
-use super::{Site, vocabulary};
+use super::{Outcome, Site, vocabulary};
 use crate::Name;
 use crate::infer::context::{Note, Subject};
 use crate::infer::facts::CallKind;
@@ -11,8 +10,7 @@ use crate::infer::store::Use;
 use crate::infer::types::{Atom, Birth, Receiver, Row, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::{is_among, name};
-use crate::rails::Role;
-use crate::rails::Verb;
+use crate::rails::{Role, Verb};
 
 pub(super) fn note_assignment(cx: &mut CallCx, record: Record, attribute: Name, value: &Type) {
     if cx.has_context() {

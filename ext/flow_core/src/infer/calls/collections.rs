@@ -1,8 +1,7 @@
 //! Arrays, sets and everything else that is `Enumerable`.
 
 use super::vocabulary::Table;
-use super::{Outcome, Site, implicit};
-use super::{dirty, requests};
+use super::{Outcome, Site, dirty, implicit, requests};
 use crate::infer::facts::Arguments;
 use crate::infer::types::{Atom, Shape, Type};
 use crate::infer::walker::CallCx;

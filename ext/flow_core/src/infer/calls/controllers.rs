@@ -1,8 +1,7 @@
 //! What a controller inherits: the ways to respond, with their statuses, and the request's objects.
 
-use super::views;
 use super::vocabulary::Table;
-use super::{Outcome, Site, implicit};
+use super::{Outcome, Site, implicit, views};
 use crate::Name;
 use crate::infer::facts::{Arguments, CallKind, Implicit, Statuses};
 use crate::infer::types::{Atom, Receiver, State, Type};

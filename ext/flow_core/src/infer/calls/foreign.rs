@@ -1,12 +1,12 @@
 //! Objects of Ruby, Rails and gems, known by the path of calls that gave them, and their effects as data.
 
-use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
-use super::changes;
+use rustc_hash::FxHashMap;
+
 use super::jobs::job_arguments;
 use super::vocabulary::Table;
-use super::{Outcome, Site, controllers, hooks, jobs, methods, strings, vocabulary};
+use super::{Outcome, Site, changes, controllers, hooks, jobs, methods, strings, vocabulary};
 use crate::Name;
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallKind, Implicit};

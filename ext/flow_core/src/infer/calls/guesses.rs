@@ -1,8 +1,7 @@
 //! Calls on a receiver whose class is not known. Names stand in for types only after those have settled,
 //! and whatever they give is marked as inferred.
 
-use super::queries;
-use super::{Outcome, Site, changes, controllers, foreign, links, objects, records, send_to, vocabulary};
+use super::{Outcome, Site, changes, controllers, foreign, links, objects, queries, records, send_to, vocabulary};
 use crate::Name;
 use crate::document::Reason;
 use crate::infer::facts::{CallKind, Guess};

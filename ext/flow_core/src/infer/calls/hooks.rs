@@ -1,6 +1,5 @@
 //! Callbacks and filters: the routines whose body is a list of them, and the calls that each makes.
 
-use crate::rails::method_names::DEFAULT_RENDER;
 use thin_vec::ThinVec;
 
 use super::records::Record;
@@ -16,6 +15,7 @@ use crate::infer::types::{Atom, Receiver, Row, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::{Body, Visibility};
+use crate::rails::method_names::DEFAULT_RENDER;
 use crate::rails::{Callback, Cause, Filters, Hook, Passes, Rescuer, Role, Sequence, Stage, Test, Verb};
 
 /// The facts of a routine that has no code of its own: a sequence, a request or a delegation.

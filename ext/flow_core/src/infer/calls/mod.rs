@@ -11,6 +11,7 @@ mod collections;
 mod configured;
 mod construction;
 mod controllers;
+mod conversions;
 mod dirty;
 mod entries;
 mod foreign;
@@ -54,12 +55,10 @@ pub(super) use vocabulary::is_core;
 
 use super::facts::{Arguments, Code, Guess, Implicit, Meaning};
 use super::store::Use;
-
 use super::types::{Atom, Origin, Receiver, State, Type};
 use super::walker::CallCx;
 use crate::Name;
 use crate::infer::effect::Effect;
-
 use crate::rails::Role;
 
 /// As a chain of `or_else`, which would copy a large outcome at every link.
@@ -160,7 +159,7 @@ pub(super) fn send(cx: &mut CallCx, receiver: &Type, site: &Site) -> Outcome {
         views::broadcast(cx, receiver, site, &mut outcome);
     }
     if !is_linked {
-        note_conversions(cx, site, &mut outcome);
+        conversions::note(cx, site, &mut outcome);
     }
     configured::apply_hints(cx, receiver, site, &mut outcome);
     if cx.keeps_facts() && outcome.facts.meaning == Meaning::Nothing {
@@ -394,46 +393,4 @@ fn ask(cx: &mut CallCx, values: &Type, reader: Name, cause: &str) -> (Type, Opti
     }
     let Outcome { returns, facts, .. } = send_named(cx, &objects, reader, &Arguments::default());
     (returns, facts.into_implicit(cause, reader))
-}
-
-/// Route helpers ask a record for its `to_param`, Turbo and `dom_id` for its `to_key`, and caches for its `cache_key`.
-fn note_conversions(cx: &mut CallCx, site: &Site, outcome: &mut Outcome) {
-    let is_route_helper = site.name.ends_with("_path") || site.name.ends_with("_url") || site.name == "url_for";
-    if is_route_helper && site.on_self {
-        if let Some(block) = cx.world.rails.mapper.block_of_helper(&site.name) {
-            let mut args = site.args.clone();
-            args.given.push(Type::unknown());
-            let called = methods::call_procs(cx, &Atom::Proc(block).into(), Some(&Type::default()), &args);
-            outcome.facts.before.extend(called.facts.into_implicit("direct", "call"));
-        }
-        let own = views::controller_behind(cx, &cx.self_type());
-        outcome.facts.before.extend(implicit(cx, &own, "default_url_options", "implicit", &Arguments::default()));
-    }
-    let method = match site.name.as_str() {
-        _ if site.args.is_empty() => return,
-        name if is_route_helper || matches!(name, "redirect_to" | "link_to" | "button_to") => "to_param",
-        name if matches!(name, "fresh_when" | "stale?") || outcome.facts.effects.contains(&Effect::Cache) => {
-            "cache_key"
-        }
-        name if matches!(name, "dom_id" | "turbo_frame_tag") || outcome.facts.effects.contains(&Effect::Broadcast) => {
-            "to_key"
-        }
-        _ => return,
-    };
-    let given = site.args.all();
-    let mut records = given
-        .shape()
-        .filter(|_| site.name != "redirect_to" || site.args.given.len() == 1)
-        .map(|shape| shape.values())
-        .unwrap_or_default()
-        .or(&given)
-        .flattened();
-    if method == "to_key" && site.on_self {
-        records.add(&cx.self_type());
-    }
-    records.unknown = false;
-    let with_version = ["cache_key_with_version", "cache_version"].into_iter().filter(|_| method == "cache_key");
-    for method in with_version.chain([method]) {
-        outcome.facts.before.extend(implicit(cx, &records, method, "implicit", &Arguments::default()));
-    }
 }

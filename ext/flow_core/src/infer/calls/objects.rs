@@ -1,10 +1,8 @@
 //! The methods that every object and every class has.
 
 use super::construction::instantiate;
-use super::reflection::{dispatch, reflect_on_variable};
-use crate::program::Visibility;
-
 use super::records::Record;
+use super::reflection::{dispatch, reflect_on_variable};
 use super::{Outcome, Site, assignment, changes, collections, implicit, send, send_named, strings, vocabulary};
 use crate::document::Reason;
 use crate::infer::context::{Note, Subject};
@@ -13,6 +11,7 @@ use crate::infer::facts::{Arguments, CallKind, Implicit};
 use crate::infer::types::{Atom, Making, Receiver, Row, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
+use crate::program::Visibility;
 use crate::rails::Role;
 
 pub(super) fn object_call(cx: &mut CallCx, atom: &Atom, site: &Site) -> Option<Outcome> {

@@ -7,8 +7,7 @@ use crate::document::Reason;
 use crate::infer::effect::Effect;
 use crate::infer::facts::{Arguments, CallFacts, CallKind, Implicit, add_new};
 use crate::infer::store::Use;
-use crate::infer::types::{Atom, Trail};
-use crate::infer::types::{Row, Type};
+use crate::infer::types::{Atom, Row, Trail, Type};
 use crate::rails::{Cause, Sql};
 
 #[derive(Clone, Copy)]

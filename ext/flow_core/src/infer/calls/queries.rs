@@ -1,10 +1,10 @@
 //! Queries, finders and bulk writes, which a model's class and its relations have alike.
 
-use super::construction;
 use super::records::Record;
+use super::relations::{elements, narrowed, note_scoping};
 use super::saves::{self, OnFailure};
 use super::vocabulary::Table;
-use super::{Outcome, Site, assignment, associations, changes, hooks, links};
+use super::{Outcome, Site, assignment, associations, changes, construction, hooks, links};
 use crate::Name;
 use crate::infer::context::{Note, Subject};
 use crate::infer::effect::Effect;
@@ -14,8 +14,6 @@ use crate::infer::walker::CallCx;
 use crate::name::name;
 use crate::program::NamespaceId;
 use crate::rails::{AssociationId, Cause, Verb};
-
-use super::relations::{elements, narrowed, note_scoping};
 
 #[derive(Clone, Copy)]
 pub(super) enum Does {

@@ -1,7 +1,5 @@
 //! Methods and variables that are named at run time.
 
-use crate::program::Visibility;
-use crate::rails::Role;
 use thin_vec::ThinVec;
 
 use super::records::Record;
@@ -12,6 +10,8 @@ use crate::infer::context::{Note, Subject};
 use crate::infer::facts::{CallKind, add_new};
 use crate::infer::types::{Atom, Type};
 use crate::infer::walker::CallCx;
+use crate::program::Visibility;
+use crate::rails::Role;
 
 /// A name built at run time is followed to this many methods, and the call says that there are more.
 const MOST_DISPATCHED: usize = 200;

@@ -1,5 +1,6 @@
 //! What a call on a model's class or on a relation is: a scope, a class method, a query or a call on its records.
 
+use super::queries::{Does, METHODS, Scope, query};
 use super::{Outcome, Site, associations, collections, links, methods, vocabulary};
 use crate::infer::context::{Note, Subject};
 use crate::infer::facts::{Arguments, Code, Routine};
@@ -7,8 +8,6 @@ use crate::infer::types::{Atom, Receiver, State, Type, Via};
 use crate::infer::walker::CallCx;
 use crate::program::{MethodId, NamespaceId};
 use crate::rails::Generated;
-
-use super::queries::{Does, METHODS, Scope, query};
 
 pub(super) fn model_class_call(cx: &mut CallCx, receiver: Receiver, site: &Site) -> Option<Outcome> {
     match site.name.as_str() {

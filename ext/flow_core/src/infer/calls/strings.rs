@@ -1,19 +1,17 @@
 //! Strings that name something: a method, a class, or a table in literal SQL.
 
-use crate::program::Value;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::collections;
 use super::vocabulary::Table;
-use super::{Outcome, Site};
+use super::{Outcome, Site, collections};
 use crate::Name;
 use crate::infer::effect::Effect;
 use crate::infer::facts::{CallKind, add_new};
 use crate::infer::types::{Atom, Type};
 use crate::infer::walker::CallCx;
-use crate::program::NamespaceId;
+use crate::program::{NamespaceId, Value};
 use crate::rails::Verb;
 
 /// A name with only a known start or end may stand for this many classes.

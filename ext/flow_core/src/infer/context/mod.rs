@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 pub(super) use notes::{Note, Subject};
 pub(super) use replay::Query;
+use replay::Walk;
 pub(super) use shelf::{ContextId, Shelf, remembers_too_much};
 pub(super) use solver::Solver;
 
@@ -26,7 +27,6 @@ use super::Inference;
 use super::facts::{Facts, Routine};
 use super::types::{Type, Types};
 use crate::Name;
-use replay::Walk;
 
 /// What one flow may cost when it is the only one asked for.
 pub const MOST_WORK: usize = 5_000_000;

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use super::shelf::{ContextId, OutputsId, QueryId};
 use super::{Context, Derived, Note, Outputs, Solver, Subject};
 use crate::infer::facts::Facts;
-
 use crate::infer::store::Use;
 use crate::infer::tables::Slot;
 use crate::infer::types::Type;

@@ -1,7 +1,5 @@
 //! Each context, query and set of outputs that a thread has met, under a number. Replaying a walk then compares numbers.
 
-use crate::infer::tables::grow;
-use crate::infer::types::Type;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -12,6 +10,8 @@ use super::sharing::{Kinds, Traits};
 use super::{Context, Outputs};
 use crate::infer::World;
 use crate::infer::memo::with_shelf;
+use crate::infer::tables::grow;
+use crate::infer::types::Type;
 
 const MOST_WALKS: usize = 200_000;
 

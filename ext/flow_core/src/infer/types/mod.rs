@@ -13,24 +13,23 @@ mod trail;
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
+use atom::kind;
 pub use atom::{Atom, Receiver};
+use atoms::{Atoms, Kept};
 pub use gist::Gist;
 pub(super) use gist::Grain;
 pub(super) use join::{JoinKey, Joined};
 pub use marks::{Loading, Loop, Path, Preloaded, Spot};
+use nesting::Nesting;
 pub use pool::{Id, Pool};
 pub use shape::Shape;
+use smallvec::SmallVec;
 pub use state::{Birth, Making, Origin, Row, State, Via};
 pub use trail::Trail;
 
 use crate::Name;
 use crate::infer::memo::remember;
 use crate::program::NamespaceId;
-use atom::kind;
-use atoms::{Atoms, Kept};
-use nesting::Nesting;
 
 pub(super) const LONGEST_TUPLE: usize = 6;
 

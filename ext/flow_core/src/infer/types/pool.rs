@@ -3,7 +3,6 @@
 //! Whole-app inference fills a pool, which then never changes. A thread that asks about the app adds what else it
 //! needs to a pool of its own on top of that one, so nothing is locked and all is freed with the app.
 
-use super::marks::Marks;
 use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::marker::PhantomData;
@@ -12,6 +11,7 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+use super::marks::Marks;
 use super::{Atom, Birth, Nesting, Shape, Type};
 use crate::Name;
 

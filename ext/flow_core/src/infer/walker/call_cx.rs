@@ -4,14 +4,12 @@ use super::{Entered, Invocation, Walker};
 use crate::Name;
 use crate::infer::context::{Note, Query, Subject};
 use crate::infer::facts::Routine;
-use crate::infer::types::Spot;
-use crate::rails::FieldId;
-
 use crate::infer::tables::{Output, Slot};
-use crate::infer::types::{Atom, Birth, Gist, Making, Origin, Receiver, State, Type};
+use crate::infer::types::{Atom, Birth, Gist, Making, Origin, Receiver, Spot, State, Type};
 use crate::infer::world::World;
 use crate::name::name;
 use crate::program::NamespaceId;
+use crate::rails::FieldId;
 
 pub(in crate::infer) struct CallCx<'w, 's, 'a> {
     pub world: &'a World,

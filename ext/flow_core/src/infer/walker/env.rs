@@ -1,10 +1,9 @@
 //! Locals, and the instance variables that a routine has assigned on the way to some place in it.
 
-use crate::infer::types::Spot;
 use std::rc::Rc;
 
 use crate::Name;
-use crate::infer::types::{Atom, Type};
+use crate::infer::types::{Atom, Spot, Type};
 
 #[derive(Clone, Default)]
 pub(in crate::infer) struct Env {

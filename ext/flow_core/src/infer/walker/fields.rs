@@ -5,8 +5,7 @@ use crate::Name;
 use crate::infer::calls;
 use crate::infer::context::{Note, Query, Subject};
 use crate::infer::tables::Slot;
-use crate::infer::types::Origin;
-use crate::infer::types::{Atom, Birth, Receiver, Row, State, Type};
+use crate::infer::types::{Atom, Birth, Origin, Receiver, Row, State, Type};
 use crate::program::{NamespaceId, Side};
 use crate::rails::{Role, unknown_controller_above};
 

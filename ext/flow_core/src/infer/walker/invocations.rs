@@ -4,18 +4,17 @@ use super::Walker;
 use super::changes::changes_its_receiver;
 use crate::Name;
 use crate::document::Reason;
-use crate::infer::context::{self, Note};
-use crate::infer::memo::remember;
-use crate::program::{Body, MethodId};
-
 use crate::infer::calls::{self, Outcome, Site};
+use crate::infer::context::{self, Note};
 use crate::infer::effect::{BlockUse, Runs};
 use crate::infer::facts::{Arguments, CallFacts, CallKind, Guess, Subject};
+use crate::infer::memo::remember;
 use crate::infer::store::Use;
 use crate::infer::tables::Output;
 use crate::infer::types::{Atom, Row, Type};
 use crate::infer::world::name_in;
 use crate::name::name;
+use crate::program::{Body, MethodId};
 use crate::syntax::{Block, Call, CallForm, Kind, Node, VarScope};
 
 /// Which of the calls that one expression makes is meant.

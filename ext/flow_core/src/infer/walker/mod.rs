@@ -16,27 +16,25 @@ mod parameters;
 mod templates;
 mod variables;
 
-use super::context::Scene;
-use super::types::Loading;
+pub(super) use call_cx::CallCx;
+pub(super) use callees::{Entered, Invocation};
+use env::Env;
 use indexmap::IndexMap;
+use knowledge::Knowledge;
+pub(super) use parameters::distribute;
 use rustc_hash::FxBuildHasher;
 
 use super::calls;
-use super::context::{Context, ContextId, Outputs, Solver};
+use super::context::{Context, ContextId, Outputs, Scene, Solver};
 use super::facts::{Arguments, Code, Facts, Routine};
 use super::store::{Store, Use};
 use super::tables::Output;
-use super::types::{Atom, Origin, Receiver, Row, State, Type, Via};
+use super::types::{Atom, Loading, Origin, Receiver, Row, State, Type, Via};
 use super::world::World;
 use crate::Name;
 use crate::program::{Body, ClosureId, FileId, LexicalId, NamespaceId, ScopeId};
 use crate::rails::{Generated, Role};
 use crate::syntax::{CallId, Kind, Node, Param};
-pub(super) use call_cx::CallCx;
-pub(super) use callees::{Entered, Invocation};
-use env::Env;
-use knowledge::Knowledge;
-pub(super) use parameters::distribute;
 
 pub(super) struct Walker<'s, 'a> {
     world: &'a World,

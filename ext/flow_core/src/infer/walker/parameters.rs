@@ -6,10 +6,8 @@ use super::Walker;
 use super::knowledge::Knowledge;
 use crate::infer::calls;
 use crate::infer::effect::Runs;
-
 use crate::infer::facts::Arguments;
 use crate::infer::store::{Question, Use};
-
 use crate::infer::types::{Atom, Shape, Type, Types};
 use crate::name::name;
 use crate::syntax::{Block, Kind, Node, Param, ParamKind};

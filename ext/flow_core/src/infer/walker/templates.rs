@@ -7,8 +7,7 @@ use crate::infer::context::Scene;
 use crate::infer::facts::{Code, Routine};
 use crate::infer::types::Type;
 use crate::name::name;
-use crate::rails::Role;
-use crate::rails::Sequence;
+use crate::rails::{Role, Sequence};
 use crate::syntax::Call;
 
 impl Walker<'_, '_> {

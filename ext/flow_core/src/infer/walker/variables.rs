@@ -12,7 +12,6 @@ use crate::infer::store::Use;
 use crate::infer::tables::Slot;
 use crate::infer::types::{Atom, Receiver, Type};
 use crate::program::NamespaceId;
-
 use crate::syntax::{Assign, Kind, Node, Var, VarScope};
 
 impl Walker<'_, '_> {

@@ -14,10 +14,9 @@ mod variables;
 
 use std::sync::Arc;
 
+pub use modules::Mixin;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-
-pub use modules::Mixin;
 
 use super::declarations::{Autoloads, declare_all};
 use super::model::*;

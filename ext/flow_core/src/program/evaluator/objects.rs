@@ -1,7 +1,8 @@
 //! Objects that hold an app's settings. Their methods run only to find the module that `include` is given.
 
-use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
 
 use super::{Evaluator, Invocation, Macros};
 use crate::Name;

@@ -18,7 +18,7 @@ use crate::flow::graph::{ENTRY, Graph, NodeId};
 use crate::flow::summary::effects::{self, Found, Search, written_position};
 use crate::flow::summary::{access, reads};
 use crate::infer::{Effect, World};
-use crate::rails::Cause;
+use crate::rails::{self, Cause};
 
 const MOST_COLUMNS_NAMED: usize = 6;
 
@@ -106,8 +106,11 @@ impl Behaviour {
 
     pub fn outline(&self) -> Outline {
         let own = || self.effects.iter().filter(|(_, occurrence)| occurrence.is_own);
+        let is_question = |check: &Name| check.split([' ', '(']).next().is_some_and(rails::access::is_question);
+        let (asks, checks): (Vec<Name>, Vec<Name>) = self.checks.keys().copied().partition(is_question);
         Outline {
-            gates: self.gates.iter().map(|gate| gate.name).chain(self.checks.keys().copied()).collect(),
+            gates: self.gates.iter().map(|gate| gate.name).chain(checks).collect(),
+            asks,
             effects: own().map(|(&name, _)| name).collect(),
             uncertain: own().filter(|(_, occurrence)| !occurrence.certain).map(|(&name, _)| name).collect(),
             statuses: self.statuses.clone(),

@@ -19,7 +19,10 @@ pub fn add_changes(old: &Behaviour, new: &Behaviour, changes: &mut Vec<PlacedCha
     for (check, position) in only_in(old, new) {
         let right = access::right_in(&check);
         let asks_the_same = |other: &Name| right.is_some() && access::right_in(other) == right;
-        if let Some((&by, &position)) = new.checks.iter().find(|(other, _)| asks_the_same(other)) {
+        // A check of the record is the heir of one of the record, even where its class is now checked too.
+        let subject = |name: &Name| name.rsplit([' ', '@']).next().map(str::to_owned);
+        let heirs = new.checks.iter().filter(|(other, _)| asks_the_same(other));
+        if let Some((&by, &position)) = heirs.min_by_key(|(other, _)| subject(other) != subject(&check)) {
             gained.retain(|(other, _)| *other != by);
             changes.push(Change::AuthorizationReplaced { check, by }.at(position));
         } else if !hand_to_heir(check, changes) {

@@ -10,21 +10,20 @@ mod pieces;
 mod routes;
 mod working_filters;
 
-use crate::document::{EntryKind, EntryPoint};
+use behaviour::Behaviour;
+use edits::{Edits, Runs};
 use indexmap::{IndexMap, IndexSet};
+use routes::constraints;
+use rustc_hash::FxHashSet;
 
 use super::effort::Effort;
 use super::survey::Survey;
 use crate::document::query::{Change, ChangeGroup, Diff, EditKind, Edited, Endpoint, PlacedChange, Position};
-use crate::document::{Diagnostic, RouteEntry};
+use crate::document::{Diagnostic, EntryKind, EntryPoint, RouteEntry};
 use crate::flow::Flows;
 use crate::rails::access::holds_rules;
 use crate::workers::Interrupt;
 use crate::{Name, Result};
-use behaviour::Behaviour;
-use edits::{Edits, Runs};
-use routes::constraints;
-use rustc_hash::FxHashSet;
 
 /// What differs between two versions besides their Ruby.
 #[derive(Default)]

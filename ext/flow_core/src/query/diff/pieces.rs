@@ -37,7 +37,8 @@ impl Piece<'_> {
             let text = file.text(node.span).split_whitespace().collect::<Vec<_>>().join(" ");
             (1..=LONGEST_REWRITE).contains(&text.len()).then(|| Name::from(text))
         };
-        Some(Rewrite { from: short(old_file, was)?, to: short(new_file, now)? })
+        // Two heredocs differ in lines that their spans do not hold.
+        Some(Rewrite { from: short(old_file, was)?, to: short(new_file, now)? }).filter(|it| it.from != it.to)
     }
 }
 

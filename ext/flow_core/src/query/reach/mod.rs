@@ -8,6 +8,8 @@ mod sighting;
 use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
+use places::Places;
+use sighting::{Jobs, Sighting};
 
 use super::effort::{Effort, Reading};
 use super::survey::{Survey, not_traced};
@@ -20,8 +22,6 @@ use crate::name::is_among;
 use crate::rails::Verb;
 use crate::workers::Interrupt;
 use crate::{Error, Result};
-use places::Places;
-use sighting::{Jobs, Sighting};
 
 #[derive(Clone, Debug, Default, serde::Deserialize)]
 #[serde(default)]

@@ -5,6 +5,7 @@
 
 mod mentions;
 
+use mentions::Mentions;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::effort::Effort;
@@ -18,7 +19,6 @@ use crate::infer::{Code, Routine, World};
 use crate::program::{Body, MethodId, Place, Visibility};
 use crate::rails::{JOB_METHOD, Role, outside};
 use crate::workers::Interrupt;
-use mentions::Mentions;
 
 /// So many classes with a method of one name that nothing calls are taken to answer a gem.
 const CONVENTION: usize = 4;

@@ -5,10 +5,9 @@ mod rack;
 mod schedules;
 mod tasks;
 
-use rustc_hash::FxHashMap;
-
 pub use classes::{ACTION_FALLBACK, JOB_METHOD, MAIN_METHODS};
 pub(super) use rack::note_constraint;
+use rustc_hash::FxHashMap;
 pub(super) use tasks::load_rake_file;
 pub use tasks::{TASK_CLASS, task_name};
 

@@ -4,10 +4,9 @@ use regex::Regex;
 
 use super::scope::Scope;
 use super::{Eval, gap, within};
-use crate::Name;
 use crate::program::{FileId, Invocation, Place, Value};
-use crate::source;
 use crate::syntax::Kind;
+use crate::{Name, source};
 
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)

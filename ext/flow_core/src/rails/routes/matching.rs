@@ -1,7 +1,8 @@
 //! Finds the routes for `VERB /path`, given as a route's pattern or as a URL pasted from a log or a browser.
 
-use fancy_regex::Regex;
 use std::cmp::Reverse;
+
+use fancy_regex::Regex;
 
 use super::path::{self, FORMAT, Part};
 use crate::document::RouteEntry;

@@ -11,22 +11,21 @@ mod resources;
 mod scope;
 mod table;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
+use declaration::Endpoint;
 pub use matching::matching;
+use options::Options;
 pub use overlap::{Comparison, comparable_path, may_compare};
 pub(super) use path::{UNKNOWN, squeeze};
+use rustc_hash::{FxHashMap, FxHashSet};
+use scope::{Level, Scope};
 pub(super) use table::{MAX_ROUTES, finish};
+use table::{RouteSet, Row};
 
 use super::Eval;
 use crate::Name;
 use crate::name::is_among;
 use crate::program::{ClosureId, FileId, Invocation, Mixin, NamespaceId, Place, Value};
 use crate::syntax::Node;
-use declaration::Endpoint;
-use options::Options;
-use scope::{Level, Scope};
-use table::{RouteSet, Row};
 
 /// Inside a route file `self` is this class, standing in for its instance so that an app's own helpers can run.
 const MAPPER: &str = "ActionDispatch::Routing::Mapper";

@@ -1,9 +1,8 @@
 //! The keyword options of a routing call.
 
+use super::Eval;
 use crate::Name;
 use crate::program::{Invocation, Value};
-
-use super::Eval;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

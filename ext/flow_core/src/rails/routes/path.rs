@@ -1,8 +1,8 @@
 //! Route paths: how Rails tidies them, and the parts that they are made of.
 
-use percent_encoding::percent_encode_byte;
 use std::sync::LazyLock;
 
+use percent_encoding::percent_encode_byte;
 use regex::Regex;
 
 /// Stands for a part of a path that is only known when the app runs.

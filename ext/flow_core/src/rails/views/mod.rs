@@ -4,9 +4,8 @@ mod helpers;
 mod places;
 mod templates;
 
-use rustc_hash::FxHashMap;
-
 pub(super) use helpers::add_view_classes;
+use rustc_hash::FxHashMap;
 pub(super) use templates::add_templates;
 pub use templates::{Template, Templates};
 

@@ -5,6 +5,7 @@ mod pool;
 
 use std::collections::BTreeMap;
 
+use pool::Pool;
 use serde_json::{Value, json};
 
 use super::graph::Graph;
@@ -14,7 +15,6 @@ use super::text::{safe_json, title};
 use super::{Detail, Options};
 use crate::Name;
 use crate::document::{Document, Operation};
-use pool::Pool;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str =

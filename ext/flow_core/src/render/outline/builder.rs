@@ -109,6 +109,8 @@ impl<'a> Builder<'a> {
             let statuses = if status_known { join(&statuses, " or ") } else { format!("with {UNKNOWN_STATUS} status") };
             let text = effect_text(EffectKind::Response, &statuses);
             Node { aside: operation.call_text(), ..Node::new(Kind::Effect(EffectKind::Response), text) }
+        } else if operation.hides_effects {
+            Node { aside: "(writes or enqueues past max depth)".into(), ..Node::new(Kind::Gap, operation.call_text()) }
         } else if scope.everything {
             gap_node(operation).unwrap_or_else(|| Node::new(Kind::Call, operation.call_text()))
         } else {
@@ -142,7 +144,12 @@ impl<'a> Builder<'a> {
     /// A helper that only responds is not opened when the call gives its statuses.
     pub fn shown_targets(&self, operation: &Operation, scope: Scope) -> Key {
         let shown = |&step: &usize| {
-            let matters = if operation.responds() { self.graph.acts(step) } else { self.graph.step_matters(step) };
+            // A template is no response, though a helper that it calls may give one.
+            let matters = if operation.responds() && operation.renders.is_empty() {
+                self.graph.acts(step)
+            } else {
+                self.graph.step_matters(step)
+            };
             matters || scope.everything || self.view.expanded.contains(&step)
         };
         self.graph.targets(operation).filter(shown).collect()

@@ -13,16 +13,15 @@ mod summary;
 mod trim;
 mod wording;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 pub use builder::{Builder, View};
+use node::Key;
 pub use node::{Folded, Kind, Node, Place, Section};
+use rustc_hash::{FxHashMap, FxHashSet};
+use trim::Trimmer;
 pub use wording::reason_text;
 
 use super::graph::Graph;
 use super::{Detail, Options};
-use node::Key;
-use trim::Trimmer;
 
 /// The search for folds that still fit ends after this many that did not.
 const MAX_MISSES: usize = 40;

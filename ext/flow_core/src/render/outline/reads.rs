@@ -1,13 +1,13 @@
 //! The sections for what a flow renders and reads, and for the queries that it repeats.
 
+use indexmap::IndexSet;
+
 use super::node::{Kind, Node, Place, Section};
 use crate::Name;
-use crate::document::Operation;
-use crate::document::{RepeatedRead, Summary};
+use crate::document::{Operation, RepeatedRead, Summary};
 use crate::render::Detail;
 use crate::render::graph::Graph;
 use crate::render::text::{count, fitting, marked};
-use indexmap::IndexSet;
 
 const REPEATS: usize = 2;
 

@@ -1,5 +1,7 @@
 //! A change of behaviour in words, under the endpoints that have it.
 
+use indexmap::{IndexMap, IndexSet};
+
 use super::{Item, Page, endpoint_text, entry_points, placed, some_of, write};
 use crate::Name;
 use crate::document::effects::Timing;
@@ -9,7 +11,6 @@ use crate::document::query::{
 use crate::document::{EffectKind, Route};
 use crate::render::Format;
 use crate::render::text::{self, count, effect_text, join, marked};
-use indexmap::{IndexMap, IndexSet};
 
 /// JSON has them all.
 const MOST_FOLLOWING: usize = 8;
@@ -118,10 +119,11 @@ fn group(ChangeGroup { endpoints, changes }: &ChangeGroup) -> Item {
     Item { text, children: changes.iter().map(item).collect() }
 }
 
-fn outline(Outline { gates, effects, uncertain, statuses }: &Outline) -> Vec<String> {
+fn outline(Outline { gates, asks, effects, uncertain, statuses }: &Outline) -> Vec<String> {
     let gates = if gates.is_empty() && !statuses.is_empty() { "none".into() } else { join(gates, ", ") };
     let effects = join(effects.iter().map(|it| marked(&effect(it), uncertain.contains(it))), ", ");
-    let lines = [("gates", gates), ("effects", effects), ("answers", join(statuses, ", "))];
+    let lines =
+        [("gates", gates), ("also asks", join(asks, ", ")), ("effects", effects), ("answers", join(statuses, ", "))];
     lines.into_iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| format!("{label}: {text}")).collect()
 }
 

@@ -23,9 +23,8 @@ pub use unused::unused;
 use super::markup::{escape, list_item, without_mentions};
 use super::text::{self, GUESS_NOTE, marked, one_line};
 use super::{Format, json};
-use crate::document::Diagnostic;
-use crate::document::EntryKind;
 use crate::document::query::{Endpoint, Hop, Position};
+use crate::document::{Diagnostic, EntryKind};
 
 /// How many of a long list are named. JSON has them all.
 const MOST_NAMED: usize = 6;

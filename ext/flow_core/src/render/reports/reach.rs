@@ -94,8 +94,9 @@ fn by_place(report: &Reach, detail: ReachDetail, notes: &mut Vec<String>) -> Vec
     }
     let section = |place: &&Doer| {
         let when = place.when.map(|it| format!(", {}", clip(&it.condition, 70))).unwrap_or_default();
-        let mut item =
-            Item::new(format!("{}{}{when}", short(place), listed(&place.writes)), arrivals(place, &endpoints));
+        let is_guess = place.from.iter().all(|it| !it.certain);
+        let writes: Vec<Name> = place.writes.iter().map(|write| marked(write, is_guess).into()).collect();
+        let mut item = Item::new(format!("{}{}{when}", short(place), listed(&writes)), arrivals(place, &endpoints));
         if detail == ReachDetail::Paths
             && place.path.len() > 1
             && let Some(first) = item.children.first_mut()

@@ -7,11 +7,12 @@ mod page;
 
 use std::str::FromStr;
 
+use page::Page;
+
 use super::json;
 use super::options::choose_format;
 use crate::document::trace::{FlowNode, NodeKind, TraceReport};
 use crate::{Error, Result};
-use page::Page;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum TraceFormat {

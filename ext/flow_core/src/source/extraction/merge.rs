@@ -1,6 +1,5 @@
 //! Sets an extraction beside the app's files. A file wins over its unit, and a unit stands in for a missing file.
 
-use crate::name::is_among;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -12,6 +11,7 @@ use super::code::{original, significant_lines};
 use super::unit::{Edge, Record};
 use super::{Output, metadata};
 use crate::document::Diagnostic;
+use crate::name::is_among;
 use crate::source::selection::{self, Role, Selection};
 use crate::source::tree::{MAX_RUBY_BYTES, check_size, choose_from};
 use crate::source::{Extraction, Sources};

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use unit::{Edge, Record};
 
 use super::Location;
 use super::disk::{Stamp, read_file};
@@ -21,7 +22,6 @@ use super::tree::MAX_DATA_BYTES;
 use crate::document::Diagnostic;
 use crate::workers::Interrupt;
 use crate::{Error, Name, Result};
-use unit::{Edge, Record};
 
 const USUAL_FOLDERS: [&str; 2] = ["tmp/codebase_index", "tmp/woods"];
 

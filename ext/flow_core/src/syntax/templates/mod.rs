@@ -9,14 +9,13 @@ mod slim;
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 pub use handlers::{Handler, Handlers, Language};
+use regex::Regex;
+use ruby::Ruby;
 
 use super::{File, Kind};
 use crate::Name;
 use crate::document::Diagnostic;
-use ruby::Ruby;
 
 /// The method's first parameter, which holds all of the template's locals.
 const LOCALS: &str = "local_assigns";

@@ -11,6 +11,8 @@ use std::ops::RangeInclusive;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use spread::Point;
+use table::{Origin, Row, Table};
 
 use super::Tracer;
 use super::calls::is_on;
@@ -20,8 +22,6 @@ use crate::document::trace::{CallKind, Catch, CatchKind, ExceptionFlow, Frame, L
 use crate::flow::body::{Relay, Site, Thrown};
 use crate::flow::summary::unwinding::Unwinder;
 use crate::rails::is_rescued_by;
-use spread::Point;
-use table::{Origin, Row, Table};
 
 const RAISES: &str = "the search for the endings of raises";
 const PROPAGATION: &str = "the search through the method's callers";

@@ -4,9 +4,7 @@ use crate::document::trace::{Catch, CatchKind};
 use crate::flow::body::Thrown;
 use crate::flow::summary::clauses::Verdict;
 use crate::flow::summary::unwinding::Unwinder;
-
 use crate::infer::{Code, MOST_WORK, Routine, Start};
-
 use crate::rails::{JOB_METHOD, Role, Sequence};
 use crate::trace::Tracer;
 use crate::trace::index::{Unit, place};

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::arguments::{Given, Slot, parameters_for, strongest_given};
 use super::{Bond, Carried, Exits, Seed, Walk, bare, strongest};
 use crate::Name;
-
 use crate::document::trace::ValueKind;
 use crate::infer::{CallFacts, CallKind, Code, Effect};
 use crate::rails::Sequence;

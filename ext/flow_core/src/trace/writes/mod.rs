@@ -9,7 +9,6 @@ use super::index::{Unit, UnitId, overlaps, overlaps_either_side};
 use super::source::{Source, first_line};
 use super::vocabulary::{changes_in_place, writes_by_name};
 use crate::Name;
-
 use crate::document::trace::{WriteKind, WriteSite};
 use crate::infer::Facts;
 use crate::program::Side;

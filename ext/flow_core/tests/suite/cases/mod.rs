@@ -10,7 +10,6 @@ use flow_core::document::Document;
 use flow_core::source::Sources;
 use flow_core::workers::Interrupt;
 use flow_core::{App, FlowOptions};
-
 use guide::{Example, File};
 
 type Print = fn(&Document, &[File]) -> String;

@@ -16,7 +16,6 @@ use flow_core::source::Sources;
 use flow_core::syntax::File;
 use flow_core::workers::{Interrupt, on_large_stack};
 use flow_core::{App, FlowOptions, query};
-
 use mutation::{corpus, mutate};
 
 /// Case `n` of any run is repeated alone by `PROPERTY_SEED=n PROPERTY_CASES=1`.

@@ -4,7 +4,9 @@ mod behind;
 mod hooks;
 mod services;
 
+use behind::Behind;
 use rustc_hash::FxHashSet;
+pub use services::questions;
 
 use super::effects::{Place, call_text};
 use super::guards::{self, SuccessChecks};
@@ -15,8 +17,6 @@ use crate::flow::body::{Call, Form, Op, OpKind};
 use crate::flow::graph::{ENTRY, Graph, NodeId};
 use crate::infer::{Code, World};
 use crate::rails::{Cause, Role, Sequence, access, is_graphql_member, is_rescued_by};
-use behind::Behind;
-pub use services::questions;
 
 /// The condition of what runs in another controller, which the action hands the request to.
 pub const WHEN_IT_DISPATCHES: &str = "when it dispatches";

@@ -5,7 +5,9 @@ mod paths;
 mod walk;
 
 use fixedbitset::FixedBitSet;
+use paths::{Exit, Group, Paths, Response, Sent};
 use rustc_hash::FxHashSet;
+use walk::Walk;
 
 use super::effects::Place;
 use crate::Name;
@@ -14,8 +16,6 @@ use crate::flow::Flow;
 use crate::flow::graph::ENTRY;
 use crate::infer::{Code, World};
 use crate::rails::{is_rescued_by, may_come_unseen};
-use paths::{Exit, Group, Paths, Response, Sent};
-use walk::Walk;
 
 pub struct Endings {
     /// Empty unless the entry point is an action.

@@ -45,6 +45,7 @@ impl View {
                     let (start, end) = *ends.get();
                     self.find_between(cx, &start, &end, sought, &mut found);
                 }
+                Atom::Params(_) if sought == Sought::Template => self.find_any_own(cx, &mut found),
                 Atom::Nil | Atom::Missing | Atom::Bool(_) => {}
                 _ => found.is_computed = true,
             }
@@ -138,6 +139,18 @@ impl View {
         }
         found.templates.extend(templates);
         self.add_from_unknown_folder(cx, name, found);
+    }
+
+    /// A name that the request gives most likely means a page in the controller's folder that is no action's own.
+    fn find_any_own<'a>(self, cx: &CallCx<'_, '_, 'a>, found: &mut Found<'a>) {
+        let (world, all) = (cx.world, &cx.world.rails.views.templates);
+        let start = format!("{}/", world.rails.views.folder_of(self.owner).unwrap_or_default());
+        let is_spare = |name: &Name| {
+            !name.contains("/_") && world.find(self.owner.instances(), name[start.len()..].into()).is_none()
+        };
+        let names = all.names_between(&start, "").into_iter().filter(is_spare).take(MOST_NAMES);
+        found.templates.extend(names.flat_map(|name| all.at(&[name], self.format)));
+        (found.is_guess, found.is_computed) = (!found.templates.is_empty(), true);
     }
 
     fn find_between<'a>(self, cx: &CallCx<'_, '_, 'a>, start: &str, end: &str, sought: Sought, found: &mut Found<'a>) {

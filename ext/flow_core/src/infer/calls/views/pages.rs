@@ -10,8 +10,7 @@ use crate::infer::calls::{Outcome, Site, implicit, json, methods, serializers};
 use crate::infer::facts::{Arguments, Code, Implicit};
 use crate::infer::types::{Atom, Receiver, Shape, State, Type};
 use crate::infer::walker::CallCx;
-use crate::name::is_among;
-use crate::name::name;
+use crate::name::{is_among, name};
 
 /// The options of `render` that leave it to render a template.
 const FOR_TEMPLATE: &str = "action alert assigns content_type flash formats handlers layout locale locals location \

@@ -3,14 +3,12 @@
 use super::lookup::Sought;
 use super::{View, pages, partials};
 use crate::Name;
-use crate::infer::calls::implicit;
-use crate::infer::calls::{Outcome, Site, ask};
+use crate::infer::calls::{Outcome, Site, ask, implicit};
 use crate::infer::facts::{Arguments, Implicit};
 use crate::infer::types::{Atom, Shape, State, Type};
 use crate::infer::walker::CallCx;
 use crate::name::name;
-use crate::program::NamespaceId;
-use crate::program::Value;
+use crate::program::{NamespaceId, Value};
 
 /// Rails has each of these, and an app may have its own.
 const LAYOUT: &str = "layouts/action_text/contents/_content";

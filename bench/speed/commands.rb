@@ -39,6 +39,9 @@ module Bench
         end
       end
 
+      # Edits the action `create` of a controller.
+      def add_line(path) = File.write(path, File.read(path).sub(/^ *def create\n/, "\\0Rails.cache.clear\n"))
+
       def seconds
         start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
         yield

@@ -57,8 +57,7 @@ module Bench
         FileUtils.cp_r("#{root("lago")}/.", root)
         FileUtils.rm_rf(File.join(root, ".git"))
         commit(root)
-        path = File.join(root, "app/controllers/api/v1/invoices_controller.rb")
-        File.write(path, File.read(path).sub(/^ *def create\n/, "\\0Rails.cache.clear\n"))
+        add_line(File.join(root, "app/controllers/api/v1/invoices_controller.rb"))
         root
       end
     end

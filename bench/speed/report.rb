@@ -11,7 +11,7 @@ module Bench
     class Report
       include RealRows
 
-      ROWS = %w[load process actions scale threads edit release questions].freeze
+      ROWS = %w[load process actions scale threads edit release questions packs].freeze
       STAGES = %w[read parse replay infer].freeze
 
       def initialize(settings, folder)

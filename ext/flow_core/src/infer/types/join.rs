@@ -67,12 +67,13 @@ pub(in crate::infer) struct Joined {
 
 pub(in crate::infer) type JoinKey = (Kept, bool, Kept, bool);
 
-type Growing = SmallVec<[Atom; 8]>;
+type Growing = SmallVec<[Atom; 16]>;
 
 impl Joined {
     fn of(first: &Type, other: &Type) -> Self {
-        let (mut atoms, others) = (Growing::from_slice(&first.atoms()), other.atoms());
-        let covers = atoms.iter().all(|atom| others.contains(atom));
+        let (own, others) = (first.atoms(), other.atoms());
+        let mut atoms = Growing::from_slice(&own);
+        let covers = atoms.len() <= others.len() && atoms.iter().all(|atom| others.contains(atom));
         let mut joined = Self { widened: first.widened, covers, ..Self::default() };
 
         for atom in others.iter() {
@@ -81,7 +82,7 @@ impl Joined {
         if other.widened {
             joined.widen(&mut atoms);
         }
-        Self { atoms: Kept::of(&atoms), ..joined }
+        Self { atoms: if atoms[..] == own[..] { first.atoms } else { Kept::of(&atoms) }, ..joined }
     }
 
     fn add(&mut self, atoms: &mut Growing, atom: &Atom) -> bool {

@@ -181,7 +181,7 @@ fn read_stored(
 
 pub(super) fn on_attachment(call: &Reading, outcome: &mut Outcome) {
     if is_among("where joins order find_by find_by! exists? count", &call.site.name) {
-        call.repeat(&[STORED_MODELS[0].1.into()], one_query(), outcome);
+        call.repeat(&[STORED_MODELS[1].1.into()], one_query(), outcome);
     }
     if !matches!(call.site.name.as_str(), "attached?" | "present?" | "blank?" | "attach" | "detach" | "any?" | "size") {
         add_new(&mut outcome.facts.reads, [STORED_MODELS[0].1.into()]);

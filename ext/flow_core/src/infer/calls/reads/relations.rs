@@ -180,7 +180,9 @@ fn gather(cx: &CallCx, call: &Reading, class: NamespaceId, loading: &mut Loading
             loading.preload(paths.unwrap_or_default());
         }
         loading.join(tables_in_text(cx, given));
-        for inner in [*given].into_iter().chain(given.parts()).filter(Type::has_relation) {
+        // A subquery can stand under a table's name, as in `where(orders: { id: paid })`.
+        let nested = given.parts().into_iter().filter(|part| part.shape().is_some()).flat_map(|part| part.parts());
+        for inner in [*given].into_iter().chain(given.parts()).chain(nested).filter(Type::has_relation) {
             let other = inner.loading().unwrap_or_default();
             if matches!(name, "merge" | "or" | "and") {
                 loading.merge(&other);

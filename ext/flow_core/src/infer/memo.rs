@@ -17,7 +17,7 @@ use crate::program::{ClosureId, LexicalId, MethodId, NamespaceId, Side};
 use crate::rails::{Callback, Sequence, Stage};
 
 /// A table that has more answers than this is emptied.
-const MOST_ANSWERS: usize = 100_000;
+const MOST_ANSWERS: usize = 900_000;
 
 /// These hold for any app whose types stand in the same pool.
 pub(super) type Joins = FxHashMap<JoinKey, Joined>;

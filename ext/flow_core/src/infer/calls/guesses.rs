@@ -1,6 +1,8 @@
 //! Calls on a receiver whose class is not known. Names stand in for types only after those have settled,
 //! and whatever they give is marked as inferred.
 
+use rustc_hash::FxHashSet;
+
 use super::{Outcome, Site, changes, controllers, foreign, links, objects, queries, records, send_to, vocabulary};
 use crate::Name;
 use crate::document::Reason;
@@ -186,8 +188,8 @@ pub(super) fn guess_from(cx: &mut CallCx, site: &Site, allowed: impl Fn(Side) ->
             && (is_scope || accepts(cx, entry.method, site))
     };
     let mut sides: Vec<Side> = world.own_definers(site.name).filter(callable).collect();
-    let all = sides.clone();
-    sides.retain(|side| !all.iter().any(|above| above != side && world.hierarchy.ancestors(*side).contains(above)));
+    let all: FxHashSet<Side> = sides.iter().copied().collect();
+    sides.retain(|side| !world.hierarchy.ancestors(*side).iter().any(|above| above != side && all.contains(above)));
     if sides.is_empty() || sides.len() > MOST_CANDIDATES {
         return None;
     }

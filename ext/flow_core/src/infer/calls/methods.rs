@@ -219,6 +219,9 @@ pub(in crate::infer) fn call_procs(
 
 /// A method that the app adds to one of Ruby's own classes.
 pub(super) fn core_extension(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
+    if vocabulary::is_core(site.name) {
+        return None;
+    }
     let world = cx.world;
     let is_core_class = |side: &&Side| {
         matches!(
@@ -226,13 +229,7 @@ pub(super) fn core_extension(cx: &mut CallCx, site: &Site) -> Option<Outcome> {
             "String" | "Symbol" | "Array" | "Hash" | "Integer" | "Numeric" | "Date" | "Time" | "Object"
         )
     };
-    let side = *world
-        .hierarchy
-        .definers(site.name)
-        .iter()
-        .filter(|side| !side.singleton)
-        .find(is_core_class)
-        .filter(|_| !vocabulary::is_core(site.name))?;
+    let side = *world.hierarchy.definers(site.name).iter().filter(|side| !side.singleton).find(is_core_class)?;
     let mut outcome =
         call_method(cx, Receiver::exactly(side), State::UNKNOWN, world.find(side, site.name)?.method, site);
     outcome.facts.inferred = true;

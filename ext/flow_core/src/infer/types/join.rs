@@ -73,10 +73,12 @@ impl Joined {
     fn of(first: &Type, other: &Type) -> Self {
         let (own, others) = (first.atoms(), other.atoms());
         let mut atoms = Growing::from_slice(&own);
-        let covers = atoms.len() <= others.len() && atoms.iter().all(|atom| others.contains(atom));
+        // A type that has grown mostly starts as it did.
+        let same = own.iter().zip(others.iter()).take_while(|(own, other)| own == other).count();
+        let covers = own.len() <= others.len() && own[same..].iter().all(|atom| others[same..].contains(atom));
         let mut joined = Self { widened: first.widened, covers, ..Self::default() };
 
-        for atom in others.iter() {
+        for atom in &others[same..] {
             joined.has_new_class |= joined.add(&mut atoms, atom) && !atom.is_falsy();
         }
         if other.widened {

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::query::Position;
 use crate::Name;
 
+/// The condition of what runs in another controller, which the action hands the request to.
+pub const WHEN_IT_DISPATCHES: &str = "when it dispatches";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CheckKind {

@@ -19,7 +19,7 @@ pub mod status;
 pub mod trace;
 mod unmodelled;
 
-pub use access::{Check, CheckKind};
+pub use access::{Check, CheckKind, WHEN_IT_DISPATCHES};
 pub use deeds::Deed;
 pub use entries::{EntryKind, EntryPoint};
 pub use json::Operations;

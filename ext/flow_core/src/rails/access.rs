@@ -80,6 +80,7 @@ pub fn is_rule(program: &Program, class: NamespaceId, method: &str) -> bool {
 /// Whether the class holds rules of access, so that an edit of it changes who may do what.
 pub fn holds_rules(class: &str) -> bool {
     ["Policy", "Policy::Scope", "Ability"].iter().any(|ending| class.ends_with(ending))
+        || class.split("::").any(|part| part == "Abilities")
 }
 
 /// The methods with which a GraphQL resolver can refuse.

@@ -154,8 +154,20 @@ fn a_gate_that_moves_to_a_dispatched_controller_is_neither_lost_nor_gained() {
     ];
     let diff = store(&moved).diff_from(&store(&[]), "main", &Interrupt::default()).unwrap();
     let text = render::diff(&diff, Format::Tree);
-    assert!(text.contains("gate authorize now runs when it dispatches"), "{text}");
+    assert!(text.contains("gate authorize has moved to the controller"), "{text}");
     assert!(!text.contains("gained") && !text.contains("lost") && !text.contains("itself"), "{text}");
+}
+
+#[test]
+fn an_edit_of_what_an_ability_is_built_from_is_a_change_of_authorization() {
+    let told = |holder: &str| {
+        let code = |rule| format!("module {holder}; def self.open? = {rule}; end\nclass OrdersController");
+        let (asks, rules) = (format!("authorize! :read, Order if {holder}.open?"), ["rand > 1", "rand > 2"].map(code));
+        let [old, new] = [0, 1].map(|it| store(&[("class OrdersController", &rules[it]), ("Receipt.create!", &asks)]));
+        render::diff(&new.diff_from(&old, "main", &Interrupt::default()).unwrap(), Format::Tree)
+    };
+    assert!(told("Abilities").contains("authorization"), "{}", told("Abilities"));
+    assert!(!told("Hours").contains("authorization"), "{}", told("Hours"));
 }
 
 #[test]

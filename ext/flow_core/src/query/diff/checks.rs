@@ -23,7 +23,8 @@ pub fn add_changes(old: &Behaviour, new: &Behaviour, changes: &mut Vec<PlacedCha
         let subject = |name: &Name| name.rsplit([' ', '@']).next().map(str::to_owned);
         let heirs = new.checks.iter().filter(|(other, _)| asks_the_same(other));
         if let Some((&by, &position)) = heirs.min_by_key(|(other, _)| subject(other) != subject(&check)) {
-            gained.retain(|(other, _)| *other != by);
+            // One line can be found as a question and as a refusal.
+            gained.retain(|(other, at)| *other != by && !(*at == position && asks_the_same(other)));
             changes.push(Change::AuthorizationReplaced { check, by }.at(position));
         } else if !hand_to_heir(check, changes) {
             changes.push(Change::AuthorizationLost { check }.at(position));

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use crate::Name;
-use crate::document::FilterKind;
 use crate::document::query::{Change, PlacedChange, Position};
+use crate::document::{FilterKind, WHEN_IT_DISPATCHES};
 use crate::flow::body::{Op, OpKind};
 use crate::flow::graph::{ENTRY, Graph, NodeId};
-use crate::flow::summary::access::WHEN_IT_DISPATCHES;
+
 use crate::flow::summary::effects::{Place, call_text};
 use crate::infer::Code;
 use crate::query::filters::filters;

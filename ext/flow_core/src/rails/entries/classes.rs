@@ -153,6 +153,10 @@ impl Rails {
         let wrapped = |chain: &str| Sequence::Wrapped { chain: chain.into(), method };
         Some(match (self.role(class), method.as_str(), is_written) {
             (Role::ActiveJob, JOB_METHOD, true) => wrapped(JOB_METHOD),
+            // A mail is built to be sent, so its interceptors and observers count too.
+            (Role::Mailer, _, true) if !self.chain(program, class, "deliver").callbacks.is_empty() => {
+                wrapped("deliver")
+            }
             (Role::Mailer, _, true) => wrapped("process_action"),
             (Role::Channel, "subscribed", true) => wrapped("subscribe"),
             (Role::Channel, "unsubscribed", true) => wrapped("unsubscribe"),

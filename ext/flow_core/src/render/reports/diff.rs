@@ -8,7 +8,7 @@ use crate::document::effects::Timing;
 use crate::document::query::{
     Change, ChangeGroup, Diff, EditKind, Edited, EffectName, Endpoint, Outline, PlacedChange, Rewrite,
 };
-use crate::document::{EffectKind, Route};
+use crate::document::{EffectKind, Route, WHEN_IT_DISPATCHES};
 use crate::render::Format;
 use crate::render::text::{self, count, effect_text, join, marked};
 
@@ -158,6 +158,9 @@ fn change_text(change: &Change) -> String {
         Change::GateLost { gate, halts } => format!("gate lost: {gate}{}", halting(halts)),
         Change::FilterGained { filter } => format!("filter gained: {filter}"),
         Change::FilterLost { filter } => format!("filter lost: {filter}"),
+        Change::GateCondition { gate, from: None, to: Some(to) } if *to == WHEN_IT_DISPATCHES => {
+            format!("gate {gate} has moved to the controller that it dispatches to")
+        }
         Change::GateCondition { gate, from, to } => format!("gate {gate} now runs {}; was {}", when(to), when(from)),
         Change::GatesReordered { from, to } => format!("gates reordered: {}; was {}", join(to, ", "), join(from, ", ")),
         Change::EffectGained { effect: it, timings, certain } => {

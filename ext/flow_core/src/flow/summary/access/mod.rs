@@ -11,15 +11,12 @@ pub use services::questions;
 use super::effects::{Place, call_text};
 use super::guards::{self, SuccessChecks};
 use crate::Name;
-use crate::document::{Check, CheckKind, FilterKind};
+use crate::document::{Check, CheckKind, FilterKind, WHEN_IT_DISPATCHES};
 use crate::flow::Flow;
 use crate::flow::body::{Call, Form, Op, OpKind};
 use crate::flow::graph::{ENTRY, Graph, NodeId};
 use crate::infer::{Code, World};
 use crate::rails::{Cause, Role, Sequence, access, is_graphql_member, is_rescued_by};
-
-/// The condition of what runs in another controller, which the action hands the request to.
-pub const WHEN_IT_DISPATCHES: &str = "when it dispatches";
 
 /// In the order that they run.
 pub fn of(world: &World, flow: &Flow) -> Vec<Check> {

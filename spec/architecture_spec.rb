@@ -5,7 +5,7 @@ require "set"
 
 RSpec.describe "the core's architecture" do
   core = File.join(Helpers::ROOT, "ext/flow_core/src")
-  common = %w[document error name workers]
+  common = %w[document error name spread workers]
   # The table of stages in the manual is the rule: a stage, and in the last column what it may import.
   table = File.read(File.join(Helpers::ROOT, "docs/architecture.md"), encoding: "UTF-8")[/^## The stages$.*?^## /m]
   stages = table.scan(/^\| `(\w+)` \|.*\|(.*)\|$/).to_h.transform_values { |cell| cell.scan(/\w+/) }

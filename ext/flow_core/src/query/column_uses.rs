@@ -7,14 +7,10 @@ use crate::document::lookups::{Caller, Certainty};
 use crate::document::query::Position;
 use crate::flow::Flows;
 use crate::infer::{Code, World};
-use crate::name::is_among;
-use crate::program::{FileId, NamespaceId};
-use crate::syntax::{CallId, File, Kind, Node};
 
-/// What Active Record puts around a column's name to make its methods.
-const STARTS: &str = "find_by_ reset_ restore_ saved_change_to_ will_save_change_to_";
-const ENDS: &str = "= ? ! _before_last_save _before_type_cast _change _changed? _in_database _previous_change \
-    _previously_changed? _previously_was _was _will_change!";
+use crate::program::{FileId, NamespaceId};
+use crate::rails::method_names::{DELEGATE, is_of_attribute};
+use crate::syntax::{CallId, File, Kind, Node};
 
 struct Column<'a> {
     world: &'a World,
@@ -82,8 +78,7 @@ impl<'a> Column<'a> {
     }
 
     fn is_method(&self, method: &str) -> bool {
-        let Some((start, end)) = method.split_once(self.name.as_str()) else { return false };
-        (start.is_empty() || is_among(STARTS, start)) && (end.is_empty() || is_among(ENDS, end))
+        is_of_attribute(method, &self.name)
     }
 
     /// Each node that names it, with the innermost call around that.
@@ -134,7 +129,7 @@ impl<'a> Column<'a> {
             }
             Kind::Call(call) => call.is_on_self(),
             Kind::Sym(_) => {
-                around.and_then(Node::as_call).is_some_and(|call| call.is_on_self() && call.name != "delegate")
+                around.and_then(Node::as_call).is_some_and(|call| call.is_on_self() && call.name != DELEGATE)
             }
             _ => false,
         };

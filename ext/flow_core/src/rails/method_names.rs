@@ -48,3 +48,15 @@ pub fn only_asks(name: &str) -> bool {
 
 /// What Rails calls on a controller whose action has not answered.
 pub const DEFAULT_RENDER: &str = "default_render";
+
+/// Its symbols name the methods of another object.
+pub const DELEGATE: &str = "delegate";
+
+/// Whether it is one of the methods that Active Record makes for the attribute.
+pub fn is_of_attribute(method: &str, attribute: &str) -> bool {
+    const STARTS: &str = "find_by_ reset_ restore_ saved_change_to_ will_save_change_to_";
+    const ENDS: &str = "= ? ! _before_last_save _before_type_cast _change _changed? _in_database _previous_change \
+        _previously_changed? _previously_was _was _will_change!";
+    let Some((start, end)) = method.split_once(attribute) else { return false };
+    (start.is_empty() || is_among(STARTS, start)) && (end.is_empty() || is_among(ENDS, end))
+}

@@ -16,7 +16,7 @@ const MOST_CALLS: usize = 5;
 /// Each with a path of certain links to it. An association that a round reads twice is loaded once, so only the
 /// nearest place is given.
 pub fn repeated<'a>(world: &World, graph: &'a Graph) -> Vec<(RepeatedRead, Vec<Place<'a>>)> {
-    let (mut found, mut seen) = (vec![], FxHashSet::default());
+    let (mut found, mut seen, mut preloads) = (vec![], FxHashSet::default(), FxHashSet::default());
     if !graph.inline_bodies().any(|body| body.repeats_reads) {
         return found;
     }
@@ -30,6 +30,7 @@ pub fn repeated<'a>(world: &World, graph: &'a Graph) -> Vec<(RepeatedRead, Vec<P
             };
             let place = (!repeat.is_loaded_once).then_some((file_path, line));
             if seen.insert((repeat.table, each, repeat.fix, place)) {
+                preloads.extend(repeat.is_loaded_once.then_some(repeat.fix));
                 let built = repeat.each.built.and_then(|spot| position(world, graph, spot));
                 found.push((
                     RepeatedRead { table: repeat.table, file_path, line, each, built, fix: repeat.fix },
@@ -40,7 +41,7 @@ pub fn repeated<'a>(world: &World, graph: &'a Graph) -> Vec<(RepeatedRead, Vec<P
     }
     // A preload does not mend a line that goes on to query what it has loaded.
     let line_of = |read: &RepeatedRead| (read.table, read.each, read.file_path, read.line);
-    let is_preload = |read: &RepeatedRead| read.fix.starts_with("includes(");
+    let is_preload = |read: &RepeatedRead| preloads.contains(&read.fix);
     let queried: FxHashSet<_> =
         found.iter().filter(|(read, _)| !is_preload(read)).map(|(read, _)| line_of(read)).collect();
     found.retain(|(read, _)| !is_preload(read) || !queried.contains(&line_of(read)));

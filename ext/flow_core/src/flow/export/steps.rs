@@ -1,5 +1,6 @@
 //! The steps of a document: those within `max_depth`, in the order first reached, with cycles marked.
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
@@ -102,7 +103,7 @@ impl<'a> Assembly<'a> {
             // A step that stands for several instances says only what is true of them all.
             contexts[first].take_if(|context| Some(*context) != node.context);
         }
-        let acts = lead_to_effects(graph);
+        let acts = LazyCell::new(|| lead_to_effects(graph));
         let step = |Shown { node, cut, cycles }: &Shown| {
             let Heading { unit, unit_type, owner, method, file_path, line, generated, .. } = graph[*node].body.heading;
             let mut operations = operations::of(graph, *node, &|to| ids[to]);

@@ -224,8 +224,7 @@ pub(super) fn mailer_call(cx: &mut CallCx, mailer: NamespaceId, site: &Site) -> 
 }
 
 fn run_mailer(cx: &mut CallCx, mailer: NamespaceId, action: Name, delivers: bool) -> Outcome {
-    let has_callbacks = || !cx.world.rails.chain(&cx.world.program, mailer, "deliver").callbacks.is_empty();
-    let chain = if delivers && has_callbacks() { "deliver" } else { "process_action" };
+    let chain = if delivers { cx.world.rails.delivery_chain(&cx.world.program, mailer) } else { "process_action" };
     run_wrapped(cx, Receiver::exactly(mailer.instances()), chain, action, &Arguments::elsewhere())
 }
 

@@ -139,6 +139,11 @@ impl Rails {
         matches!(self.unit_type(program, class).as_str(), "job" | "worker")
     }
 
+    /// The callbacks around a mailer's action whose mail is sent. Those of the delivery hold those of the action.
+    pub fn delivery_chain(&self, program: &Program, mailer: NamespaceId) -> &'static str {
+        if self.chain(program, mailer, "deliver").callbacks.is_empty() { "process_action" } else { "deliver" }
+    }
+
     /// The sequence of callbacks that stands for an instance method. `is_written` says that the app defines it.
     pub fn sequence_for(
         &self,
@@ -154,10 +159,7 @@ impl Rails {
         Some(match (self.role(class), method.as_str(), is_written) {
             (Role::ActiveJob, JOB_METHOD, true) => wrapped(JOB_METHOD),
             // A mail is built to be sent, so its interceptors and observers count too.
-            (Role::Mailer, _, true) if !self.chain(program, class, "deliver").callbacks.is_empty() => {
-                wrapped("deliver")
-            }
-            (Role::Mailer, _, true) => wrapped("process_action"),
+            (Role::Mailer, _, true) => wrapped(self.delivery_chain(program, class)),
             (Role::Channel, "subscribed", true) => wrapped("subscribe"),
             (Role::Channel, "unsubscribed", true) => wrapped("unsubscribe"),
             (_, "process", true) if program.inherits(class, MAILBOX) => wrapped("processing"),

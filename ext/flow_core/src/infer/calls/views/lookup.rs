@@ -100,14 +100,14 @@ impl View {
 
     fn find_named<'a>(self, cx: &CallCx<'_, '_, 'a>, name: &str, sought: Sought, found: &mut Found<'a>) {
         let (world, all) = (cx.world, &cx.world.rails.views.templates);
+        let is_in_no_format = || all.at(&[name.trim_start_matches('/').into()], None).is_empty();
         let mut templates = self.exactly(cx, name, sought);
         if templates.is_empty() && sought != Sought::Layout {
             // The format may have been changed in a way that is not followed.
             templates = Self { format: None, ..self }.exactly(cx, name, sought);
             found.is_guess |= !templates.is_empty();
         }
-        if templates.is_empty() && name.contains('/') && all.at(&[name.trim_start_matches('/').into()], None).is_empty()
-        {
+        if templates.is_empty() && name.contains('/') && is_in_no_format() {
             templates = all.names_ending_in(name).iter().flat_map(|&it| all.at(&[it], self.format)).collect();
             found.is_guess |= !templates.is_empty();
         }
@@ -117,7 +117,7 @@ impl View {
         found.is_guess |= is_for_stream && !cx.is_in_view() && self.asked.is_empty() && templates.iter().any(is_html);
         if templates.is_empty()
             && !world.rails.views.has_unknown_folder(self.owner)
-            && (sought != Sought::Layout || all.at(&[name.trim_start_matches('/').into()], None).is_empty())
+            && (sought != Sought::Layout || is_in_no_format())
         {
             let is_of_app = match name.trim_start_matches('/').rsplit_once('/') {
                 Some((folder, _)) => all.has_folder(folder),
